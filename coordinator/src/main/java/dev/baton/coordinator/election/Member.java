@@ -1,0 +1,15 @@
+package dev.baton.coordinator.election;
+
+/**
+ * What a live node tells the others about itself.
+ *
+ * @param address where its gRPC API listens, as host:port
+ * @param format the newest ledger format that it can write
+ * @param settings a digest of those of its settings that must change cluster-wide at once
+ * @param able whether it reaches both the source and a replica, and so could lead
+ */
+public record Member(NodeId id, String address, int format, String settings, boolean able) {
+  public Member withAble(boolean now) {
+    return new Member(id, address, format, settings, now);
+  }
+}

@@ -1,0 +1,60 @@
+package dev.baton.coordinator.problem;
+
+/** The stable names of problems. {@code docs/problems.md} lists each. */
+public enum Code {
+  KEEPER_UNREACHABLE(Severity.NOTICE),
+  DUPLICATE_NODE_ID(Severity.NOTICE),
+  SETTINGS_DIFFER(Severity.NOTICE),
+  BINLOG_RETENTION(Severity.NOTICE),
+  NO_QUORUM(Severity.NOTICE),
+  FOREIGN_KEY_CASCADE(Severity.NOTICE),
+  VALUE_ADJUSTED(Severity.NOTICE),
+  REPLAY_ABANDONED(Severity.NOTICE),
+  NO_TABLES(Severity.NOTICE),
+  COPY_FAILING(Severity.NOTICE),
+
+  NO_LEADER(Severity.WAITING),
+  SOURCE_UNREACHABLE(Severity.WAITING),
+  CLICKHOUSE_UNREACHABLE(Severity.WAITING),
+  LEDGER_UNREACHABLE(Severity.WAITING),
+  INSERT_DELAYED(Severity.WAITING),
+  HISTORY_BEHIND(Severity.WAITING),
+
+  ACCESS_DENIED(Severity.HALTED),
+  SOURCE_MISCONFIGURED(Severity.HALTED),
+  CLICKHOUSE_MISCONFIGURED(Severity.HALTED),
+  BINLOG_PURGED(Severity.HALTED),
+  SOURCE_LACKS_TRANSACTIONS(Severity.HALTED),
+  UNSUPPORTED_EVENT(Severity.HALTED),
+  FORMAT_TOO_NEW(Severity.HALTED),
+  EPOCH_TAKEN(Severity.HALTED),
+  INTERNAL_ERROR(Severity.HALTED),
+
+  TARGET_REJECTS(Severity.TABLE),
+  TARGET_UNSUITABLE(Severity.TABLE),
+  TABLE_UNSUPPORTED(Severity.TABLE),
+  SCHEMA_CHANGED(Severity.TABLE),
+  VALUE_UNSUPPORTED(Severity.TABLE);
+
+  /** What a problem does to the stream. */
+  public enum Severity {
+    /** It flows. */
+    NOTICE,
+    /** One table is halted; the others flow. */
+    TABLE,
+    /** It stands, and goes on by itself. */
+    WAITING,
+    /** It stands until a person acts. */
+    HALTED
+  }
+
+  private final Severity severity;
+
+  Code(Severity severity) {
+    this.severity = severity;
+  }
+
+  public Severity severity() {
+    return severity;
+  }
+}

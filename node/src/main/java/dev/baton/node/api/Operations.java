@@ -1,0 +1,38 @@
+package dev.baton.node.api;
+
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.v1.History;
+import dev.baton.v1.Position;
+import dev.baton.v1.Status;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What the API asks of the node that it runs in. No method blocks. All but the first two are for
+ * the leader: their futures fail with {@link Refusal}, or with a {@code ProblemException}.
+ */
+public interface Operations {
+  /** Whether this node holds the epoch. */
+  boolean leading();
+
+  /** The cluster as this node knows it, which only on the leader is the whole truth. */
+  Status status();
+
+  /** Cancel the future to give up. */
+  CompletableFuture<Position> caughtUp();
+
+  /** Owes a copy to the named tables, or to all if none is named; gives their names. */
+  CompletableFuture<List<String>> resync(List<String> tables);
+
+  /** Completes once this node has stepped down, which is before its successor leads. */
+  CompletableFuture<Void> stepDown(Optional<NodeId> successor);
+
+  CompletableFuture<Void> setPaused(boolean paused);
+
+  CompletableFuture<History> history();
+
+  CompletableFuture<Void> setPosition(String gtids);
+
+  CompletableFuture<Void> skip(String gtid);
+}

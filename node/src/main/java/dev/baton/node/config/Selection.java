@@ -1,0 +1,68 @@
+package dev.baton.node.config;
+
+import dev.baton.coordinator.ledger.TableId;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * The settings that decide what is written where. They are stored in the schema history, and a
+ * change takes effect once every live node has it. Lists hold regular expressions that must match a
+ * whole name, in any letter case.
+ *
+ * @param copyExisting false for {@code snapshot.mode: no_data}
+ * @param copyInclude {@code snapshot.include.collection.list}
+ */
+public record Selection(
+    List<String> databaseInclude,
+    List<String> databaseExclude,
+    List<String> tableInclude,
+    List<String> tableExclude,
+    List<String> columnExclude,
+    Map<String, String> databaseOverrides,
+    boolean ignoreDelete,
+    boolean keepDropped,
+    boolean copyExisting,
+    List<String> copyInclude) {
+  private static final Set<String> SYSTEM_DATABASES =
+      Set.of("mysql", "sys", "information_schema", "performance_schema");
+
+  public boolean chooses(TableId table) {
+    return !SYSTEM_DATABASES.contains(table.database())
+        && passes(databaseInclude, databaseExclude, table.database())
+        && passes(tableInclude, tableExclude, table.toString());
+  }
+
+  public boolean choosesColumn(TableId table, String column) {
+    return !matches(columnExclude, table + "." + column);
+  }
+
+  /** Whether the rows that a table has when it is first chosen are copied. */
+  public boolean copies(TableId table) {
+    return copyExisting && passes(copyInclude, List.of(), table.toString());
+  }
+
+  public TableId target(TableId table) {
+    return new TableId(
+        databaseOverrides.getOrDefault(table.database(), table.database()), table.table());
+  }
+
+  /** Whether targets keep rows that the source has lost, so that a copy must remove none. */
+  public boolean archives() {
+    return ignoreDelete || keepDropped;
+  }
+
+  private static boolean passes(List<String> include, List<String> exclude, String name) {
+    return (include.isEmpty() || matches(include, name)) && !matches(exclude, name);
+  }
+
+  private static boolean matches(List<String> patterns, String name) {
+    return patterns.stream()
+        .anyMatch(
+            pattern ->
+                Pattern.compile(pattern, Pattern.CASE_INSENSITIVE | Pattern.DOTALL)
+                    .matcher(name)
+                    .matches());
+  }
+}

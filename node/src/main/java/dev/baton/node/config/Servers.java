@@ -1,0 +1,11 @@
+package dev.baton.node.config;
+
+import java.net.URI;
+import java.util.List;
+
+/**
+ * ClickHouse addresses that hold the same data.
+ *
+ * @param urls each as {@code http(s)://host:port}, with no path and no credentials
+ */
+public record Servers(List<URI> urls, String user, Secret password) {}
