@@ -1,0 +1,70 @@
+package dev.baton.coordinator.election;
+
+import static java.util.Comparator.comparing;
+
+import dev.baton.coordinator.problem.ProblemException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Finds a cluster's nodes for a client command. Changes nothing in Keeper. */
+public final class Directory {
+  /** The client gives each server an equal share of this to answer in. */
+  private static final Duration SESSION = Duration.ofSeconds(4);
+
+  private Directory() {}
+
+  /**
+   * The members, the seated one first. One that was killed is listed until its session ends.
+   *
+   * @throws ProblemException {@code KEEPER_UNREACHABLE}, if Keeper can't be read in time
+   */
+  public static List<Member> members(String connect, String cluster, Duration timeout) {
+    CompletableFuture<List<Member>> answer = new CompletableFuture<>();
+    // On another thread, since both a read and the close can outlast the time-out.
+    Thread thread = new Thread(() -> look(connect, cluster, timeout, answer), "baton-directory");
+    thread.setDaemon(true);
+    thread.start();
+    try {
+      return answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (ExecutionException e) {
+      String why = String.valueOf(e.getCause() == null ? e : e.getCause().getMessage());
+      throw new ProblemException(Keeper.unreachable(connect, why), e);
+    } catch (TimeoutException e) {
+      thread.interrupt();
+      String why = "no answer in " + timeout.toMillis() + " ms";
+      throw new ProblemException(Keeper.unreachable(connect, why), e);
+    } catch (InterruptedException e) {
+      thread.interrupt();
+      Thread.currentThread().interrupt();
+      throw new ProblemException(Keeper.unreachable(connect, "the wait was interrupted"), e);
+    }
+  }
+
+  private static void look(
+      String connect, String cluster, Duration timeout, CompletableFuture<List<Member>> answer) {
+    Semaphore changed = new Semaphore(0);
+    try (Keeper keeper = new Keeper(connect, SESSION, timeout, changed::release)) {
+      keeper.start();
+      while (!keeper.connected()) {
+        changed.acquire();
+      }
+      answer.complete(
+          new Board(keeper, cluster).read().map(Directory::seatedFirst).orElse(List.of()));
+    } catch (IOException | InterruptedException | RuntimeException e) {
+      answer.completeExceptionally(e);
+    }
+  }
+
+  private static List<Member> seatedFirst(View view) {
+    return view.members().stream()
+        .sorted(comparing(member -> !view.seated().equals(Optional.of(member))))
+        .toList();
+  }
+}

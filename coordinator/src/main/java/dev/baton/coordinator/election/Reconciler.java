@@ -1,0 +1,217 @@
+package dev.baton.coordinator.election;
+
+import dev.baton.coordinator.election.View.Owned;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One node's part in the election. Each step reads Keeper and makes the move that is due, so a lost
+ * watch or a write of unknown outcome needs no handling of its own. One thread calls it.
+ */
+final class Reconciler {
+  /** The longest time between two steps. */
+  static final Duration TICK = Duration.ofSeconds(1);
+
+  /** After a move, won or lost. A watch usually brings the next step sooner. */
+  private static final Duration SOON = Duration.ofMillis(10);
+
+  /** Longer than the two seconds that ZooKeeper's client may sleep between attempts. */
+  private static final Duration HEAD_START = Duration.ofSeconds(3);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
+
+  private final Run run = Run.random();
+  private final Keeper keeper;
+  private final Board board;
+  private final Tenure tenure;
+  private final Patience patience;
+  private final Prosecutor prosecutor;
+  private final Supplier<Duration> clock;
+
+  private boolean entered;
+  private int link;
+  private int misses;
+  private long seatSession;
+  private int vacantTerm = -1;
+  private Duration vacantSince = Duration.ZERO;
+  private Duration headStartEnds = Duration.ZERO;
+
+  Reconciler(
+      Keeper keeper,
+      String cluster,
+      Tenure tenure,
+      Doubt doubt,
+      Duration sessionTimeout,
+      Supplier<Duration> clock) {
+    this.keeper = keeper;
+    this.tenure = tenure;
+    this.clock = clock;
+    board = new Board(keeper, cluster);
+    patience = new Patience(sessionTimeout);
+    prosecutor = new Prosecutor(board, doubt, patience, clock);
+  }
+
+  /** Returns how soon the next step is due, if nothing changes before. */
+  Duration step(Member member, Consumer<View> publish) throws IOException {
+    int linkBefore = keeper.linkChanges();
+    long session = keeper.session();
+    Optional<List<Challenge>> challenges = board.challenges();
+    answer(challenges.orElse(List.of()));
+    Optional<View> read = board.read();
+    if (challenges.isEmpty() || read.isEmpty()) {
+      board.layOut();
+      return SOON;
+    }
+    if (linkBefore != keeper.linkChanges() || session != keeper.session()) {
+      return SOON;
+    }
+    noteLink(linkBefore);
+
+    View view = read.get();
+    Presence self = new Presence(run, member, misses);
+    // A new session writes before it trusts a reading: its server may lag until then.
+    if (!present(view, self, session)) {
+      return SOON;
+    }
+    publish.accept(view);
+    if (patience.observe(view.presences(), clock.get())) {
+      LOG.warn("Live leaders keep missing challenges: deadlines are now {}x", patience.factor());
+    }
+    prosecutor.withdraw(view, challenges.get(), run);
+    return contend(view, challenges.get(), self, session);
+  }
+
+  /** The last step: frees the seat, if it is this node's. */
+  void retire() throws IOException {
+    Optional<View> view = board.read();
+    Optional<Handover> note = tenure.resignation();
+    if (view.isPresent() && note.isPresent()) {
+      resign(view.get(), note.get());
+    }
+  }
+
+  private void answer(List<Challenge> challenges) throws IOException {
+    for (Challenge challenge : challenges) {
+      if (challenge.holder().equals(run)) {
+        board.remove(challenge);
+      }
+    }
+  }
+
+  /** What cut this node off from Keeper may have cut the holder off too, and may still. */
+  private void noteLink(int current) {
+    if (entered && current != link) {
+      prosecutor.abandon();
+      headStartEnds = clock.get().plus(HEAD_START);
+    }
+    link = current;
+  }
+
+  /** Returns whether Keeper shows {@code self} as it is. If not, writes it. */
+  private boolean present(View view, Presence self, long session) throws IOException {
+    Optional<Owned<Presence>> entry = view.entry(run);
+    entered |= entry.isPresent();
+    if (entry.isEmpty()) {
+      // Only a newcomer removes its namesakes, so two live ones don't fight.
+      List<Run> namesakes =
+          view.presences().stream()
+              .filter(other -> !entered && other.id().equals(self.id()))
+              .map(Presence::run)
+              .toList();
+      entered |= board.enter(self, namesakes);
+    } else if (entry.get().session() != session) {
+      board.enter(self, List.of(run));
+    } else if (!entry.get().value().equals(self)) {
+      board.update(self);
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  private Duration contend(View view, List<Challenge> challenges, Presence self, long session)
+      throws IOException {
+    Optional<Handover> note = tenure.resignation();
+    if (note.isPresent()) {
+      resign(view, note.get());
+      return SOON;
+    }
+    Optional<Claim> latest = view.seat().map(Owned::value).or(() -> view.term().last());
+    if (latest.isPresent() && !latest.get().run().equals(run) && depose(latest.get(), session)) {
+      return SOON;
+    }
+    if (!tenure.standing()) {
+      return TICK;
+    }
+    if (view.seat().isEmpty()) {
+      return fill(view, self);
+    }
+    Owned<Claim> seat = view.seat().get();
+    if (seat.value().run().equals(run)) {
+      return hold(view, seat, session);
+    }
+    Duration headStart = headStartEnds.minus(clock.get());
+    return headStart.isNegative()
+        ? prosecutor.pursue(view, challenges, seat.value(), self)
+        : headStart;
+  }
+
+  private void resign(View view, Handover note) throws IOException {
+    Optional<Claim> mine = view.term().last().filter(last -> last.run().equals(run));
+    if (mine.isEmpty() || view.term().handover().isPresent()) {
+      tenure.resigned();
+    } else if (board.leave(view, mine.get(), note)) {
+      LOG.info("Gave up the seat: {}", note.why());
+      tenure.resigned();
+    }
+  }
+
+  private boolean depose(Claim successor, long session) {
+    if (!tenure.unseated(successor.id() + " took over: " + successor.why())) {
+      return false;
+    }
+    LOG.warn("Lost the seat to {}: {}", successor.id(), successor.why());
+    // While its session lasts, only a challenge takes the seat from a holder.
+    if (session == seatSession) {
+      misses++;
+    }
+    return true;
+  }
+
+  private Duration hold(View view, Owned<Claim> seat, long session) throws IOException {
+    if (seat.session() != session) {
+      board.take(view, seat.value());
+      return SOON;
+    }
+    seatSession = session;
+    if (tenure.seated(seat.value().why())) {
+      LOG.info("Took the seat: {}", seat.value().why());
+    }
+    return TICK;
+  }
+
+  private Duration fill(View view, Presence self) throws IOException {
+    Duration now = clock.get();
+    if (vacantTerm != view.term().version()) {
+      vacantTerm = view.term().version();
+      vacantSince = now;
+    }
+    if (!tenure.holding()) {
+      Duration turn = vacantSince.plus(Precedence.beforeTaking(view, self));
+      if (view.term().handover().isEmpty() && headStartEnds.compareTo(turn) > 0) {
+        turn = headStartEnds;
+      }
+      if (turn.compareTo(now) > 0) {
+        return turn.minus(now);
+      }
+    }
+    board.take(view, new Claim(run, self.id(), Precedence.reason(view)));
+    return SOON;
+  }
+}
