@@ -1,0 +1,27 @@
+package dev.baton.node.config;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The part of a configuration that a command needs to find the cluster. Reading it touches none of
+ * the servers' passwords, so an operator's shell need not have them.
+ *
+ * @param ownAddress the gRPC address of a node that runs with this file
+ */
+public record ClientSettings(
+    String cluster, Optional<KeeperSettings> keeper, Address ownAddress, Optional<Secret> token) {
+  /** As {@link Configuration#read}. */
+  public static ClientSettings read(Path file, List<String> overrides) {
+    Values values = new Values(file, overrides, Host.current());
+    ClientSettings settings =
+        new ClientSettings(
+            NodeKeys.clusterName(values),
+            NodeKeys.keeper(values),
+            NodeKeys.ownAddress(values),
+            NodeKeys.token(values));
+    values.findings().throwIfAny();
+    return settings;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.baton.node.config;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Every key, with its default. An empty default is none, or one that depends on other things. */
+enum Key {
+  NAME("name", ""),
+  NODE_ID("node.id", ""),
+  GRPC_PORT("grpc.port", "7400"),
+  HTTP_PORT("http.port", "7480"),
+  BIND_ADDRESS("bind.address", "127.0.0.1"),
+  ADVERTISED_HOST("advertised.host", ""),
+  API_TOKEN("api.token", ""),
+
+  KEEPER_CONNECT("keeper.connect", ""),
+  SESSION_TIMEOUT("zookeeper.session.timeout.ms", "10000"),
+  CONNECTION_TIMEOUT("zookeeper.connection.timeout.ms", "5000"),
+
+  SOURCE_HOSTS("database.hostname", ""),
+  SOURCE_PORT("database.port", "3306"),
+  SOURCE_USER("database.user", ""),
+  SOURCE_PASSWORD("database.password", ""),
+  SOURCE_SSL_MODE("database.ssl.mode", "preferred"),
+
+  DATABASE_INCLUDE("database.include.list", ""),
+  DATABASE_EXCLUDE("database.exclude.list", ""),
+  TABLE_INCLUDE("table.include.list", ""),
+  TABLE_EXCLUDE("table.exclude.list", ""),
+  COLUMN_EXCLUDE("column.exclude.list", ""),
+  DATABASE_OVERRIDES("clickhouse.database.override.map", ""),
+  IGNORE_DELETE("ignore_delete", "false"),
+  KEEP_DROPPED("disable.drop.truncate", "false"),
+
+  TARGET_URLS("clickhouse.server.urls", ""),
+  TARGET_USER("clickhouse.server.user", "default"),
+  TARGET_PASSWORD("clickhouse.server.password", ""),
+  TARGET_CLUSTER("clickhouse.cluster", ""),
+  ACKS("acks", "auto"),
+  COMPRESSION("compression.type", "lz4"),
+  PARALLEL_INSERTS("thread.pool.size", "4"),
+  REQUEST_TIMEOUT("request.timeout.ms", "60000"),
+  RETRY_BACKOFF("retry.backoff.ms", "100"),
+  SEND_BUFFER("socket.send.buffer.bytes", "0"),
+  RECEIVE_BUFFER("socket.receive.buffer.bytes", "0"),
+
+  LEDGER_URLS("offset.storage.jdbc.url", ""),
+  LEDGER_USER("offset.storage.jdbc.user", ""),
+  LEDGER_PASSWORD("offset.storage.jdbc.password", ""),
+  LEDGER_TABLE("offset.storage.jdbc.offset.table.name", "baton.state"),
+  HISTORY_URLS("schema.history.internal.jdbc.url", ""),
+  HISTORY_USER("schema.history.internal.jdbc.user", ""),
+  HISTORY_PASSWORD("schema.history.internal.jdbc.password", ""),
+  HISTORY_TABLE("schema.history.internal.jdbc.schema.history.table.name", "baton.schema_history"),
+
+  BUFFER_RECORDS("buffer.max.records", "100000"),
+  BUFFER_BYTES("buffer.max.bytes", ""),
+  FLUSH_TIME("buffer.flush.time.ms", "250"),
+  HAND_OVER_EVENTS("max.batch.size", "2048"),
+  READ_QUEUE_EVENTS("max.queue.size", "65536"),
+  READ_QUEUE_BYTES("max.queue.size.in.bytes", ""),
+  ENCODED_ROWS("sink.connector.max.queue.size", "1000000"),
+  IN_FLIGHT_BATCHES("max.in.flight.batches", "4"),
+
+  COPY_MODE("snapshot.mode", "initial"),
+  COPY_INCLUDE("snapshot.include.collection.list", ""),
+  COPY_THREADS("snapshot.max.threads", "2"),
+  CHUNK_ROWS("incremental.snapshot.chunk.size", "100000"),
+
+  LOG_LEVEL("log.level", "info"),
+  LOG_FORMAT("log.format", "text");
+
+  /** Keys, and all below them, whose feature this version lacks. Ignoring one would mislead. */
+  static final List<String> UNSUPPORTED =
+      List.of(
+          "table.changelog.list",
+          "api.tls",
+          "keeper.ssl",
+          "keeper.auth",
+          "clickhouse.ssl",
+          "database.ssl",
+          "verify.interval",
+          "snapshot.fetch.size",
+          "snapshot.max.rows.per.second");
+
+  private final String text;
+  private final String fallback;
+
+  Key(String text, String fallback) {
+    this.text = text;
+    this.fallback = fallback;
+  }
+
+  static Optional<Key> named(String name) {
+    return Arrays.stream(values()).filter(key -> key.text.equals(name)).findAny();
+  }
+
+  /** Whether there are keys below this name, as there are below {@code database}. */
+  static boolean isSection(String name) {
+    return Arrays.stream(values()).anyMatch(key -> key.text.startsWith(name + "."));
+  }
+
+  static boolean isUnsupported(String name) {
+    return UNSUPPORTED.stream().anyMatch(key -> name.equals(key) || name.startsWith(key + "."));
+  }
+
+  static Key nearest(String name) {
+    String typed = name.toLowerCase(Locale.ROOT);
+    return Arrays.stream(values())
+        .min(Comparator.comparingInt(key -> editDistance(typed, key.text)))
+        .orElseThrow();
+  }
+
+  private static int editDistance(String from, String to) {
+    int[] row = new int[to.length() + 1];
+    Arrays.setAll(row, j -> j);
+    for (int i = 1; i <= from.length(); i++) {
+      int diagonal = row[0];
+      row[0] = i;
+      for (int j = 1; j <= to.length(); j++) {
+        int replace = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+        diagonal = row[j];
+        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
+      }
+    }
+    return row[to.length()];
+  }
+
+  String fallback() {
+    return fallback;
+  }
+
+  boolean secret() {
+    return this == API_TOKEN || text.endsWith(".password");
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

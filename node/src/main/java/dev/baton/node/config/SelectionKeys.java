@@ -1,0 +1,71 @@
+package dev.baton.node.config;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+
+/** Reads what is replicated, and to where. */
+final class SelectionKeys {
+  private SelectionKeys() {}
+
+  static Selection selection(Values values) {
+    return new Selection(
+        values.list(Key.DATABASE_INCLUDE, SelectionKeys::regex),
+        values.list(Key.DATABASE_EXCLUDE, SelectionKeys::regex),
+        qualified(values, Key.TABLE_INCLUDE, "database.table"),
+        qualified(values, Key.TABLE_EXCLUDE, "database.table"),
+        qualified(values, Key.COLUMN_EXCLUDE, "database.table.column"),
+        overrides(values),
+        values.flag(Key.IGNORE_DELETE),
+        values.flag(Key.KEEP_DROPPED),
+        values.choice(Key.COPY_MODE, "initial", "no_data").equals("initial"),
+        qualified(values, Key.COPY_INCLUDE, "database.table"));
+  }
+
+  /** A bare name matches nothing, and an exclusion that matches nothing lets data through. */
+  private static List<String> qualified(Values values, Key key, String form) {
+    long dots = form.chars().filter(c -> c == '.').count();
+    return values.list(
+        key,
+        text -> {
+          String plain = text.replace("\\.", ".");
+          if (plain.matches("[\\w.]+") && plain.chars().filter(c -> c == '.').count() < dots) {
+            throw new BadValue("can match nothing. Write the whole name, as " + form + ".");
+          }
+          return regex(text);
+        });
+  }
+
+  private static String regex(String text) {
+    try {
+      return Pattern.compile(text).pattern();
+    } catch (PatternSyntaxException e) {
+      throw new BadValue(
+          "is not a regular expression: "
+              + e.getDescription()
+              + ". Write .* for any text, and a backslash before a sign that stands for itself.");
+    }
+  }
+
+  private static Map<String, String> overrides(Values values) {
+    Map<String, String> overrides = new TreeMap<>();
+    for (Map.Entry<String, String> pair :
+        values.list(Key.DATABASE_OVERRIDES, SelectionKeys::pair)) {
+      if (overrides.put(pair.getKey(), pair.getValue()) != null) {
+        values.reject(Key.DATABASE_OVERRIDES, "names a source database twice. Keep one.");
+      }
+    }
+    return Collections.unmodifiableMap(overrides);
+  }
+
+  private static Map.Entry<String, String> pair(String text) {
+    String[] names = text.split(":", -1);
+    if (names.length != 2 || names[0].isBlank() || names[1].isBlank()) {
+      throw new BadValue("is not a pair of databases. Write source:target,source:target.");
+    }
+    return Map.entry(names[0].strip(), names[1].strip());
+  }
+}

@@ -1,0 +1,102 @@
+package dev.baton.node.config;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.config.SourceSettings.SslMode;
+import dev.baton.node.config.TargetSettings.Acks;
+import dev.baton.node.config.TargetSettings.Compression;
+import java.net.URI;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Reads how to reach MySQL and ClickHouse. */
+final class ServerKeys {
+  private static final Secret NO_PASSWORD = new Secret("");
+  private static final int MAX_SOCKET_BUFFER = 1 << 30;
+
+  private ServerKeys() {}
+
+  static SourceSettings source(Values values) {
+    values.require(Key.SOURCE_HOSTS, "the host of MySQL");
+    values.require(Key.SOURCE_USER, "a MySQL user that may read the tables and the binlog");
+    int port = values.integer(Key.SOURCE_PORT, 1, 65535);
+    if (values.text(Key.SOURCE_SSL_MODE).toLowerCase(Locale.ROOT).startsWith("verify")) {
+      values.reject(
+          Key.SOURCE_SSL_MODE,
+          "asks to verify certificates, which is not supported by this version."
+              + " Use disabled, preferred or required.");
+    }
+    return new SourceSettings(
+        values.list(Key.SOURCE_HOSTS, text -> mysqlServer(text, port)).stream().distinct().toList(),
+        values.text(Key.SOURCE_USER),
+        values.secret(Key.SOURCE_PASSWORD).orElse(NO_PASSWORD),
+        values.choice(Key.SOURCE_SSL_MODE, SslMode.class),
+        values.integer(Key.SEND_BUFFER, 0, MAX_SOCKET_BUFFER),
+        values.integer(Key.RECEIVE_BUFFER, 0, MAX_SOCKET_BUFFER));
+  }
+
+  static TargetSettings target(Values values) {
+    values.require(Key.TARGET_URLS, "the replicas' HTTP addresses, such as http://127.0.0.1:8123");
+    List<ClickHouseUrl> urls = values.list(Key.TARGET_URLS, ClickHouseUrl::parse);
+    if (urls.stream().anyMatch(url -> !url.database().isEmpty())) {
+      values.reject(
+          Key.TARGET_URLS,
+          "has a path. Remove it; clickhouse.database.override.map chooses the databases.");
+    }
+    return new TargetSettings(
+        new Servers(
+            servers(urls),
+            values.text(Key.TARGET_USER),
+            values.secret(Key.TARGET_PASSWORD).orElse(NO_PASSWORD)),
+        values.optional(Key.TARGET_CLUSTER),
+        acks(values),
+        values.choice(Key.COMPRESSION, Compression.class),
+        values.integer(Key.PARALLEL_INSERTS, 1, 256),
+        values.millis(Key.REQUEST_TIMEOUT, 100),
+        values.millis(Key.RETRY_BACKOFF, 1),
+        values.integer(Key.SEND_BUFFER, 0, MAX_SOCKET_BUFFER),
+        values.integer(Key.RECEIVE_BUFFER, 0, MAX_SOCKET_BUFFER));
+  }
+
+  static StoreSettings store(
+      Values values, Servers target, Key urlKey, Key userKey, Key passwordKey, Key tableKey) {
+    List<ClickHouseUrl> urls = values.list(urlKey, ClickHouseUrl::parse);
+    Optional<String> user = values.optional(userKey);
+    Servers servers =
+        new Servers(
+            urls.isEmpty() ? target.urls() : servers(urls),
+            user.orElse(target.user()),
+            values.secret(passwordKey).orElse(user.isEmpty() ? target.password() : NO_PASSWORD));
+    List<String> databases =
+        urls.stream().map(ClickHouseUrl::database).filter(db -> !db.isEmpty()).distinct().toList();
+    if (databases.size() > 1) {
+      values.reject(urlKey, "names several databases. Give all its URLs the same one.");
+    }
+    String name = values.text(tableKey);
+    if (!name.matches("([\\w$-]+\\.)?[\\w$-]+")) {
+      values.reject(tableKey, "must be database.table, in letters, digits and underscores.");
+    }
+    int dot = name.indexOf('.');
+    String database =
+        dot >= 0 ? name.substring(0, dot) : databases.stream().findAny().orElse("baton");
+    return new StoreSettings(servers, new TableId(database, name.substring(dot + 1)));
+  }
+
+  private static Address mysqlServer(String text, int defaultPort) {
+    return Address.parse(text, defaultPort)
+        .orElseThrow(() -> new BadValue("is not an address. Write host, or host:port,host:port."));
+  }
+
+  private static List<URI> servers(List<ClickHouseUrl> urls) {
+    return urls.stream().map(ClickHouseUrl::server).distinct().toList();
+  }
+
+  private static Acks acks(Values values) {
+    if (values.text(Key.ACKS).equals("0")) {
+      values.reject(
+          Key.ACKS, "can't be 0: rows that nobody acknowledged may be lost. Use 1 or auto.");
+    }
+    String acks = values.choice(Key.ACKS, "auto", "1", "quorum", "all");
+    return acks.equals("1") ? Acks.ONE : Acks.valueOf(acks.toUpperCase(Locale.ROOT));
+  }
+}

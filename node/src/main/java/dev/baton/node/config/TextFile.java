@@ -1,0 +1,40 @@
+package dev.baton.node.config;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** Reads a configuration or a secret: UTF-8, or what its byte-order mark says. */
+final class TextFile {
+  private static final int MAX_BYTES = 1 << 20;
+
+  private TextFile() {}
+
+  static String read(Path file) {
+    try (InputStream in = Files.newInputStream(file)) {
+      byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+      if (bytes.length > MAX_BYTES) {
+        throw new ConfigurationException(file + " is larger than 1 MiB. Check the path.");
+      }
+      StringWriter text = new StringWriter();
+      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+      return text.toString();
+    } catch (NoSuchFileException e) {
+      throw new ConfigurationException(file + " does not exist. Check the path.");
+    } catch (AccessDeniedException e) {
+      throw new ConfigurationException(file + " may not be read. Check its permissions.");
+    } catch (CharacterCodingException e) {
+      throw new ConfigurationException(file + " is not UTF-8 text. Save it as UTF-8.");
+    } catch (IOException e) {
+      throw new ConfigurationException(
+          file + " can't be read (" + e.getMessage() + "). Check the path.");
+    }
+  }
+}

@@ -1,0 +1,215 @@
+package dev.baton.node.config;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * The values of the known keys, by type. A bad one is noted in the findings and a stand-in is
+ * returned, so that reading goes on. Messages name the key and its line but never the value, as a
+ * slip of the hand can put a password anywhere.
+ */
+final class Values {
+  /** Not after a backslash, nor within the braces of a regular expression's {1,3}. */
+  private static final Pattern SEPARATOR = Pattern.compile("(?<!\\\\),(?!\\d*})|\\R");
+
+  private static final Pattern PLAIN_KEY = Pattern.compile("[\\w.-]{1,100}");
+  private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{\\w+}");
+
+  private final Map<Key, Entry> entries = new EnumMap<>(Key.class);
+  private final Path file;
+  private final Placeholders placeholders;
+  private final Findings findings = new Findings();
+
+  /** Reads the file, then lays each {@code KEY=VALUE} over it. */
+  Values(Path file, List<String> overrides, Host host) {
+    this.file = file;
+    this.placeholders = new Placeholders(host.environment(), file);
+    String name = file.toString();
+    String text = TextFile.read(file);
+    Map<String, Entry> seen = new HashMap<>();
+    for (Entry entry :
+        name.toLowerCase(Locale.ROOT).endsWith(".properties")
+            ? PropertiesFile.parse(name, text, findings)
+            : YamlFile.parse(name, text, findings)) {
+      Entry first = seen.putIfAbsent(entry.key(), entry);
+      if (first != null && entries.containsValue(first)) {
+        findings.error(
+            entry.origin(), entry.key(), "is set twice; see " + first.origin() + ". Keep one.");
+      } else {
+        accept(entry);
+      }
+    }
+    for (String override : overrides) {
+      String[] pair = override.split("=", 2);
+      if (pair.length == 2) {
+        accept(Entry.of(pair[0].strip(), pair[1], "command line"));
+      } else {
+        findings.error("command line", "--set", "has no \"=\". Write --set KEY=VALUE.");
+      }
+    }
+  }
+
+  private void accept(Entry entry) {
+    String name = entry.key();
+    Optional<Key> key = Key.named(name);
+    if (key.isPresent()) {
+      entries.put(key.get(), entry);
+    } else if (!PLAIN_KEY.matcher(name).matches()) {
+      findings.error(
+          entry.origin(),
+          "the key",
+          "has a space, an invisible character or a sign that no key has. Type it again.");
+    } else if (Key.isUnsupported(name)) {
+      findings.error(entry.origin(), name, "is not supported by this version. Remove it.");
+    } else if (!(entry.blank() && Key.isSection(name))) {
+      findings.error(
+          entry.origin(), name, "is not a known key. Did you mean " + Key.nearest(name) + "?");
+    }
+  }
+
+  Findings findings() {
+    return findings;
+  }
+
+  /** Notes an error about the key; {@code text} goes on from its name. */
+  void reject(Key key, String text) {
+    Entry entry = entries.get(key);
+    findings.error(entry == null ? file.toString() : entry.origin(), key.toString(), text);
+  }
+
+  void require(Key key, String what) {
+    if (items(key).isEmpty()) {
+      reject(key, "is missing. Set it to " + what + ".");
+    }
+  }
+
+  /** Without surrounding spaces. An empty value means the default. */
+  String text(Key key) {
+    String text = strip(single(key));
+    return text.isEmpty() ? key.fallback() : text;
+  }
+
+  Optional<String> optional(Key key) {
+    return Optional.of(text(key)).filter(text -> !text.isEmpty());
+  }
+
+  /** Exactly as typed; absent only if the key is. */
+  Optional<Secret> secret(Key key) {
+    return entries.containsKey(key) ? Optional.of(new Secret(single(key))) : Optional.empty();
+  }
+
+  /** Each item of a list that {@code parser} takes without throwing {@link BadValue}. */
+  <T> List<T> list(Key key, Function<String, T> parser) {
+    List<String> items = items(key);
+    List<T> parsed = new ArrayList<>();
+    for (int i = 0; i < items.size(); i++) {
+      try {
+        parsed.add(parser.apply(items.get(i)));
+      } catch (BadValue e) {
+        reject(key, (items.size() > 1 ? "(item " + (i + 1) + ") " : "") + e.getMessage());
+      }
+    }
+    return List.copyOf(parsed);
+  }
+
+  int integer(Key key, int min, int max) {
+    return (int) number(key, min, max).orElseThrow().longValue();
+  }
+
+  /** Absent if the key has neither a value nor a fixed default. */
+  Optional<Long> number(Key key, long min, long max) {
+    return optional(key)
+        .map(
+            text -> {
+              String digits = text.replace("_", "");
+              long number = digits.matches("\\+?\\d{1,18}") ? Long.parseLong(digits) : -1;
+              if (number >= min && number <= max) {
+                return number;
+              }
+              reject(key, "must be a whole number from " + min + " to " + max + ", with no unit.");
+              return key.fallback().isEmpty() ? min : Long.parseLong(key.fallback());
+            });
+  }
+
+  Duration millis(Key key, int min) {
+    return Duration.ofMillis(integer(key, min, Integer.MAX_VALUE));
+  }
+
+  boolean flag(Key key) {
+    return switch (text(key).toLowerCase(Locale.ROOT)) {
+      case "true", "yes", "on" -> true;
+      case "false", "no", "off" -> false;
+      default -> {
+        reject(key, "must be true or false.");
+        yield false;
+      }
+    };
+  }
+
+  /** One of {@code choices}, which may be typed in any letter case. */
+  String choice(Key key, String... choices) {
+    String text = text(key).toLowerCase(Locale.ROOT);
+    if (Arrays.asList(choices).contains(text)) {
+      return text;
+    }
+    reject(key, "must be one of " + String.join(", ", choices) + ".");
+    return key.fallback();
+  }
+
+  <E extends Enum<E>> E choice(Key key, Class<E> type) {
+    String[] names =
+        Arrays.stream(type.getEnumConstants())
+            .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+            .toArray(String[]::new);
+    return Enum.valueOf(type, choice(key, names).toUpperCase(Locale.ROOT));
+  }
+
+  private List<String> items(Key key) {
+    return parts(key).stream()
+        .flatMap(SEPARATOR::splitAsStream)
+        .map(item -> strip(item.replace("\\,", ",")))
+        .filter(item -> !item.isEmpty())
+        .toList();
+  }
+
+  /** No-break spaces too, which come with text that is pasted from a web page. */
+  private static String strip(String text) {
+    return text.replaceAll("^[\\h\\v]+|[\\h\\v]+$", "");
+  }
+
+  private String single(Key key) {
+    Entry entry = entries.get(key);
+    if (entry != null && entry.list()) {
+      reject(key, "takes one value, not a list. If the brackets belong to it, put it in quotes.");
+      return "";
+    }
+    return String.join("", parts(key));
+  }
+
+  /** Filled in on use, so that a client needs none of the secrets that only a node uses. */
+  private List<String> parts(Key key) {
+    Entry entry = entries.get(key);
+    if (entry == null) {
+      return List.of();
+    }
+    if (entry.parts().stream().anyMatch(SHELL_VARIABLE.asMatchPredicate())) {
+      findings.warn(entry + " is taken as typed. For an environment variable, write ${env:NAME}.");
+    }
+    try {
+      return entry.parts().stream().map(placeholders::fill).toList();
+    } catch (BadValue e) {
+      reject(key, e.getMessage());
+      return List.of();
+    }
+  }
+}
