@@ -34,6 +34,7 @@ public enum Code {
   TARGET_UNSUITABLE(Severity.TABLE),
   TABLE_UNSUPPORTED(Severity.TABLE),
   SCHEMA_CHANGED(Severity.TABLE),
+  ROWS_INCOMPLETE(Severity.TABLE),
   VALUE_UNSUPPORTED(Severity.TABLE);
 
   /** What a problem does to the stream. */

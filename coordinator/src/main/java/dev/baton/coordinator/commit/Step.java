@@ -1,0 +1,30 @@
+package dev.baton.coordinator.commit;
+
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Pending;
+import dev.baton.coordinator.ledger.TableId;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What moves the ledger's committed mark. */
+public sealed interface Step {
+  Mark end();
+
+  /** Rows, in at most one block for each table. Without blocks, it only moves the position. */
+  record Batch(Mark end, List<Block> blocks) implements Step {
+    public Pending bounds() {
+      return new Pending(
+          end, blocks.stream().collect(Collectors.toMap(Block::table, Block::digest)));
+    }
+  }
+
+  /**
+   * New rules, a raised counter or a jump of the position. It is committed once all batches before
+   * it are. Pending batches that were not rebuilt by then are dropped, so it must lie above their
+   * versions, and its rules must owe their tables a copy.
+   *
+   * @param halted the ledger's refused tables that its rules account for
+   */
+  record Amendment(Mark end, Set<TableId> halted) implements Step {}
+}

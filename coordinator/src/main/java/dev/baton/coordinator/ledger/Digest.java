@@ -1,0 +1,4 @@
+package dev.baton.coordinator.ledger;
+
+/** A hash of a block's bytes. */
+public record Digest(String hex) {}
