@@ -1,0 +1,208 @@
+package dev.baton.chaos.cluster;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.util.JsonFormat;
+import dev.baton.chaos.process.Address;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.process.Child;
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.process.Log;
+import dev.baton.v1.Status;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URI;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code baton run} process. It keeps its id, ports and log across restarts. */
+public final class Node {
+  private static final int HTTP_TIMEOUT_MS = 5000;
+
+  private final Cluster cluster;
+  private final String id;
+  private final Log log;
+  private final Address grpc = Address.free();
+  private final Address http = Address.free();
+  private final Map<String, String> settings = new LinkedHashMap<>();
+  private final Map<String, String> environment = new HashMap<>();
+  private @Nullable Links ownLinks;
+  private volatile @Nullable Child child;
+
+  Node(Cluster cluster, String id, Log log) {
+    this.cluster = cluster;
+    this.id = id;
+    this.log = log;
+    settings.put("grpc.port", Integer.toString(grpc.port()));
+    settings.put("http.port", Integer.toString(http.port()));
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public Address grpc() {
+    return grpc;
+  }
+
+  public Address http() {
+    return http;
+  }
+
+  public Log log() {
+    return log;
+  }
+
+  /** Overrides a key of the shared file, from this node's next start. */
+  public Node set(String key, String value) {
+    settings.put(key, value);
+    return this;
+  }
+
+  /** Sets an environment variable, from this node's next start. */
+  public Node env(String name, String value) {
+    environment.put(name, value);
+    return this;
+  }
+
+  /** Proxies that this node alone uses. The first call must come before its start. */
+  public Links ownLinks() {
+    if (ownLinks == null) {
+      if (isAlive()) {
+        throw new Failure(id + " already runs through the shared links");
+      }
+      ownLinks = cluster.newLinks();
+      settings.putAll(ownLinks.settings());
+    }
+    return ownLinks;
+  }
+
+  /** The proxies that it goes through: its own, or else the cluster's. */
+  public Links links() {
+    return ownLinks == null ? cluster.links() : ownLinks;
+  }
+
+  /** Starts the process, and doesn't wait for it. */
+  public void start() {
+    if (isAlive()) {
+      throw new Failure(id + " already runs");
+    }
+    List<String> arguments =
+        new ArrayList<>(
+            List.of("run", "--config", cluster.configFile().toString(), "--node-id", id));
+    settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
+    child = Launcher.start(id, arguments, cluster.environment(environment), log.file(), log.file());
+  }
+
+  /** Sends SIGTERM, waits, and fails unless it exits with 0. */
+  public void stop() {
+    int code = take().stop();
+    if (code != 0) {
+      throw new Failure(id + " exited with " + code + " on SIGTERM\n" + log.tail());
+    }
+  }
+
+  /** Sends SIGKILL, and waits. */
+  public void kill() {
+    take().kill();
+  }
+
+  /** Sends SIGSTOP. */
+  public void freeze() {
+    process().freeze();
+  }
+
+  /** Sends SIGCONT. */
+  public void thaw() {
+    process().thaw();
+  }
+
+  /** Waits for a node that is expected to end by itself, and returns its exit code. */
+  public int awaitExit() {
+    return take().awaitExit(Await.PATIENCE);
+  }
+
+  public boolean isAlive() {
+    Child current = child;
+    return current != null && current.isAlive();
+  }
+
+  public boolean isFrozen() {
+    Child current = child;
+    return current != null && current.isFrozen();
+  }
+
+  public Duration cpuTime() {
+    return process().cpuTime();
+  }
+
+  /** What it says at {@code /cluster}, if it answers. */
+  public Optional<Status> status() {
+    return get("/cluster").map(this::parse);
+  }
+
+  /** The body of an HTTP page, if the node answers with 200. */
+  public Optional<String> get(String path) {
+    if (!isAlive() || isFrozen()) {
+      return Optional.empty();
+    }
+    try {
+      HttpURLConnection connection =
+          (HttpURLConnection) URI.create(http.url() + path).toURL().openConnection(Proxy.NO_PROXY);
+      connection.setConnectTimeout(HTTP_TIMEOUT_MS);
+      connection.setReadTimeout(HTTP_TIMEOUT_MS);
+      try (InputStream body = connection.getInputStream()) {
+        return Optional.of(new String(body.readAllBytes(), UTF_8));
+      }
+    } catch (IOException noAnswer) {
+      return Optional.empty();
+    }
+  }
+
+  /** Fails if the process has ended without being told to. */
+  void requireNoCrash() {
+    Child current = child;
+    if (current != null) {
+      current.requireAlive();
+    }
+  }
+
+  private Status parse(String json) {
+    try {
+      Status.Builder status = Status.newBuilder();
+      JsonFormat.parser().merge(json, status);
+      return status.build();
+    } catch (InvalidProtocolBufferException e) {
+      throw new Failure(id + " answered /cluster with " + json, e);
+    }
+  }
+
+  private Child process() {
+    Child current = child;
+    if (current == null) {
+      throw new Failure(id + " doesn't run");
+    }
+    return current;
+  }
+
+  /** The process, whose end is no longer a surprise. */
+  private Child take() {
+    Child current = process();
+    child = null;
+    return current;
+  }
+
+  @Override
+  public String toString() {
+    return id;
+  }
+}

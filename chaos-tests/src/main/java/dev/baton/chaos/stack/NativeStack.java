@@ -1,0 +1,103 @@
+package dev.baton.chaos.stack;
+
+import dev.baton.chaos.process.Folders;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * MySQL, ZooKeeper and one ClickHouse as local processes, with their data in a temporary folder.
+ */
+public final class NativeStack implements Stack {
+  private final Path folder = Folders.temporary();
+  private final Path logs = Folders.logs("servers/" + folder.getFileName());
+  private final List<NativeServer> servers = new ArrayList<>();
+  private final Path mysqlHome;
+  private final List<NativeServer> keepers;
+  private final MySql mysql;
+  private final ClickHouse clickhouse;
+
+  private NativeStack(Path mysqlHome, Path chdb, int ensemble) {
+    this.mysqlHome = mysqlHome;
+    keepers = NativeZooKeeper.create("zookeeper", ensemble, folder.resolve("zookeeper"), logs);
+    keepers.forEach(this::launch);
+    Path data = Folders.create(folder.resolve("clickhouse"));
+    clickhouse =
+        new ClickHouse(launch(NativeClickHouse.create("clickhouse", chdb, keepers, data, logs)));
+    mysql = addMySql("mysql");
+  }
+
+  public static NativeStack start(Progress progress) {
+    return start(progress, 1);
+  }
+
+  /** Starts a stack whose ZooKeeper ensemble has so many members. */
+  public static NativeStack start(Progress progress, int ensemble) {
+    Downloads downloads = new Downloads(progress);
+    Path mysqlHome = downloads.mysql();
+    Path chdb = downloads.clickhouse();
+    progress.report("Starting MySQL, ZooKeeper and ClickHouse");
+    NativeStack stack = new NativeStack(mysqlHome, chdb, ensemble);
+    try {
+      stack.heal();
+      return stack;
+    } catch (RuntimeException e) {
+      stack.close();
+      throw e;
+    }
+  }
+
+  /** Starts another, empty MySQL with further options for mysqld. It ends with the stack. */
+  public MySql addMySql(String name, String... options) {
+    Path data = Folders.create(folder.resolve(name));
+    Server server = launch(NativeMySql.create(name, mysqlHome, data, logs, List.of(options)));
+    server.start();
+    return new MySql(server);
+  }
+
+  private NativeServer launch(NativeServer server) {
+    servers.add(server);
+    server.launch();
+    return server;
+  }
+
+  @Override
+  public MySql mysql() {
+    return mysql;
+  }
+
+  @Override
+  public List<Server> keepers() {
+    return List.copyOf(keepers);
+  }
+
+  @Override
+  public List<ClickHouse> replicas() {
+    return List.of(clickhouse, clickhouse);
+  }
+
+  @Override
+  public Map<String, String> settings() {
+    return Map.of();
+  }
+
+  @Override
+  public String deduplicatingEngine(String orderBy) {
+    return "MergeTree ORDER BY "
+        + orderBy
+        + " SETTINGS non_replicated_deduplication_window = 10000";
+  }
+
+  @Override
+  public void heal() {
+    keepers.forEach(NativeServer::launch);
+    Stack.super.heal();
+  }
+
+  @Override
+  public void close() {
+    servers.forEach(Server::kill);
+    Folders.delete(folder);
+  }
+}

@@ -1,0 +1,6 @@
+/**
+ * Real MySQL, Keeper and ClickHouse servers, as local processes or in Docker.
+ *
+ * <p>Uses {@code process}.
+ */
+package dev.baton.chaos.stack;

@@ -1,0 +1,93 @@
+package dev.baton.chaos.workload;
+
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.stack.ClickHouse;
+import dev.baton.chaos.stack.Stack;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * A materialized view on each of a writer's targets that keeps every row inserted. {@code FINAL}
+ * hides a row that arrived twice; these don't.
+ */
+public final class CountingViews {
+  private final Stack stack;
+  private final SteadyWriter writer;
+
+  private CountingViews(Stack stack, SteadyWriter writer) {
+    this.stack = stack;
+    this.writer = writer;
+  }
+
+  /** Call once the targets exist, and before the writer's first transaction. */
+  public static CountingViews attach(Stack stack, SteadyWriter writer) {
+    if (writer.count() > 0) {
+      throw new Failure("The views come too late: the writer has begun");
+    }
+    String database = ClickHouse.quote(writer.database());
+    for (String table : SteadyWriter.TABLES) {
+      stack.onEveryReplica(
+          """
+          CREATE TABLE %s.%s_seen (
+            id Int64, revision Int64, version UInt64, at DateTime64(3) DEFAULT now64(3))
+          ENGINE = %s
+          """
+              .formatted(database, table, stack.deduplicatingEngine("version")));
+      stack.onEveryReplica(
+          """
+          CREATE MATERIALIZED VIEW %1$s.%2$s_view TO %1$s.%2$s_seen AS
+          SELECT id, if(is_deleted, 0, revision) AS revision, _version AS version FROM %1$s.%2$s
+          """
+              .formatted(database, table));
+    }
+    return new CountingViews(stack, writer);
+  }
+
+  /** How many streamed rows the views have seen so far. */
+  public long seen() {
+    return stack.clickhouse().number("SELECT count() FROM " + all() + " WHERE version % 2 = 0");
+  }
+
+  /** The longest time between two inserts, by ClickHouse's clock. */
+  public Duration longestGap() {
+    return Duration.ofMillis(
+        stack
+            .clickhouse()
+            .number(
+                "SELECT arrayMax(arrayDifference(arraySort(groupUniqArray("
+                    + "toUnixTimestamp64Milli(at))))) FROM "
+                    + all()));
+  }
+
+  /** Compares what the views saw with what was committed. Stop the writer and catch up first. */
+  public Tally tally() {
+    SteadyWriter.TABLES.forEach(
+        table -> stack.clickhouse().sync(writer.database(), table + "_seen"));
+    List<Tally.Sighting> sightings = new ArrayList<>();
+    for (List<String> row :
+        stack.clickhouse().rows("SELECT name, id, revision, version FROM " + all())) {
+      Change change =
+          new Change(row.get(0), Long.parseLong(row.get(1)), Long.parseLong(row.get(2)));
+      sightings.add(new Tally.Sighting(change, Long.parseUnsignedLong(row.get(3))));
+    }
+    return Tally.of(writer.changes(), sightings);
+  }
+
+  /** Fails unless there were changes, and the views saw each once. */
+  public Tally requireExactlyOnce() {
+    Tally tally = tally();
+    if (tally.committed() == 0 || !tally.isExactlyOnce()) {
+      throw new Failure("The views didn't see each change once: " + tally);
+    }
+    return tally;
+  }
+
+  private String all() {
+    String database = ClickHouse.quote(writer.database());
+    return SteadyWriter.TABLES.stream()
+        .map(table -> "SELECT '%2$s' AS name, * FROM %1$s.%2$s_seen".formatted(database, table))
+        .collect(Collectors.joining(" UNION ALL ", "(", ")"));
+  }
+}
