@@ -1,5 +1,7 @@
 package dev.baton.node.config;
 
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,6 +23,15 @@ public record Address(String host, int port) {
     String host = parts.group(1) != null ? parts.group(1) : parts.group(2);
     int port = parts.group(3) != null ? Integer.parseInt(parts.group(3)) : defaultPort;
     return port >= 1 && port <= 65535 ? Optional.of(new Address(host, port)) : Optional.empty();
+  }
+
+  /** gRPC takes only such hosts: no underscores, for one. */
+  public boolean fitsInUrl() {
+    try {
+      return new URI("//" + this).getHost() != null;
+    } catch (URISyntaxException e) {
+      return false;
+    }
   }
 
   @Override

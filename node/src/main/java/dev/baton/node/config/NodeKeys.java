@@ -40,6 +40,9 @@ final class NodeKeys {
     String advertised =
         hostIn(values, Key.ADVERTISED_HOST)
             .orElseGet(() -> wildcard ? hostName(values, Key.ADVERTISED_HOST, host) : grpc.host());
+    if (!new Address(advertised, grpc.port()).fitsInUrl()) {
+      values.reject(Key.ADVERTISED_HOST, "can't default to this machine's name. Set it.");
+    }
     String id =
         values
             .optional(Key.NODE_ID)
@@ -103,9 +106,10 @@ final class NodeKeys {
     Optional<String> host =
         text.filter(t -> Address.parse(t, 0).isEmpty())
             .flatMap(t -> Address.parse(t, 1))
+            .filter(Address::fitsInUrl)
             .map(Address::host);
     if (text.isPresent() && host.isEmpty()) {
-      values.reject(key, "must be a host name or an IP address, without a port.");
+      values.reject(key, "must be a host name or an IP address, without a port or underscores.");
     }
     return host;
   }

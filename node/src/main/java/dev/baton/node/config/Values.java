@@ -208,7 +208,7 @@ final class Values {
     try {
       return entry.parts().stream().map(placeholders::fill).toList();
     } catch (BadValue e) {
-      reject(key, e.getMessage());
+      reject(key, String.valueOf(e.getMessage()));
       return List.of();
     }
   }

@@ -1,0 +1,143 @@
+package dev.baton.node.api;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import com.google.common.base.Throwables;
+import com.sun.net.httpserver.HttpServer;
+import dev.baton.coordinator.election.Roster;
+import dev.baton.node.config.Address;
+import dev.baton.node.config.ConfigurationException;
+import dev.baton.node.config.NodeSettings;
+import dev.baton.v1.ClusterGrpc;
+import io.grpc.Server;
+import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.grpc.protobuf.services.HealthStatusManager;
+import io.grpc.protobuf.services.ProtoReflectionServiceV1;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/** A node's gRPC and HTTP ports. Start it before standing for election: followers call at once. */
+public final class ApiServer implements AutoCloseable {
+  private static final int MAX_REQUEST_BYTES = 1 << 20;
+  private static final int HTTP_THREADS = 8;
+
+  static {
+    // The JDK's server takes these only as properties. Without the limits, a client that stalls
+    // would hold one of the few threads for ever.
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
+    System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
+  }
+
+  private final PeerService peers;
+  private final Server grpc;
+  private final HttpServer http;
+  private final ThreadPoolExecutor httpThreads =
+      new ThreadPoolExecutor(
+          HTTP_THREADS,
+          HTTP_THREADS,
+          30,
+          SECONDS,
+          new ArrayBlockingQueue<>(256),
+          Threads.named("http"));
+
+  private ApiServer(PeerService peers, Server grpc, HttpServer http, HttpRoutes routes) {
+    this.peers = peers;
+    this.grpc = grpc;
+    this.http = http;
+    httpThreads.allowCoreThreadTimeOut(true);
+    http.setExecutor(httpThreads);
+    http.createContext("/", routes);
+    http.start();
+  }
+
+  /**
+   * Listens on both ports.
+   *
+   * @throws ConfigurationException if one can't be had
+   */
+  public static ApiServer start(
+      NodeSettings node, Operations operations, Roster roster, PrometheusMeterRegistry metrics) {
+    Gate gate = new Gate(node.token());
+    Relay relay = new Relay(node, operations, roster);
+    PeerService peers = new PeerService();
+    Server grpc = grpcServer(node, gate, new ClusterService(relay, operations), peers);
+    try {
+      grpc.start();
+    } catch (IOException e) {
+      peers.close();
+      throw cannotListen(node, "grpc.port", node.grpcPort(), e);
+    }
+    try {
+      return new ApiServer(
+          peers,
+          grpc,
+          HttpServer.create(new InetSocketAddress(node.bindAddress(), node.httpPort()), 0),
+          new HttpRoutes(node.id(), gate, relay, operations, roster, metrics));
+    } catch (IOException e) {
+      stop(grpc, peers);
+      throw cannotListen(node, "http.port", node.httpPort(), e);
+    }
+  }
+
+  public int grpcPort() {
+    return grpc.getPort();
+  }
+
+  public int httpPort() {
+    return http.getAddress().getPort();
+  }
+
+  /** Ends the calls in flight, whose clients then turn to another node. */
+  @Override
+  public void close() {
+    stop(grpc, peers);
+    http.stop(0);
+    httpThreads.shutdownNow();
+  }
+
+  private static Server grpcServer(
+      NodeSettings node, Gate gate, ClusterService cluster, PeerService peers) {
+    HealthStatusManager health = new HealthStatusManager();
+    health.setStatus(ClusterGrpc.SERVICE_NAME, ServingStatus.SERVING);
+    return NettyServerBuilder.forAddress(new InetSocketAddress(node.bindAddress(), node.grpcPort()))
+        .bossEventLoopGroup(Threads.SOCKETS)
+        .workerEventLoopGroup(Threads.SOCKETS)
+        .channelType(NioServerSocketChannel.class)
+        .maxInboundMessageSize(MAX_REQUEST_BYTES)
+        .maxConcurrentCallsPerConnection(4 * ClusterService.MAX_CALLS)
+        // Frees the calls and watches of clients that vanished without hanging up.
+        .keepAliveTime(60, SECONDS)
+        .addService(cluster)
+        .addService(peers)
+        .addService(health.getHealthService())
+        .addService(ProtoReflectionServiceV1.newInstance())
+        .intercept(new ForwardedMark())
+        .intercept(gate)
+        .build();
+  }
+
+  private static void stop(Server grpc, PeerService peers) {
+    peers.close();
+    try {
+      grpc.shutdownNow().awaitTermination(1, SECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static ConfigurationException cannotListen(
+      NodeSettings node, String key, int port, IOException cause) {
+    return new ConfigurationException(
+        "Can't listen on %s (%s). Stop what holds the port, or choose another %s or bind.address."
+            .formatted(
+                new Address(node.bindAddress(), port),
+                Throwables.getRootCause(cause).getMessage(),
+                key));
+  }
+}

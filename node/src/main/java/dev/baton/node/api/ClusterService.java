@@ -1,0 +1,192 @@
+package dev.baton.node.api;
+
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.api.Relay.Request;
+import dev.baton.v1.ClusterGrpc;
+import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
+import dev.baton.v1.GetHistoryRequest;
+import dev.baton.v1.GetStatusRequest;
+import dev.baton.v1.History;
+import dev.baton.v1.PauseRequest;
+import dev.baton.v1.PauseResponse;
+import dev.baton.v1.ResumeRequest;
+import dev.baton.v1.ResumeResponse;
+import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.ResyncResponse;
+import dev.baton.v1.SetPositionRequest;
+import dev.baton.v1.SetPositionResponse;
+import dev.baton.v1.SkipRequest;
+import dev.baton.v1.SkipResponse;
+import dev.baton.v1.SwitchoverRequest;
+import dev.baton.v1.SwitchoverResponse;
+import dev.baton.v1.WaitRequest;
+import dev.baton.v1.WaitResponse;
+import io.grpc.Status;
+import io.grpc.StatusRuntimeException;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** {@code baton.v1.Cluster}: checks each request, relays it, and turns failures into codes. */
+final class ClusterService extends ClusterGrpc.ClusterImplBase {
+  private static final Logger LOG = LoggerFactory.getLogger(ClusterService.class);
+
+  /** Each open call holds a thread. */
+  static final int MAX_CALLS = 64;
+
+  private final Semaphore commands = new Semaphore(MAX_CALLS);
+  // Apart, so that status still answers while callers pile up behind a stalled stream.
+  private final Semaphore statuses = new Semaphore(MAX_CALLS);
+  private final Relay relay;
+  private final Operations operations;
+
+  ClusterService(Relay relay, Operations operations) {
+    this.relay = relay;
+    this.operations = operations;
+  }
+
+  @Override
+  public void getStatus(GetStatusRequest request, StreamObserver<dev.baton.v1.Status> out) {
+    serve(out, statuses, relay::status);
+  }
+
+  @Override
+  public void wait(WaitRequest request, StreamObserver<WaitResponse> out) {
+    onLeader(
+        out,
+        operations::caughtUp,
+        position -> WaitResponse.newBuilder().setPosition(position).build(),
+        stub -> stub.wait(request));
+  }
+
+  @Override
+  public void resync(ResyncRequest request, StreamObserver<ResyncResponse> out) {
+    if (request.getAll() == (request.getTablesCount() > 0)) {
+      invalid(out, "Name some tables or ask for all, but not both.");
+      return;
+    }
+    onLeader(
+        out,
+        () -> operations.resync(request.getTablesList()),
+        tables -> ResyncResponse.newBuilder().addAllTables(tables).build(),
+        stub -> stub.resync(request));
+  }
+
+  @Override
+  public void switchover(SwitchoverRequest request, StreamObserver<SwitchoverResponse> out) {
+    serve(out, commands, new Switchover(relay, operations, request)::run);
+  }
+
+  @Override
+  public void pause(PauseRequest request, StreamObserver<PauseResponse> out) {
+    onLeader(
+        out,
+        () -> operations.setPaused(true),
+        done -> PauseResponse.getDefaultInstance(),
+        stub -> stub.pause(request));
+  }
+
+  @Override
+  public void resume(ResumeRequest request, StreamObserver<ResumeResponse> out) {
+    onLeader(
+        out,
+        () -> operations.setPaused(false),
+        done -> ResumeResponse.getDefaultInstance(),
+        stub -> stub.resume(request));
+  }
+
+  @Override
+  public void getHistory(GetHistoryRequest request, StreamObserver<History> out) {
+    onLeader(out, operations::history, history -> history, stub -> stub.getHistory(request));
+  }
+
+  @Override
+  public void setPosition(SetPositionRequest request, StreamObserver<SetPositionResponse> out) {
+    if (request.getGtids().isBlank()) {
+      invalid(out, "The GTID set is empty. Give the dump's gtid_purged.");
+      return;
+    }
+    onLeader(
+        out,
+        () -> operations.setPosition(request.getGtids()),
+        done -> SetPositionResponse.getDefaultInstance(),
+        stub -> stub.setPosition(request));
+  }
+
+  @Override
+  public void skip(SkipRequest request, StreamObserver<SkipResponse> out) {
+    if (request.getGtid().isBlank()) {
+      invalid(out, "The GTID is empty. Give it as UUID:NUMBER.");
+      return;
+    }
+    onLeader(
+        out,
+        () -> operations.skip(request.getGtid()),
+        done -> SkipResponse.getDefaultInstance(),
+        stub -> stub.skip(request));
+  }
+
+  private <R, T> void onLeader(
+      StreamObserver<T> out,
+      Supplier<CompletableFuture<R>> operation,
+      Function<R, T> response,
+      Function<ClusterFutureStub, Future<T>> remote) {
+    Request<T> request = new Request<>(() -> map(operation.get(), response), remote);
+    serve(out, commands, () -> relay.toLeader(request));
+  }
+
+  /** As {@code thenApply}, but giving up on the result gives up the operation too. */
+  private static <R, T> Future<T> map(CompletableFuture<R> operation, Function<R, T> response) {
+    CompletableFuture<T> result = operation.thenApply(response);
+    var unused = result.whenComplete((value, failure) -> operation.cancel(false));
+    return result;
+  }
+
+  private static <T> void serve(StreamObserver<T> out, Semaphore slots, Supplier<T> answer) {
+    if (!slots.tryAcquire()) {
+      String why = "This node has " + MAX_CALLS + " such calls open. Try again later.";
+      out.onError(Status.RESOURCE_EXHAUSTED.withDescription(why).asException());
+      return;
+    }
+    try {
+      // With a handler, answering a caller that has left is no error.
+      ((ServerCallStreamObserver<T>) out).setOnCancelHandler(() -> {});
+      out.onNext(answer.get());
+      out.onCompleted();
+    } catch (RuntimeException e) {
+      out.onError(statusOf(e).asException());
+    } finally {
+      slots.release();
+    }
+  }
+
+  private static void invalid(StreamObserver<?> out, String why) {
+    out.onError(Status.INVALID_ARGUMENT.withDescription(why).asException());
+  }
+
+  private static Status statusOf(RuntimeException failure) {
+    if (failure instanceof StatusRuntimeException passedOn) {
+      return passedOn.getStatus();
+    }
+    if (failure instanceof ProblemException problem) {
+      return Status.FAILED_PRECONDITION.withDescription(problem.getMessage());
+    }
+    if (failure instanceof Refusal refusal) {
+      Status status =
+          switch (refusal.kind()) {
+            case NOT_LEADER -> Status.UNAVAILABLE;
+            case INVALID -> Status.INVALID_ARGUMENT;
+            case NOT_NOW -> Status.FAILED_PRECONDITION;
+          };
+      return status.withDescription(refusal.getMessage());
+    }
+    LOG.error("An API call failed unexpectedly", failure);
+    return Status.INTERNAL.withDescription("The call met a bug in Baton. See the nodes' logs.");
+  }
+}

@@ -1,0 +1,64 @@
+package dev.baton.node.api;
+
+import dev.baton.node.config.Secret;
+import dev.baton.v1.ClusterGrpc;
+import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
+import io.grpc.Channel;
+import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
+import io.grpc.stub.MetadataUtils;
+import java.util.Optional;
+
+/**
+ * A link to one node's gRPC API. Each attempt opens its own: a channel that is kept would sit out
+ * gRPC's reconnect back-off, or hold on to a dead socket, just when a node has come back.
+ */
+public final class Connection implements AutoCloseable {
+  private static final int MAX_ANSWER_BYTES = 64 << 20;
+
+  private final ManagedChannel channel;
+
+  /** Does not block. {@code address} is {@code host:port}. */
+  public Connection(String address, Optional<Secret> token) {
+    Metadata headers = new Metadata();
+    token.ifPresent(secret -> headers.put(Gate.AUTHORIZATION, Gate.SCHEME + secret.reveal()));
+    channel =
+        NettyChannelBuilder.forTarget(address)
+            .usePlaintext()
+            .eventLoopGroup(Threads.SOCKETS)
+            .channelType(NioSocketChannel.class)
+            .directExecutor()
+            .disableRetry()
+            .maxInboundMessageSize(MAX_ANSWER_BYTES)
+            .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
+            .build();
+  }
+
+  /** Whether a call failed without a verdict, so that another node, or a later try, may serve. */
+  public static boolean unanswered(Status failure) {
+    return switch (failure.getCode()) {
+      case UNAVAILABLE, CANCELLED, UNKNOWN -> true;
+      // A cause never travels, so this one arose in the transport.
+      case INTERNAL -> failure.getCause() != null;
+      default -> false;
+    };
+  }
+
+  /** Callbacks run on the sockets' thread, and must not block. */
+  public Channel channel() {
+    return channel;
+  }
+
+  public ClusterFutureStub cluster() {
+    return ClusterGrpc.newFutureStub(channel);
+  }
+
+  /** Cancels the calls in flight. */
+  @Override
+  public void close() {
+    channel.shutdownNow();
+  }
+}

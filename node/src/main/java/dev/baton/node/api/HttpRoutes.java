@@ -1,0 +1,96 @@
+package dev.baton.node.api;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpHandler;
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.election.Roster;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Objects;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP API, which only reads. */
+record HttpRoutes(
+    NodeId self,
+    Gate gate,
+    Relay relay,
+    Operations operations,
+    Roster roster,
+    PrometheusMeterRegistry metrics)
+    implements HttpHandler {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpRoutes.class);
+  private static final Set<String> OPEN = Set.of("/liveness", "/readiness", "/leader");
+
+  private record Reply(int code, String type, String body) {
+    static Reply text(int code, String line) {
+      return new Reply(code, "text/plain; charset=utf-8", line + "\n");
+    }
+  }
+
+  @Override
+  public void handle(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      Reply reply = reply(exchange);
+      Headers headers = exchange.getResponseHeaders();
+      headers.set("Content-Type", reply.type());
+      headers.set("Cache-Control", "no-store");
+      headers.set("X-Content-Type-Options", "nosniff");
+      byte[] body = reply.body().getBytes(StandardCharsets.UTF_8);
+      if (body.length == 0 || exchange.getRequestMethod().equals("HEAD")) {
+        exchange.sendResponseHeaders(reply.code(), -1);
+      } else {
+        exchange.sendResponseHeaders(reply.code(), body.length);
+        exchange.getResponseBody().write(body);
+      }
+    }
+  }
+
+  private Reply reply(HttpExchange exchange) {
+    String path = Objects.toString(exchange.getRequestURI().getRawPath(), "");
+    if (!OPEN.contains(path)
+        && !gate.admits(exchange.getRequestHeaders().getFirst("Authorization"))) {
+      exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+      return Reply.text(401, Gate.REFUSAL);
+    }
+    if (!exchange.getRequestMethod().equals("GET")) {
+      exchange.getResponseHeaders().set("Allow", "GET");
+      return Reply.text(405, "Only GET is served. Commands go through gRPC.");
+    }
+    try {
+      return get(path);
+    } catch (RuntimeException e) {
+      LOG.error("GET {} failed unexpectedly", path, e);
+      return Reply.text(500, "The request met a bug in Baton. See the node's log.");
+    }
+  }
+
+  private Reply get(String path) {
+    return switch (path) {
+      case "/liveness" -> Reply.text(200, "alive");
+      case "/readiness" -> readiness();
+      case "/leader" ->
+          operations.leading() ? Reply.text(200, "leader") : Reply.text(503, "not the leader");
+      case "/cluster" -> new Reply(200, "application/json", Json.of(relay.status()) + "\n");
+      case "/metrics" ->
+          new Reply(200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape());
+      default -> Reply.text(404, "Try /cluster, /metrics, /leader, /readiness or /liveness.");
+    };
+  }
+
+  /** A rolling restart may go on once this node leads, or could take over. */
+  private Reply readiness() {
+    if (operations.leading()) {
+      return Reply.text(200, "ready");
+    }
+    if (!roster.current()) {
+      return Reply.text(503, "not in touch with Keeper");
+    }
+    return roster.members().stream().anyMatch(member -> member.id().equals(self) && member.able())
+        ? Reply.text(200, "ready")
+        : Reply.text(503, "not able to take over");
+  }
+}

@@ -1,0 +1,53 @@
+package dev.baton.node.api;
+
+import dev.baton.v1.Beat;
+import dev.baton.v1.PeerGrpc;
+import dev.baton.v1.WatchRequest;
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+
+/** Beats to all who watch, from a thread of its own, so that a busy node is not taken for dead. */
+final class PeerService extends PeerGrpc.PeerImplBase implements AutoCloseable {
+  private static final long BEAT_MILLIS = 200;
+  private static final int MAX_WATCHERS = 256;
+
+  private final Set<ServerCallStreamObserver<Beat>> watchers = ConcurrentHashMap.newKeySet();
+  private final ScheduledExecutorService thread =
+      Executors.newSingleThreadScheduledExecutor(Threads.named("beat"));
+
+  PeerService() {
+    var unused = thread.scheduleWithFixedDelay(this::beat, 0, BEAT_MILLIS, TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void watch(WatchRequest request, StreamObserver<Beat> out) {
+    if (watchers.size() >= MAX_WATCHERS) {
+      out.onError(Status.RESOURCE_EXHAUSTED.withDescription("Too many watchers.").asException());
+      return;
+    }
+    ServerCallStreamObserver<Beat> watcher = (ServerCallStreamObserver<Beat>) out;
+    watcher.setOnCancelHandler(() -> watchers.remove(watcher));
+    watcher.onNext(Beat.getDefaultInstance());
+    watchers.add(watcher);
+  }
+
+  private void beat() {
+    for (ServerCallStreamObserver<Beat> watcher : watchers) {
+      // Beats that a frozen watcher doesn't take are dropped, not queued.
+      if (watcher.isReady()) {
+        watcher.onNext(Beat.getDefaultInstance());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    thread.shutdownNow();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.baton.node.cli;
+
+import ch.qos.logback.classic.Level;
+import ch.qos.logback.classic.Logger;
+import ch.qos.logback.classic.LoggerContext;
+import ch.qos.logback.classic.spi.ILoggingEvent;
+import ch.qos.logback.core.OutputStreamAppender;
+import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import dev.baton.node.config.Secret;
+import dev.baton.node.config.Settings;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.logging.Handler;
+import java.util.logging.LogManager;
+import java.util.logging.LogRecord;
+import java.util.logging.SimpleFormatter;
+import org.slf4j.LoggerFactory;
+
+/** Sets up a node's log. Baton reports what matters itself, so libraries speak only at trace. */
+final class Logging {
+  static final String OWN = "dev.baton";
+
+  private Logging() {}
+
+  static void start(Settings settings) {
+    configure((LoggerContext) LoggerFactory.getILoggerFactory(), settings, System.err);
+    // gRPC and the binlog client use java.util.logging.
+    LogManager.getLogManager().reset();
+    LogManager.getLogManager().getLogger("").addHandler(new Bridge());
+  }
+
+  /** For the commands that only talk to a cluster. It also spares them Logback's start. */
+  static void silence() {
+    System.setProperty("slf4j.provider", "org.slf4j.helpers.NOP_FallbackServiceProvider");
+    System.setProperty("slf4j.internal.verbosity", "WARN");
+    LogManager.getLogManager().reset();
+  }
+
+  static void configure(LoggerContext context, Settings settings, OutputStream out) {
+    context.reset();
+    LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
+    encoder.setCharset(StandardCharsets.UTF_8);
+    encoder.setLayout(new LogLine(settings.log().json(), secrets(settings)));
+    OutputStreamAppender<ILoggingEvent> appender = new OutputStreamAppender<>();
+    appender.setContext(context);
+    appender.setEncoder(encoder);
+    appender.setOutputStream(out);
+    appender.start();
+
+    Level level = Level.toLevel(settings.log().level());
+    Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
+    root.addAppender(appender);
+    // Never below INFO, where libraries dump headers, packets and rows.
+    root.setLevel(level.equals(Level.TRACE) ? Level.INFO : Level.OFF);
+    context.getLogger(OWN).setLevel(level);
+  }
+
+  private static List<Secret> secrets(Settings settings) {
+    List<Secret> secrets = new ArrayList<>();
+    secrets.add(settings.source().password());
+    secrets.add(settings.target().servers().password());
+    secrets.add(settings.ledger().servers().password());
+    secrets.add(settings.history().servers().password());
+    settings.node().token().ifPresent(secrets::add);
+    return secrets;
+  }
+
+  private static final class Bridge extends Handler {
+    private final SimpleFormatter formatter = new SimpleFormatter();
+
+    @Override
+    public void publish(LogRecord event) {
+      boolean serious = event.getLevel().intValue() >= java.util.logging.Level.WARNING.intValue();
+      LoggerFactory.getLogger(Objects.toString(event.getLoggerName(), "java"))
+          .atLevel(serious ? org.slf4j.event.Level.WARN : org.slf4j.event.Level.INFO)
+          .setCause(event.getThrown())
+          .log(formatter.formatMessage(event));
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {}
+  }
+}

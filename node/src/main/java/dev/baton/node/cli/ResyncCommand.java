@@ -1,0 +1,39 @@
+package dev.baton.node.cli;
+
+import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.ResyncResponse;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "resync", description = "Copies tables again, while everything keeps streaming.")
+final class ResyncCommand extends ClusterCommand {
+  @Parameters(paramLabel = "DB.TABLE", description = "As named in MySQL.")
+  List<String> tables = new ArrayList<>();
+
+  @Option(names = "--all", description = "Every chosen table.")
+  boolean all;
+
+  ResyncCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  void run(Client client) throws InterruptedException {
+    if (all != tables.isEmpty()) {
+      throw new Failure(
+          Failure.WRONG_CALL, "Name tables as DB.TABLE, or give --all, but not both.");
+    }
+    ResyncRequest request = ResyncRequest.newBuilder().addAllTables(tables).setAll(all).build();
+    ResyncResponse answer = client.call((stub, status) -> stub.resync(request));
+    List<String> lines = new ArrayList<>();
+    answer.getTablesList().forEach(table -> lines.add("Copying " + table));
+    lines.add(
+        lines.isEmpty()
+            ? "There is no table to copy."
+            : "\"baton wait\" returns once that is done.");
+    print(answer, lines);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.baton.node.cli;
+
+import dev.baton.v1.Problem;
+import dev.baton.v1.Replica;
+import dev.baton.v1.Status;
+import dev.baton.v1.Table;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+
+/** A status for people to read. */
+final class StatusView {
+  /** With more, only those that need a look are listed, so that the rest stays on the screen. */
+  private static final int ALL_TABLES_UP_TO = 20;
+
+  private StatusView() {}
+
+  static List<String> full(Status status) {
+    List<String> lines = new ArrayList<>();
+    lines.add(headline(status));
+    if (!status.getPosition().getGtids().isEmpty()) {
+      lines.add("Position " + status.getPosition().getGtids());
+    }
+    section(
+        lines,
+        List.of("NODE", "ROLE", "ADDRESS"),
+        status.getNodesList(),
+        node -> List.of(node.getId(), node.getRole().name(), node.getAddress()));
+    section(
+        lines,
+        List.of("REPLICA", "STATE", "LAG", ""),
+        status.getReplicasList(),
+        StatusView::replica);
+    List<Table> tables =
+        status.getTablesCount() <= ALL_TABLES_UP_TO ? status.getTablesList() : notStreaming(status);
+    section(
+        lines, List.of("TABLE", "STATE"), tables, t -> List.of(t.getName(), t.getState().name()));
+    if (tables.size() < status.getTablesCount()) {
+      lines.add("");
+      lines.add(
+          "%s of %s tables are STREAMING; --format json lists them."
+              .formatted(status.getTablesCount() - tables.size(), status.getTablesCount()));
+    }
+    for (Problem problem : status.getProblemsList()) {
+      lines.add("");
+      lines.addAll(problem(problem));
+    }
+    return lines;
+  }
+
+  /** The state, and what stands in the way. */
+  static List<String> summary(Status status) {
+    List<String> lines = new ArrayList<>();
+    lines.add(headline(status));
+    notStreaming(status).stream()
+        .limit(ALL_TABLES_UP_TO)
+        .forEach(table -> lines.add(table.getName() + " is " + table.getState()));
+    status.getProblemsList().forEach(problem -> lines.addAll(problem(problem)));
+    return lines;
+  }
+
+  private static String headline(Status status) {
+    String start = "Cluster " + status.getCluster() + ": " + status.getState();
+    return status.getLeader().isEmpty()
+        ? start + ", no leader"
+        : "%s, leader %s, epoch %s, lag %s"
+            .formatted(
+                start,
+                status.getLeader(),
+                status.getEpoch(),
+                seconds(status.getPosition().getLagSeconds()));
+  }
+
+  private static List<Table> notStreaming(Status status) {
+    return status.getTablesList().stream()
+        .filter(table -> table.getState() != Table.State.STREAMING)
+        .toList();
+  }
+
+  private static List<String> replica(Replica replica) {
+    String state = !replica.getHealthy() ? "UNHEALTHY" : replica.getActive() ? "ACTIVE" : "STANDBY";
+    return List.of(replica.getUrl(), state, seconds(replica.getLagSeconds()), replica.getReason());
+  }
+
+  private static List<String> problem(Problem problem) {
+    String table = problem.getTable().isEmpty() ? "" : problem.getTable() + ": ";
+    return List.of(
+        problem.getCode() + ": " + table + problem.getMessage(), "  " + problem.getFix());
+  }
+
+  private static <T> void section(
+      List<String> lines, List<String> headings, List<T> items, Function<T, List<String>> row) {
+    if (!items.isEmpty()) {
+      List<List<String>> rows = new ArrayList<>();
+      rows.add(headings);
+      items.forEach(item -> rows.add(row.apply(item)));
+      lines.add("");
+      lines.addAll(Text.table(rows));
+    }
+  }
+
+  private static String seconds(double seconds) {
+    return String.format(Locale.ROOT, "%.1f s", seconds);
+  }
+}

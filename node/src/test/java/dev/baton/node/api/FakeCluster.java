@@ -1,0 +1,217 @@
+package dev.baton.node.api;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import dev.baton.coordinator.election.Member;
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.election.Roster;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.config.NodeSettings;
+import dev.baton.node.config.Secret;
+import dev.baton.v1.Event;
+import dev.baton.v1.History;
+import dev.baton.v1.Node;
+import dev.baton.v1.Position;
+import dev.baton.v1.Status;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+
+/** Real API servers on loopback, over nodes and an election that the test plays. */
+public final class FakeCluster implements Roster, AutoCloseable {
+  /** Each operation that a node was asked for, as "node operation arguments". */
+  public final List<String> calls = new CopyOnWriteArrayList<>();
+
+  /** What every node adds to its status. */
+  public volatile Status details = Status.getDefaultInstance();
+
+  volatile Optional<Member> seat = Optional.empty();
+  volatile boolean current = true;
+
+  private final List<Member> members = new CopyOnWriteArrayList<>();
+  private final List<FakeNode> nodes = new CopyOnWriteArrayList<>();
+  private final List<Closeable> sockets = new CopyOnWriteArrayList<>();
+  private String leader = "";
+  private long epoch;
+
+  static NodeSettings settings(String id, int grpcPort, int httpPort, String token) {
+    Optional<Secret> secret = token.isEmpty() ? Optional.empty() : Optional.of(new Secret(token));
+    return new NodeSettings(new NodeId(id), "127.0.0.1", "127.0.0.1", grpcPort, httpPort, secret);
+  }
+
+  public FakeNode start(String id) {
+    return start(id, "");
+  }
+
+  public FakeNode start(String id, String token) {
+    FakeNode node = new FakeNode(settings(id, 0, 0, token));
+    nodes.add(node);
+    members.add(node.member);
+    return node;
+  }
+
+  /** A member whose kernel takes connections, but which never says a word. */
+  public Member frozen(String id) throws IOException {
+    ServerSocket socket = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    sockets.add(socket);
+    return member(id, socket.getLocalPort());
+  }
+
+  /** A member whose port refuses connections, and is held so that nothing else can take it. */
+  public Member dead(String id) throws IOException {
+    Socket socket = new Socket();
+    sockets.add(socket);
+    socket.bind(new InetSocketAddress("127.0.0.1", 0));
+    return member(id, socket.getLocalPort());
+  }
+
+  public synchronized void elect(Member member) {
+    seat = Optional.of(member);
+    leader = member.id().value();
+    epoch++;
+  }
+
+  @Override
+  public List<Member> members() {
+    return members;
+  }
+
+  @Override
+  public Optional<Member> seated() {
+    return seat;
+  }
+
+  @Override
+  public boolean current() {
+    return current;
+  }
+
+  @Override
+  public void setAble(boolean able) {
+    members.replaceAll(member -> member.withAble(able));
+  }
+
+  @Override
+  public List<Problem> problems() {
+    return List.of();
+  }
+
+  @Override
+  public void close() throws IOException {
+    nodes.forEach(node -> node.server.close());
+    for (Closeable socket : sockets) {
+      socket.close();
+    }
+  }
+
+  private static Member member(String id, int port) {
+    return new Member(new NodeId(id), "127.0.0.1:" + port, 1, "", true);
+  }
+
+  /** Signs its answers with its id, in place of a GTID set. */
+  public final class FakeNode implements Operations {
+    public final ApiServer server;
+    public final Member member;
+    public final List<CompletableFuture<Position>> waits = new CopyOnWriteArrayList<>();
+    public volatile boolean behind;
+    public volatile RuntimeException failure;
+    public volatile Consumer<Optional<NodeId>> onStepDown = successor -> {};
+    final PrometheusMeterRegistry metrics = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final String id;
+
+    private FakeNode(NodeSettings settings) {
+      id = settings.id().value();
+      server = ApiServer.start(settings, this, FakeCluster.this, metrics);
+      member = member(id, server.grpcPort());
+    }
+
+    @Override
+    public boolean leading() {
+      synchronized (FakeCluster.this) {
+        return leader.equals(id);
+      }
+    }
+
+    @Override
+    public Status status() {
+      Status.Builder status = details.toBuilder().setCluster("shop");
+      synchronized (FakeCluster.this) {
+        status.setLeader(leader).setEpoch(epoch);
+      }
+      for (Member node : members) {
+        boolean leads = node.id().value().equals(status.getLeader());
+        status.addNodes(
+            Node.newBuilder()
+                .setId(node.id().value())
+                .setAddress(node.address())
+                .setRole(leads ? Node.Role.LEADER : Node.Role.FOLLOWER));
+      }
+      if (leading()) {
+        status.setState(Status.State.RUNNING).setPosition(position());
+      }
+      return status.build();
+    }
+
+    @Override
+    public CompletableFuture<Position> caughtUp() {
+      CompletableFuture<Position> wait =
+          behind ? new CompletableFuture<>() : answer("wait", position());
+      waits.add(wait);
+      return wait;
+    }
+
+    @Override
+    public CompletableFuture<List<String>> resync(List<String> tables) {
+      return answer("resync " + tables, tables.isEmpty() ? List.of("shop.all") : tables);
+    }
+
+    @Override
+    public CompletableFuture<Void> stepDown(Optional<NodeId> successor) {
+      CompletableFuture<Void> done =
+          answer("stepDown " + successor.map(NodeId::value).orElse("any"), null);
+      onStepDown.accept(successor);
+      return done;
+    }
+
+    @Override
+    public CompletableFuture<Void> setPaused(boolean paused) {
+      return answer("paused " + paused, null);
+    }
+
+    @Override
+    public CompletableFuture<History> history() {
+      Event.Builder event =
+          Event.newBuilder().setEpoch(1).setNode(id).setKind("LEADER").setDetail("first start");
+      return answer("history", History.newBuilder().addEvents(event).build());
+    }
+
+    @Override
+    public CompletableFuture<Void> setPosition(String gtids) {
+      return answer("position " + gtids, null);
+    }
+
+    @Override
+    public CompletableFuture<Void> skip(String gtid) {
+      return answer("skip " + gtid, null);
+    }
+
+    private Position position() {
+      return Position.newBuilder().setGtids(id).build();
+    }
+
+    private <T> CompletableFuture<T> answer(String call, T value) {
+      calls.add(id + " " + call);
+      return failure == null ? completedFuture(value) : CompletableFuture.failedFuture(failure);
+    }
+  }
+}

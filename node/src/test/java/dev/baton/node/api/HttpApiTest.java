@@ -1,0 +1,97 @@
+package dev.baton.node.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.node.api.FakeCluster.FakeNode;
+import dev.baton.v1.Replica;
+import dev.baton.v1.Status;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+@Timeout(60)
+class HttpApiTest {
+  private static final HttpClient HTTP = HttpClient.newHttpClient();
+
+  private final FakeCluster cluster = new FakeCluster();
+  private final FakeNode n1 = cluster.start("n1");
+  private final FakeNode n2 = cluster.start("n2");
+
+  @AfterEach
+  void stop() throws IOException {
+    cluster.close();
+  }
+
+  @Test
+  void clusterIsTheLeadersStatusWithItsDefaults() throws Exception {
+    cluster.details = Status.newBuilder().addReplicas(Replica.newBuilder().setUrl("u")).build();
+    assertThat(get(n2, "/cluster").body()).contains("\"leader\":\"\"", "\"gtids\":\"\"");
+    cluster.elect(n1.member);
+    HttpResponse<String> response = get(n2, "/cluster");
+    assertThat(response.headers().firstValue("Content-Type")).contains("application/json");
+    assertThat(response.body())
+        .contains("\"epoch\":\"1\"", "\"gtids\":\"n1\"", "\"healthy\":false", "\"problems\":[]");
+  }
+
+  @Test
+  void healthChecksTellRolesApart() throws Exception {
+    cluster.elect(n1.member);
+    assertThat(get(n1, "/leader").statusCode()).isEqualTo(200);
+    assertThat(get(n2, "/leader").statusCode()).isEqualTo(503);
+    assertThat(get(n2, "/readiness").statusCode()).isEqualTo(200);
+    cluster.setAble(false);
+    assertThat(get(n2, "/readiness").statusCode()).isEqualTo(503);
+    cluster.setAble(true);
+    cluster.current = false;
+    assertThat(get(n2, "/readiness").statusCode()).isEqualTo(503);
+    assertThat(get(n1, "/readiness").statusCode()).isEqualTo(200);
+    assertThat(get(n2, "/liveness").statusCode()).isEqualTo(200);
+  }
+
+  @Test
+  void servesMetricsAndOnlyGet() throws Exception {
+    n1.metrics.counter("baton.rows").increment(3);
+    assertThat(get(n1, "/metrics").body()).contains("baton_rows_total 3.0");
+    assertThat(get(n1, "/clusters").statusCode()).isEqualTo(404);
+    assertThat(send(request(n1, "/cluster").POST(BodyPublishers.noBody())).statusCode())
+        .isEqualTo(405);
+  }
+
+  @Test
+  void aTokenLeavesOnlyTheHealthChecksOpen() throws Exception {
+    FakeNode node = cluster.start("n3", "right");
+    cluster.elect(node.member);
+    for (String path : List.of("/liveness", "/readiness", "/leader")) {
+      assertThat(get(node, path).statusCode()).isEqualTo(200);
+    }
+    for (String path : List.of("/cluster", "/metrics", "/", "/liveness/../cluster")) {
+      assertThat(get(node, path).statusCode()).isEqualTo(401);
+    }
+    for (String header : List.of("Bearer wrong", "Bearer", "right", "Basic  right")) {
+      assertThat(send(request(node, "/cluster").header("Authorization", header)).statusCode())
+          .isEqualTo(401);
+    }
+    assertThat(send(request(node, "/cluster").header("authorization", "bearer right")).statusCode())
+        .isEqualTo(200);
+  }
+
+  private static HttpResponse<String> get(FakeNode node, String path) throws Exception {
+    return send(request(node, path));
+  }
+
+  private static HttpRequest.Builder request(FakeNode node, String path) {
+    return HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + node.server.httpPort() + path));
+  }
+
+  private static HttpResponse<String> send(HttpRequest.Builder request) throws Exception {
+    return HTTP.send(request.build(), BodyHandlers.ofString());
+  }
+}

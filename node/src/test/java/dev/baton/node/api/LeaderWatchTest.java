@@ -1,0 +1,72 @@
+package dev.baton.node.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.baton.node.api.FakeCluster.FakeNode;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+class LeaderWatchTest {
+  private final FakeCluster cluster = new FakeCluster();
+  private final List<String> suspicions = new CopyOnWriteArrayList<>();
+  private final LeaderWatch watch =
+      LeaderWatch.start(
+          FakeCluster.settings("me", 0, 0, "token"),
+          cluster,
+          (leader, why) -> suspicions.add(leader.id() + " " + why));
+
+  @AfterEach
+  void stop() throws IOException {
+    watch.close();
+    cluster.close();
+  }
+
+  @Test
+  void aLeaderIsGoneForJustAsLongAsItsPortIsClosed() {
+    FakeNode n1 = cluster.start("n1", "token");
+    int port = n1.server.grpcPort();
+    cluster.elect(n1.member);
+    awaitCalm(Duration.ofSeconds(2));
+    assertThat(suspicions).doesNotContain("n1 GONE");
+
+    n1.server.close();
+    await().until(() -> Collections.frequency(suspicions, "n1 GONE") >= 2);
+
+    ApiServer back =
+        ApiServer.start(FakeCluster.settings("n1", port, 0, "token"), n1, cluster, n1.metrics);
+    try (back) {
+      awaitCalm(Duration.ofSeconds(1));
+    }
+  }
+
+  @Test
+  void followsTheSeatButNeverSuspectsItself() throws IOException {
+    cluster.elect(cluster.frozen("n1"));
+    await().until(() -> suspicions.size() >= 2);
+    cluster.elect(cluster.dead("n2"));
+    await().until(() -> suspicions.contains("n2 GONE"));
+    cluster.elect(cluster.dead("me"));
+    awaitCalm(Duration.ofSeconds(1));
+    assertThat(suspicions).containsOnly("n1 SILENT", "n2 GONE");
+  }
+
+  /** Waits for a stretch of that length without a new suspicion. */
+  private void awaitCalm(Duration stretch) {
+    int[] seen = {suspicions.size()};
+    await()
+        .atMost(Duration.ofSeconds(30))
+        .during(stretch)
+        .until(
+            () -> {
+              int before = seen[0];
+              seen[0] = suspicions.size();
+              return seen[0] == before;
+            });
+  }
+}
