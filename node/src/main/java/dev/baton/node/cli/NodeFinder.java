@@ -109,7 +109,7 @@ final class NodeFinder {
         new FutureCallback<>() {
           @Override
           public void onSuccess(@Nullable Status answer) {
-Status status = Objects.requireNonNull(answer);
+            Status status = Objects.requireNonNull(answer);
             String other = "belongs to the cluster " + status.getCluster();
             results.add(
                 cluster.orElse(status.getCluster()).equals(status.getCluster())

@@ -10,6 +10,7 @@ import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
+import picocli.CommandLine.Help.Ansi;
 
 /**
  * A command's streams and environment. All that is printed through it is made harmless.
@@ -29,7 +30,7 @@ record Terminal(
         new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8),
         new PrintWriter(System.err, true, UTF_8),
         System.getenv(),
-        System.console() != null);
+        Ansi.AUTO.enabled());
   }
 
   void print(List<String> lines) {

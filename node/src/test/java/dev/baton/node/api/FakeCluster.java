@@ -62,7 +62,7 @@ public final class FakeCluster implements Roster, AutoCloseable {
 
   /** A member whose kernel takes connections, but which never says a word. */
   public Member frozen(String id) throws IOException {
-    ServerSocket socket = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"));
+    ServerSocket socket = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     sockets.add(socket);
     return member(id, socket.getLocalPort());
   }
@@ -71,7 +71,7 @@ public final class FakeCluster implements Roster, AutoCloseable {
   public Member dead(String id) throws IOException {
     Socket socket = new Socket();
     sockets.add(socket);
-    socket.bind(new InetSocketAddress("127.0.0.1", 0));
+    socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     return member(id, socket.getLocalPort());
   }
 
