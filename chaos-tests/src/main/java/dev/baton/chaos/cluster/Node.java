@@ -141,6 +141,10 @@ public final class Node {
     return current != null && current.isFrozen();
   }
 
+  public long pid() {
+    return process().pid();
+  }
+
   public Duration cpuTime() {
     return process().cpuTime();
   }

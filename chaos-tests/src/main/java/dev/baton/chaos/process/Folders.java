@@ -8,6 +8,8 @@ import java.nio.file.Path;
 
 /** Where the stack keeps things. */
 public final class Folders {
+  private static final String OWNER = ".pid";
+
   private Folders() {}
 
   /** The repository's root. */
@@ -27,11 +29,21 @@ public final class Folders {
     return create((xdg.isEmpty() ? Path.of(home, ".cache") : Path.of(xdg)).resolve("baton"));
   }
 
-  /** An emptied folder for logs, which outlives the command. */
-  public static Path logs(String name) {
-    Path folder = root().resolve("chaos-tests/target/logs").resolve(name);
+  /** An emptied folder for logs, which outlives the command. It gets a number if it is in use. */
+  public static synchronized Path logs(String name) {
+    Path logs = root().resolve("chaos-tests/target/logs");
+    Path folder = logs.resolve(name);
+    for (int number = 2; isInUse(folder); number++) {
+      folder = logs.resolve(name + "-" + number);
+    }
     delete(folder);
-    return create(folder);
+    write(create(folder).resolve(OWNER), Long.toString(ProcessHandle.current().pid()));
+    return folder;
+  }
+
+  private static boolean isInUse(Path folder) {
+    String pid = new Log(folder.resolve(OWNER)).text();
+    return !pid.isEmpty() && ProcessHandle.of(Long.parseLong(pid)).isPresent();
   }
 
   /** A folder that is removed when this JVM ends, however it ends. */

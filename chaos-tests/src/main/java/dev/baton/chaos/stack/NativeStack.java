@@ -11,7 +11,7 @@ import java.util.Map;
  */
 public final class NativeStack implements Stack {
   private final Path folder = Folders.temporary();
-  private final Path logs = Folders.logs("servers/" + folder.getFileName());
+  private final Path logs = Folders.logs("servers");
   private final List<NativeServer> servers = new ArrayList<>();
   private final Path mysqlHome;
   private final List<NativeServer> keepers;
@@ -65,6 +65,11 @@ public final class NativeStack implements Stack {
   @Override
   public MySql mysql() {
     return mysql;
+  }
+
+  @Override
+  public String mysqlClient() {
+    return mysqlHome.resolve("bin/mysql").toString();
   }
 
   @Override

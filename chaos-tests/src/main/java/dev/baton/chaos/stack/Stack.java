@@ -42,6 +42,11 @@ public interface Stack extends AutoCloseable {
   /** The engine clause of a table that holds the same rows on all replicas and drops repeats. */
   String deduplicatingEngine(String orderBy);
 
+  /** The command that starts a {@code mysql} shell. */
+  default String mysqlClient() {
+    return "mysql";
+  }
+
   /** The first replica, to read from. */
   default ClickHouse clickhouse() {
     return replicas().get(0);

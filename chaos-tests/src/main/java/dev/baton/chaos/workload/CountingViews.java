@@ -4,6 +4,7 @@ import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Stack;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -52,13 +53,18 @@ public final class CountingViews {
 
   /** The longest time between two inserts, by ClickHouse's clock. */
   public Duration longestGap() {
-    return Duration.ofMillis(
-        stack
-            .clickhouse()
-            .number(
-                "SELECT arrayMax(arrayDifference(arraySort(groupUniqArray("
-                    + "toUnixTimestamp64Milli(at))))) FROM "
-                    + all()));
+    return longestGapSince(Instant.EPOCH);
+  }
+
+  /** The same, among the gaps that ended after an instant. */
+  public Duration longestGapSince(Instant instant) {
+    String sql =
+        """
+        SELECT arrayMax(arrayFilter((gap, t) -> t > %d, arrayDifference(times), times))
+        FROM (SELECT arraySort(groupUniqArray(toUnixTimestamp64Milli(at))) AS times FROM %s)
+        """
+            .formatted(instant.toEpochMilli(), all());
+    return Duration.ofMillis(stack.clickhouse().number(sql));
   }
 
   /** Compares what the views saw with what was committed. Stop the writer and catch up first. */

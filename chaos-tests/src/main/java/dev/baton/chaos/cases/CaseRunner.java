@@ -1,0 +1,134 @@
+package dev.baton.chaos.cases;
+
+import dev.baton.chaos.check.Checker;
+import dev.baton.chaos.check.Comparison;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.stack.ClickHouse;
+import dev.baton.chaos.stack.Stack;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+
+/** Runs one case on a cluster of its own. No two may share a stack at the same time. */
+public final class CaseRunner {
+  private static final String PREFIX = "app";
+
+  private final Stack stack;
+  private final Cluster cluster;
+  private final Set<String> unequal = new HashSet<>();
+
+  private CaseRunner(Cluster cluster) {
+    this.stack = cluster.stack();
+    this.cluster = cluster;
+  }
+
+  /** Fails, naming the line, unless all that the case asks for holds. */
+  public static void run(Stack stack, Case script) {
+    String name = "case_" + script.name().replaceFirst("\\.sql$", "").replaceAll("\\W", "_");
+    stack.mysql().execute("CREATE DATABASE " + PREFIX);
+    try (Cluster cluster = new Cluster(stack, name).set("database.include.list", PREFIX + ".*")) {
+      CaseRunner runner = new CaseRunner(cluster);
+      for (Case.Item item : script.items()) {
+        runner.at(script.name() + ":" + item.line(), () -> runner.apply(item));
+      }
+      runner.at(script.name() + ", at its end", runner::compare);
+    } finally {
+      stack.heal();
+      cleanUp(stack);
+    }
+  }
+
+  private void at(String place, Runnable action) {
+    try {
+      action.run();
+    } catch (Failure e) {
+      throw new Failure(place + ": " + e.getMessage() + "\n" + cluster.report());
+    }
+  }
+
+  private void apply(Case.Item item) {
+    String text = item.text();
+    switch (item.kind()) {
+      case CASE -> {}
+      case MYSQL -> stack.mysql().execute("USE " + PREFIX, text);
+      case CONFIG -> split(text, text.indexOf('='), "=", cluster::set);
+      case ENV -> split(text, text.indexOf('='), "=", cluster::env);
+      case STEP -> new Steps(cluster).take(text.strip());
+      case CLICKHOUSE -> stack.onEveryReplica(text);
+      case VIEW -> split(text, text.indexOf('.'), ".", this::attachView);
+      case CHECK -> split(text, text.lastIndexOf(" =>"), " =>", this::check);
+      case PROBLEM -> cluster.awaitProblem(text.strip());
+      case UNEQUAL -> unequal.add(text.strip());
+    }
+  }
+
+  private static void split(String text, int at, String mark, BiConsumer<String, String> action) {
+    if (at < 0) {
+      throw new Failure("this directive needs a '" + mark.strip() + "'");
+    }
+    action.accept(text.substring(0, at), text.substring(at + mark.length()));
+  }
+
+  private void attachView(String database, String table) {
+    String target = ClickHouse.quote(database) + ".";
+    String seen = target + ClickHouse.quote(table + "_seen");
+    stack.onEveryReplica(
+        "CREATE TABLE "
+            + seen
+            + " (version UInt64) ENGINE = "
+            + stack.deduplicatingEngine("version"));
+    stack.onEveryReplica(
+        "CREATE MATERIALIZED VIEW %s TO %s AS SELECT _version AS version FROM %s WHERE version %% 2 = 0"
+            .formatted(
+                target + ClickHouse.quote(table + "_view"),
+                seen,
+                target + ClickHouse.quote(table)));
+  }
+
+  private void check(String sql, String afterArrow) {
+    String expected = afterArrow.replaceFirst("^ ", "");
+    cluster.awaitCaughtUp();
+    ClickHouse clickhouse = stack.clickhouse();
+    clickhouse
+        .rows(
+            "SELECT database, name FROM system.tables WHERE engine LIKE 'Replicated%' AND startsWith(database, '"
+                + PREFIX
+                + "') FORMAT TabSeparatedRaw")
+        .forEach(table -> clickhouse.sync(table.get(0), table.get(1)));
+    String actual = clickhouse.value(sql).replace("\n", " / ");
+    if (!actual.equals(expected)) {
+      throw new Failure(sql + "\n  should give: " + expected + "\n     but gave: " + actual);
+    }
+  }
+
+  private void compare() {
+    cluster.awaitCaughtUp();
+    Checker checker = Checker.of(stack);
+    List<Comparison> comparisons = new ArrayList<>();
+    for (String database : ours(stack.mysql().rows("SHOW DATABASES"))) {
+      checker.tables(database).stream()
+          .filter(table -> !unequal.contains(database + "." + table))
+          .forEach(table -> comparisons.add(checker.compare(database, table)));
+    }
+    Checker.requireEqual(comparisons);
+  }
+
+  private static void cleanUp(Stack stack) {
+    // A prepared transaction that a failed case left behind would hold its tables for ever.
+    for (List<String> xa : stack.mysql().rows("XA RECOVER CONVERT XID")) {
+      stack.mysql().execute("XA ROLLBACK " + xa.get(3));
+    }
+    ours(stack.mysql().rows("SHOW DATABASES")).forEach(stack::dropDatabase);
+    ours(stack.clickhouse().rows("SHOW DATABASES")).forEach(stack::dropDatabase);
+  }
+
+  private static List<String> ours(List<List<String>> databases) {
+    return databases.stream()
+        .map(row -> row.get(0))
+        .filter(name -> name.startsWith(PREFIX))
+        .toList();
+  }
+}

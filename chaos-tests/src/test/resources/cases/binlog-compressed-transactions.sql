@@ -1,0 +1,16 @@
+-- case: Compressed transactions arrive like any others, once, also when the leader dies among them.
+CREATE TABLE readings (id INT PRIMARY KEY, n INT NOT NULL, unit VARCHAR(20) NOT NULL, took TIME NOT NULL, y YEAR NOT NULL);
+-- step: start
+-- view: app.readings
+SET SESSION binlog_transaction_compression = ON, cte_max_recursion_depth = 20000;
+INSERT INTO readings WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 20000) SELECT n, n % 100, 'µg/m³', '-01:00:00', 0 FROM s;
+-- step: kill leader
+SET SESSION binlog_transaction_compression = ON;
+BEGIN;
+UPDATE readings SET n = n + 1 WHERE id <= 5000;
+DELETE FROM readings WHERE id > 19000;
+COMMIT;
+SET SESSION binlog_transaction_compression = OFF;
+UPDATE readings SET n = 1000 WHERE id = 1;
+-- check: SELECT count(), sum(n), unit, took, y FROM app.readings FINAL GROUP BY ALL => 19000	946498	µg/m³	-01:00:00	0
+-- check: SELECT count(), uniqExact(version) FROM app.readings_seen => 26001	26001

@@ -1,0 +1,17 @@
+-- case: The stream goes on by itself after the source restarts, though MySQL then numbers its tables afresh.
+CREATE TABLE visits (id INT PRIMARY KEY, n INT NOT NULL);
+CREATE TABLE pages (path VARCHAR(20) PRIMARY KEY);
+-- step: start
+-- view: app.visits
+INSERT INTO pages VALUES ('home');
+SET SESSION cte_max_recursion_depth = 30000;
+INSERT INTO visits WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 30000) SELECT n, 1 FROM s;
+-- step: mysql restart
+UPDATE visits SET n = 2 WHERE id <= 1000;
+INSERT INTO pages VALUES ('about');
+-- step: mysql restart
+INSERT INTO pages VALUES ('shop');
+DELETE FROM visits WHERE id > 29000;
+-- check: SELECT count(), sum(n) FROM app.visits FINAL => 29000	30000
+-- check: SELECT path FROM app.pages FINAL ORDER BY path => about / home / shop
+-- check: SELECT count(), uniqExact(version) FROM app.visits_seen => 32000	32000
