@@ -31,6 +31,9 @@ public final class LeaderWatch implements AutoCloseable {
   private static final int SILENT_TICKS = 15;
   private static final int REPEAT_TICKS = 5;
 
+  /** The first stream of a process waits for gRPC's classes to load, which is not silence. */
+  private static final int COLD_SILENT_TICKS = 40;
+
   /** A connection that a partition swallowed may never speak again, though a new one would. */
   private static final int REDIAL_TICKS = 30;
 
@@ -44,6 +47,7 @@ public final class LeaderWatch implements AutoCloseable {
   private @Nullable Stream stream;
   private @Nullable Suspicion doubt;
   private long quietTicks;
+  private volatile boolean warm;
 
   private LeaderWatch(NodeSettings self, Roster roster, Challenger challenger) {
     this.self = self;
@@ -76,7 +80,7 @@ public final class LeaderWatch implements AutoCloseable {
       quietTicks = 0;
     } else {
       quietTicks++;
-      if (doubt == null && quietTicks == SILENT_TICKS) {
+      if (doubt == null && quietTicks >= (warm ? SILENT_TICKS : COLD_SILENT_TICKS)) {
         LOG.info("The leader {} has fallen silent", stream.leader.id());
         doubt = Suspicion.SILENT;
       }
@@ -93,6 +97,7 @@ public final class LeaderWatch implements AutoCloseable {
     if (!ended.equals(stream)) {
       return;
     }
+    warm = true;
     ended.broken = true;
     ended.beaten.set(false);
     Optional<Member> seated = roster.seated().filter(ended::leadsTo);
@@ -149,6 +154,7 @@ public final class LeaderWatch implements AutoCloseable {
     @Override
     public void onNext(Beat beat) {
       beaten.set(true);
+      warm = true;
     }
 
     @Override

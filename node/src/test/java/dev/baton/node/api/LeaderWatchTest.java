@@ -47,13 +47,13 @@ class LeaderWatchTest {
 
   @Test
   void followsTheSeatButNeverSuspectsItself() throws IOException {
-    cluster.elect(cluster.frozen("n1"));
-    await().until(() -> suspicions.size() >= 2);
-    cluster.elect(cluster.dead("n2"));
-    await().until(() -> suspicions.contains("n2 GONE"));
+    cluster.elect(cluster.dead("n1"));
+    await().until(() -> suspicions.contains("n1 GONE"));
+    cluster.elect(cluster.frozen("n2"));
+    await().until(() -> Collections.frequency(suspicions, "n2 SILENT") >= 2);
     cluster.elect(cluster.dead("me"));
     awaitCalm(Duration.ofSeconds(1));
-    assertThat(suspicions).containsOnly("n1 SILENT", "n2 GONE");
+    assertThat(suspicions).containsOnly("n1 GONE", "n2 SILENT");
   }
 
   /** Waits for a stretch of that length without a new suspicion. */
