@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /**
@@ -26,11 +28,15 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class StockDebezium {
   private static final Duration TIMEOUT = Duration.ofHours(1);
 
+  /** The binlog client logs past SLF4J. The field keeps the logger, and so its level, alive. */
+  private static final Logger BINLOG_LOG = Logger.getLogger("com.github.shyiko");
+
   private final MySql mysql;
   private final Path folder = Folders.temporary();
 
   StockDebezium(MySql mysql) {
     this.mysql = mysql;
+    BINLOG_LOG.setLevel(Level.WARNING);
   }
 
   /**
@@ -104,6 +110,7 @@ final class StockDebezium {
     settings.setProperty("include.schema.changes", "false");
     settings.setProperty("tombstones.on.delete", "false");
     settings.setProperty("extended.headers.enabled", "false");
+    settings.setProperty("statistics.metrics.enabled", "false");
     settings.setProperty("max.batch.size", "4096");
     settings.setProperty("max.queue.size", "16384");
     settings.setProperty("poll.interval.ms", "10");

@@ -21,7 +21,8 @@ public final class Screen {
   }
 
   public static Screen standard() {
-    boolean terminal = System.console() != null && !"dumb".equals(System.getenv("TERM"));
+    // Set by ./baton: not every Java version can tell.
+    boolean terminal = Boolean.getBoolean("baton.terminal");
     boolean colour = terminal && System.getenv().getOrDefault("NO_COLOR", "").isEmpty();
     return new Screen(System.out, terminal, colour);
   }
