@@ -6,5 +6,7 @@
   <!-- Looking for Docker logs errors where there is none; the stack says so itself. -->
   <logger name="org.testcontainers" level="OFF"/>
   <logger name="org.apache.zookeeper.ClientCnxn" level="ERROR"/>
+  <!-- At full speed, the baseline warns of each measurement that it drops. -->
+  <logger name="io.debezium.metrics" level="ERROR"/>
   <root level="WARN"><appender-ref ref="stderr"/></root>
 </configuration>

@@ -106,13 +106,14 @@ final class StockDebezium {
     settings.setProperty(
         "schema.history.internal.file.filename", folder.resolve("history").toString());
 
-    // The tuning: one record for each change, nothing added to it, large batches, no idle waits.
+    // The tuning: one record for each change, nothing added to it, no idle waits, and
+    // a queue whose records die young.
     settings.setProperty("include.schema.changes", "false");
     settings.setProperty("tombstones.on.delete", "false");
     settings.setProperty("extended.headers.enabled", "false");
     settings.setProperty("statistics.metrics.enabled", "false");
-    settings.setProperty("max.batch.size", "4096");
-    settings.setProperty("max.queue.size", "16384");
+    settings.setProperty("max.batch.size", "1024");
+    settings.setProperty("max.queue.size", "4096");
     settings.setProperty("poll.interval.ms", "10");
     return settings;
   }
