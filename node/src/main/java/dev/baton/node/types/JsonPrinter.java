@@ -30,6 +30,7 @@ final class JsonPrinter {
   /** MySQL's own limit. */
   private static final int MAX_DEPTH = 100;
 
+  /** MySQL breaks base64 into lines, and escapes each break. */
   private static final Base64.Encoder BASE64 = Base64.getMimeEncoder(76, new byte[] {'\n'});
 
   private final byte[] bytes;
@@ -145,8 +146,8 @@ final class JsonPrinter {
       case SQL_DATE, SQL_TIME, SQL_DATETIME, SQL_TIMESTAMP -> temporal(sqlType, number(from, 8));
       default -> {
         out.writeAscii("base64:type" + sqlType + ":");
-        byte[] encoded = BASE64.encode(Arrays.copyOfRange(bytes, from, from + length));
-        out.write(encoded, 0, encoded.length);
+        String lines = BASE64.encodeToString(Arrays.copyOfRange(bytes, from, from + length));
+        out.writeAscii(lines.replace("\n", "\\n"));
       }
     }
     out.writeByte('"');
