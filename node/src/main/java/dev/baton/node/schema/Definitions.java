@@ -86,7 +86,8 @@ public final class Definitions {
       for (Column column : entry.getValue().values()) {
         exact.add(withExactLabels(connection, table, column));
       }
-      definitions.put(table, new TableDefinition(table, List.copyOf(exact), keys.best(table, exact)));
+      definitions.put(
+          table, new TableDefinition(table, List.copyOf(exact), keys.best(table, exact)));
     }
     return definitions;
   }

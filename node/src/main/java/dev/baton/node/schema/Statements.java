@@ -14,9 +14,31 @@ public final class Statements {
   /** What may follow CREATE, ALTER, DROP or RENAME where no table is touched. */
   private static final Set<String> OTHER_OBJECTS =
       Set.of(
-          "AGGREGATE", "ALGORITHM", "DATABASE", "DEFINER", "EVENT", "FULLTEXT", "FUNCTION", "INDEX",
-          "INSTANCE", "JSON", "LIBRARY", "LOGFILE", "PROCEDURE", "RESOURCE", "ROLE", "SCHEMA",
-          "SERVER", "SPATIAL", "SQL", "TABLESPACE", "TEMPORARY", "TRIGGER", "UNDO", "USER", "VIEW");
+          "AGGREGATE",
+          "ALGORITHM",
+          "DATABASE",
+          "DEFINER",
+          "EVENT",
+          "FULLTEXT",
+          "FUNCTION",
+          "INDEX",
+          "INSTANCE",
+          "JSON",
+          "LIBRARY",
+          "LOGFILE",
+          "PROCEDURE",
+          "RESOURCE",
+          "ROLE",
+          "SCHEMA",
+          "SERVER",
+          "SPATIAL",
+          "SQL",
+          "TABLESPACE",
+          "TEMPORARY",
+          "TRIGGER",
+          "UNDO",
+          "USER",
+          "VIEW");
 
   private Statements() {}
 
@@ -57,8 +79,16 @@ public final class Statements {
       case "XA" -> xa(tokens);
       case "INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO", "CALL", "(" ->
           new Statement.Write();
-      case "GRANT", "REVOKE", "ANALYZE", "OPTIMIZE", "REPAIR", "FLUSH", "RELEASE", "INSTALL",
-          "UNINSTALL" -> IRRELEVANT;
+      case "GRANT",
+          "REVOKE",
+          "ANALYZE",
+          "OPTIMIZE",
+          "REPAIR",
+          "FLUSH",
+          "RELEASE",
+          "INSTALL",
+          "UNINSTALL" ->
+          IRRELEVANT;
       case "SET" -> tokens.take("PASSWORD") || tokens.take("DEFAULT") ? IRRELEVANT : unknown(verb);
       case "TRUNCATE" -> new TableDdl(defaultDatabase, tokens).truncate();
       case "CREATE", "ALTER", "DROP", "RENAME" ->

@@ -57,9 +57,9 @@ final class JsonPrinter {
       case SMALL_OBJECT, LARGE_OBJECT -> container(at, true, type == LARGE_OBJECT ? 4 : 2, depth);
       case SMALL_ARRAY, LARGE_ARRAY -> container(at, false, type == LARGE_ARRAY ? 4 : 2, depth);
       case LITERAL -> out.writeAscii(literal((int) number(at, 1)));
-      case INT16 -> integer((short) number(at, 2));
+      case INT16 -> integer(signed(at, 2));
       case UINT16 -> integer(number(at, 2));
-      case INT32 -> integer((int) number(at, 4));
+      case INT32 -> integer(signed(at, 4));
       case UINT32 -> integer(number(at, 4));
       case INT64 -> out.writeAscii(Long.toString(number(at, 8)));
       case UINT64 -> out.writeAscii(Long.toUnsignedString(number(at, 8)));
@@ -70,7 +70,9 @@ final class JsonPrinter {
     }
   }
 
-  /** A count and a size, an entry for each key, and an entry for each value; offsets are from it. */
+  /**
+   * A count and a size, an entry for each key, and an entry for each value; offsets are from it.
+   */
   private void container(int start, boolean object, int width, int depth) {
     if (depth >= MAX_DEPTH) {
       throw BadValue.malformed();
@@ -207,6 +209,11 @@ final class JsonPrinter {
       throw BadValue.malformed();
     }
     return (int) size;
+  }
+
+  private long signed(int at, int width) {
+    int unused = 64 - 8 * width;
+    return (number(at, width) << unused) >> unused;
   }
 
   private long number(int at, int width) {

@@ -29,7 +29,8 @@ final class MapMetadata {
 
   MapMetadata(List<MappedColumn> columns, byte[] bytes) {
     this.columns = columns;
-    int[] texts = indexesOf(BinlogType.CHAR, BinlogType.VARCHAR, BinlogType.BLOB, BinlogType.VECTOR);
+    int[] texts =
+        indexesOf(BinlogType.CHAR, BinlogType.VARCHAR, BinlogType.BLOB, BinlogType.VECTOR);
     int[] labelled = indexesOf(BinlogType.ENUM, BinlogType.SET);
     EventReader fields = new EventReader(bytes);
     while (fields.hasMore()) {

@@ -23,7 +23,9 @@ final class PackedDecimal {
     offsets = new int[digits.length + 1];
     for (int i = 0; i < digits.length; i++) {
       int fromOuterEnd =
-          i < wholeGroups ? whole - (wholeGroups - 1 - i) * GROUP : scale - (i - wholeGroups) * GROUP;
+          i < wholeGroups
+              ? whole - (wholeGroups - 1 - i) * GROUP
+              : scale - (i - wholeGroups) * GROUP;
       digits[i] = Math.min(GROUP, fromOuterEnd);
       offsets[i + 1] = offsets[i] + WIDTHS[digits[i]];
     }

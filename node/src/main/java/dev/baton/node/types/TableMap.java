@@ -6,7 +6,9 @@ import dev.baton.coordinator.problem.ProblemException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A TABLE_MAP event: the table that the next rows events change, and how its values are laid out. */
+/**
+ * A TABLE_MAP event: the table that the next rows events change, and how its values are laid out.
+ */
 public final class TableMap {
   private final TableId table;
   private final List<MappedColumn> columns;

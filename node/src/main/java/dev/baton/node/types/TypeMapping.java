@@ -47,7 +47,17 @@ public final class TypeMapping {
           case YEAR -> "UInt16";
           case DATE -> "Date32";
           case DATETIME, TIMESTAMP -> "DateTime64(" + column.scale() + ", 'UTC')";
-          case TIME, CHAR, VARCHAR, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, ENUM, SET, JSON, GEOMETRY ->
+          case TIME,
+              CHAR,
+              VARCHAR,
+              TINYBLOB,
+              BLOB,
+              MEDIUMBLOB,
+              LONGBLOB,
+              ENUM,
+              SET,
+              JSON,
+              GEOMETRY ->
               "String";
         };
     String full = column.nullable() ? "Nullable(" + plain + ")" : plain;
@@ -56,7 +66,9 @@ public final class TypeMapping {
         : full;
   }
 
-  /** Whether a target's column keeps every value that is cast to it from {@link #clickHouseType}. */
+  /**
+   * Whether a target's column keeps every value that is cast to it from {@link #clickHouseType}.
+   */
   public static boolean holds(String targetType, Column column) {
     TargetType target = TargetType.parse(targetType);
     if (column.nullable() && !target.nullable()) {
