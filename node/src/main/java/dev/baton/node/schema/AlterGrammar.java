@@ -9,7 +9,9 @@ import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterTableActionsConte
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.AlterTableContext;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.CreateTableOptionContext;
 import io.debezium.ddl.parser.mysql.generated.MySqlParser.TableConstraintDefContext;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.BaseErrorListener;
 import org.antlr.v4.runtime.CharStreams;
@@ -20,6 +22,12 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 
 /** Reads the clauses of an ALTER TABLE with Debezium's MySQL grammar, which loads on first use. */
 final class AlterGrammar {
+  /** Listed, since the grammar takes any two words for an option, IMPORT TABLESPACE included. */
+  private static final Set<String> HARMLESS_OPTIONS =
+      Set.of("AUTOEXTEND_SIZE", "AUTO_INCREMENT", "AVG_ROW_LENGTH", "CHECKSUM", "COMMENT", "COMPRESSION",
+          "DELAY_KEY_WRITE", "ENCRYPTION", "KEY_BLOCK_SIZE", "MAX_ROWS", "MIN_ROWS", "PACK_KEYS",
+          "ROW_FORMAT", "STATS_AUTO_RECALC", "STATS_PERSISTENT", "STATS_SAMPLE_PAGES", "TABLESPACE");
+
   private AlterGrammar() {}
 
   /** Whether every clause is known to leave the columns, the key and the rows as they are. */
@@ -77,12 +85,14 @@ final class AlterGrammar {
     };
   }
 
-  /** Another engine may drop the rows, and UNION replaces those of a MERGE table. */
+  /** Another engine may drop the rows. */
   private static boolean isHarmless(CreateTableOptionContext option) {
     if (option.engineRef() != null) {
       return option.engineRef().getText().matches("(?i)[`']?InnoDB[`']?");
     }
-    return option.UNION_SYMBOL() == null;
+    return option.defaultCharset() != null
+        || option.defaultCollation() != null
+        || HARMLESS_OPTIONS.contains(option.getStart().getText().toUpperCase(Locale.ROOT));
   }
 
   /** Empty unless the grammar takes the whole text. */
@@ -97,7 +107,7 @@ final class AlterGrammar {
     try {
       AlterTableContext alter = parser.alterStatement().alterTable();
       if (parser.getCurrentToken().getType() == MySqlLexer.SEMICOLON_SYMBOL) {
-        parser.consume();
+        parser.getTokenStream().consume();
       }
       boolean whole = parser.getCurrentToken().getType() == Recognizer.EOF;
       return whole ? Optional.ofNullable(alter) : Optional.empty();

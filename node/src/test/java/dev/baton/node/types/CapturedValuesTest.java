@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -90,7 +91,7 @@ class CapturedValuesTest {
         LocalDateTime time = LocalDateTime.parse(printed.replace(' ', 'T'));
         BigDecimal seconds =
             BigDecimal.valueOf(time.toEpochSecond(ZoneOffset.UTC))
-                .add(BigDecimal.valueOf(time.toInstant(ZoneOffset.UTC).getNano(), 9));
+                .add(BigDecimal.valueOf(time.get(ChronoField.NANO_OF_SECOND), 9));
         write(seconds.movePointRight(type.scale()).toBigIntegerExact(), 8, out);
       }
       default -> {
