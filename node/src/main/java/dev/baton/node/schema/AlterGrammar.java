@@ -24,9 +24,24 @@ import org.antlr.v4.runtime.misc.ParseCancellationException;
 final class AlterGrammar {
   /** Listed, since the grammar takes any two words for an option, IMPORT TABLESPACE included. */
   private static final Set<String> HARMLESS_OPTIONS =
-      Set.of("AUTOEXTEND_SIZE", "AUTO_INCREMENT", "AVG_ROW_LENGTH", "CHECKSUM", "COMMENT", "COMPRESSION",
-          "DELAY_KEY_WRITE", "ENCRYPTION", "KEY_BLOCK_SIZE", "MAX_ROWS", "MIN_ROWS", "PACK_KEYS",
-          "ROW_FORMAT", "STATS_AUTO_RECALC", "STATS_PERSISTENT", "STATS_SAMPLE_PAGES", "TABLESPACE");
+      Set.of(
+          "AUTOEXTEND_SIZE",
+          "AUTO_INCREMENT",
+          "AVG_ROW_LENGTH",
+          "CHECKSUM",
+          "COMMENT",
+          "COMPRESSION",
+          "DELAY_KEY_WRITE",
+          "ENCRYPTION",
+          "KEY_BLOCK_SIZE",
+          "MAX_ROWS",
+          "MIN_ROWS",
+          "PACK_KEYS",
+          "ROW_FORMAT",
+          "STATS_AUTO_RECALC",
+          "STATS_PERSISTENT",
+          "STATS_SAMPLE_PAGES",
+          "TABLESPACE");
 
   private AlterGrammar() {}
 
