@@ -1,0 +1,27 @@
+package dev.baton.coordinator.simulation;
+
+import dev.baton.coordinator.commit.Limits;
+import java.util.Set;
+
+/** All that the nodes share. */
+record Cluster(
+    World world,
+    Limits limits,
+    Source source,
+    Checker checker,
+    Network network,
+    FakeLedger ledger,
+    FakeTarget target,
+    FakeElection election) {
+
+  static Cluster in(World world, Sabotage sabotage, Set<Promise> watched) {
+    Limits limits = new Limits(world.between(1, 4), world.between(1, 3));
+    Source source = new Source(world);
+    Checker checker = new Checker(world, source, limits, watched);
+    Network network = new Network(world);
+    FakeLedger ledger = new FakeLedger(world, network, checker, sabotage);
+    FakeTarget target = new FakeTarget(world, network, ledger, checker, limits, sabotage);
+    FakeElection election = new FakeElection(world, sabotage);
+    return new Cluster(world, limits, source, checker, network, ledger, target, election);
+  }
+}

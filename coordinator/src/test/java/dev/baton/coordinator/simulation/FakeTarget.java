@@ -1,0 +1,130 @@
+package dev.baton.coordinator.simulation;
+
+import dev.baton.coordinator.commit.Block;
+import dev.baton.coordinator.commit.Limits;
+import dev.baton.coordinator.commit.Ticket;
+import dev.baton.coordinator.commit.Verdict;
+import dev.baton.coordinator.io.Outcome;
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.ledger.Digest;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** The tables that all replicas share: the fence, and deduplication within a short window. */
+final class FakeTarget {
+  /**
+   * How many blocks may pass an insert that stalls after its fence. The protocol promises nothing
+   * about one that stalls for a whole window.
+   */
+  private static final int LONGEST_STALL = 2;
+
+  private final Map<TableId, List<String>> tokens = new HashMap<>();
+  private final Map<TableId, Long> brokenUntil = new HashMap<>();
+  private final World world;
+  private final Network network;
+  private final FakeLedger ledger;
+  private final Checker checker;
+  private final Sabotage sabotage;
+  private final int window;
+
+  FakeTarget(
+      World world,
+      Network network,
+      FakeLedger ledger,
+      Checker checker,
+      Limits limits,
+      Sabotage sabotage) {
+    this.world = world;
+    this.network = network;
+    this.ledger = ledger;
+    this.checker = checker;
+    this.sabotage = sabotage;
+    // Room for the pending blocks, for stalled ones of an abandoned batch, and for the stall.
+    window = limits.batches() + 2 * LONGEST_STALL + 1;
+    Source.TABLES.forEach(table -> tokens.put(table, new ArrayList<>()));
+  }
+
+  void breakTable(TableId table, int millis) {
+    brokenUntil.put(table, world.now() + millis);
+  }
+
+  boolean broken(TableId table) {
+    return world.now() < brokenUntil.getOrDefault(table, 0L);
+  }
+
+  Block block(Host sender, Rows rows) {
+    Digest digest = rows.digest();
+    return new Block() {
+      @Override
+      public TableId table() {
+        return rows.table();
+      }
+
+      @Override
+      public Digest digest() {
+        return digest;
+      }
+
+      @Override
+      public void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer) {
+        world.log(() -> sender + " sends " + rows + " in epoch " + ticket.epoch());
+        checker.sent(rows, ticket);
+        network.send(via, rows, reply -> insert(sender, rows, ticket, reply), answer);
+      }
+    };
+  }
+
+  private void insert(Host sender, Rows rows, Ticket ticket, Consumer<Verdict> reply) {
+    if (fenced(ticket)) {
+      world.note(Event.FENCED, rows);
+      reply.accept(new Verdict.Fenced());
+    } else if (world.suffers(Event.FENCED_WRONGLY, 0.01, rows)) {
+      reply.accept(new Verdict.Fenced());
+    } else if (broken(rows.table())) {
+      world.note(Event.REFUSED, rows);
+      checker.refused(rows.table());
+      reply.accept(new Verdict.Refused(new Problem(Code.TARGET_REJECTS, rows.table(), "no", "")));
+    } else {
+      checker.admitted(sender, rows);
+      List<String> seen = tokens.get(rows.table());
+      int before = seen.size();
+      world.after(
+          world.suffers(Event.INSERT_STALLED, 0.02, rows) ? world.between(20, 2000) : 0,
+          () -> {
+            if (seen.size() - before <= LONGEST_STALL) {
+              store(rows, ticket.token(), seen);
+              reply.accept(new Verdict.Acknowledged());
+            }
+          });
+    }
+  }
+
+  private boolean fenced(Ticket ticket) {
+    Ledger now = ledger.current();
+    boolean deposed = !now.epoch().equals(ticket.epoch());
+    boolean committed = !now.committed().version().isBefore(ticket.end());
+    return switch (sabotage) {
+      case NO_FENCE -> false;
+      case NO_VERSION_FENCE -> deposed;
+      default -> deposed || committed;
+    };
+  }
+
+  private void store(Rows rows, String token, List<String> seen) {
+    if (sabotage != Sabotage.NO_TOKEN
+        && seen.subList(Math.max(0, seen.size() - window), seen.size()).contains(token)) {
+      world.note(Event.DEDUPLICATED, rows);
+    } else if (sabotage != Sabotage.FALSE_ACKNOWLEDGEMENT || world.between(0, 99) > 0) {
+      seen.add(token);
+      world.log(() -> "inserted " + rows);
+      checker.inserted(rows);
+    }
+  }
+}

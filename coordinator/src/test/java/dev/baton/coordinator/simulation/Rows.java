@@ -1,0 +1,22 @@
+package dev.baton.coordinator.simulation;
+
+import dev.baton.coordinator.ledger.Digest;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import java.util.List;
+
+/** The bytes of a block. They depend on the rules, as an encoding does. */
+record Rows(TableId table, Rules rules, List<Row> rows) {
+  record Row(int change, long version) {}
+
+  Digest digest() {
+    StringBuilder text = new StringBuilder(rules.id());
+    rows.forEach(row -> text.append(' ').append(row.change()).append('@').append(row.version()));
+    return new Digest(text.toString());
+  }
+
+  @Override
+  public String toString() {
+    return table + "[" + digest().hex() + "]";
+  }
+}

@@ -1,0 +1,68 @@
+package dev.baton.coordinator.simulation;
+
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The binlog, as a list of changes known by their index, and the history of rules. */
+final class Source {
+  static final List<TableId> TABLES =
+      List.of(new TableId("db", "x"), new TableId("db", "y"), new TableId("db", "z"));
+
+  /**
+   * What a {@link Rules} id stands for.
+   *
+   * @param abandons whether these rules owe a copy for the batches that their amendment drops
+   */
+  record Terms(Set<TableId> halted, boolean abandons) {}
+
+  private static final TableId NOT_CHOSEN = new TableId("db", "other");
+
+  private final List<TableId> changes = new ArrayList<>();
+  private final Map<Rules, Terms> history = new HashMap<>();
+  private final World world;
+
+  Source(World world) {
+    this.world = world;
+    history.put(Rules.NONE, new Terms(Set.of(), false));
+  }
+
+  /** How many changes lie before {@code mark}. */
+  static int offset(Mark mark) {
+    String complete = mark.position().complete();
+    return complete.isEmpty() ? 0 : Integer.parseInt(complete);
+  }
+
+  void write() {
+    for (int left = world.between(1, 4); left > 0; left--) {
+      changes.add(world.between(0, 4) == 0 ? NOT_CHOSEN : world.pick(TABLES));
+    }
+  }
+
+  int size() {
+    return changes.size();
+  }
+
+  TableId table(int change) {
+    return changes.get(change);
+  }
+
+  boolean streams(TableId table, Rules rules) {
+    return !table.equals(NOT_CHOSEN) && !terms(rules).halted().contains(table);
+  }
+
+  Rules store(Terms terms) {
+    Rules rules = new Rules("r" + history.size());
+    history.put(rules, terms);
+    return rules;
+  }
+
+  Terms terms(Rules rules) {
+    return history.get(rules);
+  }
+}

@@ -1,0 +1,4 @@
+<configuration>
+  <!-- The simulation changes leaders many thousand times. -->
+  <root level="OFF"/>
+</configuration>
