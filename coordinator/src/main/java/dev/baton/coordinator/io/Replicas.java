@@ -49,6 +49,12 @@ public final class Replicas {
     choose();
   }
 
+  /** Goes back to the first healthy replica in the configured order. */
+  public synchronized void preferFirst() {
+    active = all.get(0);
+    choose();
+  }
+
   /** Goes round, so that two replicas that pass probes but fail requests can't hide a third. */
   private void choose() {
     int from = all.indexOf(active);

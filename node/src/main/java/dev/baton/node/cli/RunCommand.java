@@ -5,6 +5,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.Settings;
+import dev.baton.node.run.Node;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +25,11 @@ final class RunCommand implements Callable<Integer> {
   /** Blocks until the node must exit. */
   interface Fate {
     Problem await() throws InterruptedException;
+  }
+
+  /** Starts the node that the process hosts. */
+  interface Starter {
+    Running start(Settings settings) throws InterruptedException;
   }
 
   /** What the process needs of the node that it hosts. */
@@ -46,11 +51,19 @@ final class RunCommand implements Callable<Integer> {
   @Option(names = "--node-id", paramLabel = "ID", description = "Overrides node.id.")
   @Nullable String nodeId;
 
-  private final Function<Settings, Running> starter;
+  private final Starter starter;
   private volatile @Nullable Running node;
   private volatile int exitCode;
 
-  RunCommand(Function<Settings, Running> starter) {
+  RunCommand() {
+    this(
+        settings -> {
+          Node node = Node.start(settings);
+          return new Running(node::awaitFatal, node::close);
+        });
+  }
+
+  RunCommand(Starter starter) {
     this.starter = starter;
   }
 
@@ -65,7 +78,7 @@ final class RunCommand implements Callable<Integer> {
     Thread.setDefaultUncaughtExceptionHandler(RunCommand::crash);
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "baton-stop"));
     try {
-      Running started = starter.apply(configuration.settings());
+      Running started = starter.start(configuration.settings());
       node = started;
       log().error("{}", started.fate().await());
       exitCode = Failure.BAD_ANSWER;

@@ -1,0 +1,137 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.Pending;
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.Source;
+import dev.baton.node.store.EventLog;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns a draft into an amendment. Every change of the catalog goes through here. */
+final class Amender {
+  private static final Logger LOG = LoggerFactory.getLogger(Amender.class);
+
+  private final Head head;
+  private final Outbox outbox;
+  private final Services services;
+  private volatile @Nullable Problem abandoned;
+
+  /** The refused tables that the last draft accounts for. */
+  private Map<TableId, Problem> refused = Map.of();
+
+  Amender(Head head, Outbox outbox, Services services) {
+    this.head = head;
+    this.outbox = outbox;
+    this.services = services;
+  }
+
+  /** Starts from the head, with the tables halted whose blocks the coordinator passes over. */
+  Draft draft() {
+    Draft draft = new Draft(head.mark(), head.catalog(), services.targets());
+    refused = outbox.ledger().refused();
+    refused.values().forEach(draft::halt);
+    return draft;
+  }
+
+  /**
+   * Commits the last draft if it changes anything. Batches not yet rebuilt are given up with it.
+   */
+  void commit(Draft draft, String cause) throws InterruptedException {
+    if (!changes(draft)) {
+      return;
+    }
+    Set<TableId> givenUp = giveUpReplay(draft);
+    draft.startDueCopies();
+    Catalog before = head.catalog();
+    head.amend(draft.position(), draft.version(), draft.catalog(), refused.keySet(), cause);
+    logCopies(before, head.catalog(), cause);
+    if (!givenUp.isEmpty()) {
+      reportAbandoned(cause, givenUp.toString());
+    }
+  }
+
+  /** Gives up the pending batches and the half-written transaction, and reads both again. */
+  void abandon(String why) throws InterruptedException {
+    Draft draft = draft();
+    String partial = draft.position().partial();
+    draft.moveTo(Position.after(draft.position().complete()));
+    draft.raiseTo(draft.version().next());
+    commit(draft, why);
+    if (!partial.isEmpty() && abandoned == null) {
+      reportAbandoned(why, "the tables that " + partial + " changed");
+    }
+  }
+
+  Optional<Problem> notice() {
+    return Optional.ofNullable(abandoned);
+  }
+
+  void record(EventLog.Kind kind, String detail) {
+    services.events().add(outbox.ledger().epoch(), kind, detail);
+  }
+
+  /** A server that has all that was applied at a position, and what it has executed by now. */
+  Source.Choice source(Position position) {
+    return services.source().choose(GtidSet.touchedAt(position));
+  }
+
+  private boolean changes(Draft draft) {
+    return head.mark().rules().equals(Rules.NONE)
+        || !refused.isEmpty()
+        || !draft.position().equals(head.mark().position())
+        || !draft.version().equals(head.mark().version())
+        || !draft.catalog().equals(head.catalog());
+  }
+
+  /** Their tokens can't be used again, and what they left behind is known to nobody: so, a copy. */
+  private Set<TableId> giveUpReplay(Draft draft) {
+    Set<TableId> touched = new TreeSet<>();
+    for (Pending batch : head.toRebuild()) {
+      touched.addAll(batch.digests().keySet());
+      draft.raiseTo(batch.end().version().next());
+    }
+    if (!touched.isEmpty()) {
+      Copy owed = new Copy.Owed(source(draft.position()).state().executed().toString());
+      touched.forEach(table -> draft.setCopy(table, owed));
+    }
+    return touched;
+  }
+
+  private void reportAbandoned(String why, String tables) {
+    Problem problem =
+        Problem.of(
+            Code.REPLAY_ABANDONED,
+            "rows that may have been written could not be repeated exactly (%s), so views on %s may count some twice"
+                .formatted(why, tables),
+            "The tables themselves are mended. Rebuild the views that must be exact.");
+    abandoned = problem;
+    record(EventLog.Kind.REPLAY_ABANDONED, problem.message());
+  }
+
+  private static void logCopies(Catalog before, Catalog after, String cause) {
+    for (Entry.Live now : after.live()) {
+      boolean was =
+          before.tables().get(now.id()) instanceof Entry.Live old
+              && !(old.copy() instanceof Copy.None);
+      boolean is = !(now.copy() instanceof Copy.None);
+      if (is && !was) {
+        LOG.info("Copying {}: {}", now.id(), cause);
+      } else if (was && !is) {
+        LOG.info("Copied {}", now.id());
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.source.Gtid;
+import org.jspecify.annotations.Nullable;
+
+/** The problems for what the binlog holds and the stream can't follow. */
+final class Halts {
+  private Halts() {}
+
+  /** Halts the whole stream, since it can't tell which tables are affected. */
+  static ProblemException event(@Nullable Gtid transaction, String what) {
+    return transaction == null
+        ? new ProblemException(
+            Code.UNSUPPORTED_EVENT, "the binlog " + what, "Run \"baton resync --all\".")
+        : new ProblemException(
+            Code.UNSUPPORTED_EVENT,
+            "transaction %s %s".formatted(transaction, what),
+            "Run \"baton resync --all\"; or \"baton skip %s\", then resync the tables that it changed."
+                .formatted(transaction));
+  }
+
+  static Problem schemaChanged(TableId table, String how) {
+    return new Problem(
+        Code.SCHEMA_CHANGED,
+        table,
+        how,
+        "This version does not follow schema changes. Alter the target to match, or drop it; then "
+            + resync(table));
+  }
+
+  static Problem incomplete(TableId table, Gtid transaction, String what) {
+    return new Problem(
+        Code.ROWS_INCOMPLETE,
+        table,
+        "transaction %s %s".formatted(transaction, what),
+        "To copy the table again, " + resync(table));
+  }
+
+  static Problem unseen(TableId table) {
+    return unsupported(
+        table,
+        "the binlog has rows of it, but Baton has not seen its definition",
+        "Grant SELECT on it, or exclude it");
+  }
+
+  static Problem unsupported(TableId table, String why, String remedy) {
+    return new Problem(Code.TABLE_UNSUPPORTED, table, why, remedy + "; then " + resync(table));
+  }
+
+  private static String resync(TableId table) {
+    return "run \"baton resync %s\".".formatted(table);
+  }
+}

@@ -1,0 +1,82 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.commit.Step;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Pending;
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.store.SchemaHistory;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Where the last step that was handed to the coordinator ends. Reading always starts again from
+ * here, so a broken connection neither loses nor repeats a row.
+ */
+final class Head {
+  private final Outbox outbox;
+  private final SchemaHistory history;
+  private final Deque<Pending> toRebuild;
+  private Mark mark;
+  private Catalog catalog;
+
+  Head(Ledger ledger, Catalog catalog, Outbox outbox, SchemaHistory history) {
+    this.outbox = outbox;
+    this.history = history;
+    this.toRebuild = new ArrayDeque<>(ledger.pending());
+    this.mark = ledger.committed();
+    this.catalog = catalog;
+  }
+
+  Mark mark() {
+    return mark;
+  }
+
+  Catalog catalog() {
+    return catalog;
+  }
+
+  /** The predecessor's pending batches that have not been rebuilt yet, in order. */
+  List<Pending> toRebuild() {
+    return List.copyOf(toRebuild);
+  }
+
+  boolean replaying() {
+    return !toRebuild.isEmpty();
+  }
+
+  boolean backedUp() {
+    return outbox.backedUp();
+  }
+
+  /** Waits for room. While replaying, throws {@link Diverged} unless it is the recorded batch. */
+  void emit(Step.Batch batch, long bytes, int rows, long commitMicros) throws InterruptedException {
+    if (replaying()) {
+      if (!batch.bounds().equals(toRebuild.getFirst())) {
+        throw new Diverged("the binlog now gives other rows than were recorded");
+      }
+      toRebuild.removeFirst();
+    }
+    outbox.put(new Outbox.Item(batch, catalog, bytes, rows, commitMicros));
+    mark = batch.end();
+  }
+
+  /** Commits new rules, dropping what is not rebuilt, and waits until the ledger has them. */
+  void amend(Position position, Version version, Catalog next, Set<TableId> halted, String cause)
+      throws InterruptedException {
+    // Store before naming: a successor must find whatever the ledger points to.
+    Rules rules = history.append(new Mark(position, version, mark.rules()), next, cause);
+    Mark end = new Mark(position, version, rules);
+    outbox.put(new Outbox.Item(new Step.Amendment(end, halted), next, 0, 0, 0));
+    outbox.awaitEmpty();
+    toRebuild.clear();
+    mark = end;
+    catalog = next;
+  }
+}

@@ -1,0 +1,138 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.source.Gtid;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.Source;
+import dev.baton.node.store.EventLog;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+
+/**
+ * The changes that an operator asks for. A wrong request is an {@link IllegalArgumentException}.
+ */
+public final class Interventions {
+  /** The stream can't get past these, so {@code resync --all} starts it again from now. */
+  private static final Set<Code> DEAD_ENDS =
+      Set.of(Code.BINLOG_PURGED, Code.SOURCE_LACKS_TRANSACTIONS, Code.UNSUPPORTED_EVENT);
+
+  private final Amender amender;
+  private final Source source;
+  private final Optional<Problem> standing;
+
+  Interventions(Amender amender, Source source, Optional<Problem> standing) {
+    this.amender = amender;
+    this.source = source;
+    this.standing = standing;
+  }
+
+  /** Owes a copy to the named tables, or to all if none is named, and gives their names. */
+  public List<String> resync(List<String> names) throws InterruptedException {
+    Draft draft = amender.draft();
+    Catalog catalog = draft.catalog();
+    boolean restart =
+        names.isEmpty() && standing.filter(it -> DEAD_ENDS.contains(it.code())).isPresent();
+    Predicate<TableId> wanted =
+        table ->
+            catalog.selection().chooses(table)
+                && (names.isEmpty() || names.contains(table.toString()));
+    Source.Choice server =
+        restart ? source.choose(new GtidSet()) : amender.source(draft.position());
+    Survey survey = Survey.take(server.server(), wanted);
+    Set<TableId> tables = new TreeSet<>(survey.tables().keySet());
+    catalog.tables().values().stream()
+        .filter(entry -> !(entry instanceof Entry.Absent))
+        .map(Entry::id)
+        .filter(wanted)
+        .forEach(tables::add);
+    List<String> found = tables.stream().map(TableId::toString).toList();
+    for (String name : names) {
+      if (!found.contains(name)) {
+        throw new IllegalArgumentException(
+            name
+                + " is not a replicated table. Name it as database.table, as \"baton status\" does.");
+      }
+    }
+    if (restart) {
+      draft.forgetAll();
+      draft.moveTo(Position.after(survey.executed().toString()));
+    }
+    Copy owed = new Copy.Owed(survey.executed().toString());
+    for (TableId table : tables) {
+      if (!restart && catalog.tables().get(table) instanceof Entry.Live live) {
+        draft.prepare(live.definition(), live.since(), owed);
+      } else {
+        draft.admit(table, survey, owed);
+      }
+    }
+    String detail =
+        (names.isEmpty() ? "all tables" : String.join(", ", found))
+            + (restart ? ", and the stream starts again after " + survey.executed() : "");
+    amender.commit(draft, "resync of " + detail);
+    amender.record(EventLog.Kind.RESYNC, detail);
+    for (TableId table : tables) {
+      if (draft.catalog().tables().get(table) instanceof Entry.Halted halted && !names.isEmpty()) {
+        throw new ProblemException(halted.problem());
+      }
+    }
+    return draft.catalog().live().stream()
+        .map(Entry::id)
+        .filter(tables::contains)
+        .map(TableId::toString)
+        .toList();
+  }
+
+  /** The tables are taken to have their present definitions there, which each table map checks. */
+  public Position setPosition(String gtids) throws InterruptedException {
+    Position position = Position.after(GtidSet.parse(gtids).toString());
+    try {
+      source.chooseToStream(position);
+    } catch (ProblemException e) {
+      if (DEAD_ENDS.contains(e.problem().code())) {
+        throw new IllegalArgumentException(
+            "No source can stream from there: it must have executed all of that set, and have the binlog of all else.",
+            e);
+      }
+      throw e;
+    }
+    Draft draft = amender.draft();
+    String detail = "from %s to %s".formatted(draft.position().complete(), position.complete());
+    draft.moveTo(position);
+    // The dump may have brought rows with higher versions than the counter.
+    draft.catalog().live().forEach(live -> draft.prepare(live.definition(), "", live.copy()));
+    amender.commit(draft, "position set");
+    amender.record(EventLog.Kind.POSITION_SET, detail);
+    return position;
+  }
+
+  public Gtid skip(String text) throws InterruptedException {
+    Gtid gtid = Gtid.parse(text);
+    Draft draft = amender.draft();
+    Position position = draft.position();
+    GtidSet complete = GtidSet.parse(position.complete());
+    if (complete.contains(gtid)) {
+      throw new IllegalArgumentException(gtid + " has been applied already.");
+    }
+    if (!amender.source(draft.position()).state().executed().contains(gtid)) {
+      throw new IllegalArgumentException("The source has not executed " + gtid + ".");
+    }
+    complete.add(gtid);
+    draft.moveTo(
+        position.partial().equals(gtid.toString())
+            ? Position.after(complete.toString())
+            : new Position(complete.toString(), position.partial(), position.skip()));
+    amender.commit(draft, "skip of " + gtid);
+    amender.record(EventLog.Kind.SKIP, gtid.toString());
+    return gtid;
+  }
+}

@@ -1,0 +1,42 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.source.Gtid;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** Matches the names in a statement, which are as its author typed them, to the catalog's. */
+record Names(Catalog catalog, boolean foldsCase, Gtid transaction) {
+  Set<TableId> resolve(Set<TableId> typed) {
+    return typed.stream().map(this::resolve).collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  Set<TableId> in(Set<String> databases) {
+    return catalog.tables().keySet().stream()
+        .filter(table -> databases.stream().anyMatch(typed -> same(typed, table.database())))
+        .collect(Collectors.toSet());
+  }
+
+  private TableId resolve(TableId typed) {
+    if (typed.toString().indexOf('\uFFFD') >= 0) {
+      throw Halts.event(transaction, "names a table in another character set than UTF-8");
+    }
+    if (!foldsCase) {
+      return typed;
+    }
+    return catalog.tables().keySet().stream()
+        .filter(
+            table -> same(typed.database(), table.database()) && same(typed.table(), table.table()))
+        .findFirst()
+        .orElse(
+            new TableId(
+                typed.database().toLowerCase(Locale.ROOT), typed.table().toLowerCase(Locale.ROOT)));
+  }
+
+  private boolean same(String typed, String known) {
+    return foldsCase ? typed.equalsIgnoreCase(known) : typed.equals(known);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.commit.Step;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.config.BufferSettings;
+import io.micrometer.core.instrument.Counter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Steps that are made but not committed, bounded in bytes and in rows. One may exceed the bounds.
+ */
+final class Outbox {
+  /**
+   * A step with the catalog that holds after it.
+   *
+   * @param commitMicros when its first transaction was committed, by the source's clock, or 0
+   */
+  record Item(Step step, Catalog catalog, long bytes, int rows, long commitMicros) {}
+
+  private final BufferSettings limits;
+  private final Runnable wake;
+  private final Counter committedRows;
+  private final Deque<Item> waiting = new ArrayDeque<>();
+  private final Deque<Item> taken = new ArrayDeque<>();
+  private long bytes;
+  private long rows;
+  private Ledger ledger;
+  private @Nullable Catalog catalog;
+
+  Outbox(Ledger ledger, BufferSettings limits, Runnable wake, Counter committedRows) {
+    this.ledger = ledger;
+    this.limits = limits;
+    this.wake = wake;
+    this.committedRows = committedRows;
+  }
+
+  /** Sets the catalog of the ledger that it started with. */
+  synchronized void loaded(Catalog first) {
+    catalog = first;
+  }
+
+  synchronized void put(Item item) throws InterruptedException {
+    while (!isEmpty()
+        && (bytes + item.bytes() > limits.encodedBytes()
+            || rows + item.rows() > limits.encodedRows())) {
+      wait();
+    }
+    waiting.add(item);
+    bytes += item.bytes();
+    rows += item.rows();
+    wake.run();
+  }
+
+  synchronized void awaitEmpty() throws InterruptedException {
+    while (!isEmpty()) {
+      wait();
+    }
+  }
+
+  synchronized Optional<Step> peek() {
+    return Optional.ofNullable(waiting.peek()).map(Item::step);
+  }
+
+  synchronized void take() {
+    taken.add(waiting.removeFirst());
+  }
+
+  synchronized void written(Ledger now, int steps) {
+    ledger = now;
+    for (int i = 0; i < steps; i++) {
+      Item item = taken.removeFirst();
+      bytes -= item.bytes();
+      rows -= item.rows();
+      catalog = item.catalog();
+      committedRows.increment(item.rows());
+    }
+    notifyAll();
+  }
+
+  /** Whether the coordinator is behind, so that the open batch may as well grow. */
+  synchronized boolean backedUp() {
+    return !waiting.isEmpty();
+  }
+
+  synchronized Ledger ledger() {
+    return ledger;
+  }
+
+  synchronized Optional<Committed> committed() {
+    return Optional.ofNullable(catalog).map(known -> new Committed(ledger, known));
+  }
+
+  synchronized long bytes() {
+    return bytes;
+  }
+
+  /** When the oldest transaction in here was committed at the source; 0 if unknown. */
+  synchronized long oldestCommitMicros() {
+    Item oldest = taken.isEmpty() ? waiting.peek() : taken.peek();
+    return oldest == null ? 0 : oldest.commitMicros();
+  }
+
+  private boolean isEmpty() {
+    return waiting.isEmpty() && taken.isEmpty();
+  }
+}

@@ -1,0 +1,81 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Fault;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+
+/** Operators' requests, which wait here until the feed's thread is between two transactions. */
+final class Requests {
+  private static final int MAX_WAITING = 16;
+
+  private record Request<T>(BinlogFeed.Intervention<T> work, CompletableFuture<T> answer) {
+    void serve(Interventions interventions, Runnable beforeAnswer) throws InterruptedException {
+      try {
+        // One whose caller has given up must not take effect unannounced.
+        if (!answer.isDone()) {
+          T result = work.apply(interventions);
+          beforeAnswer.run();
+          answer.complete(result);
+        }
+      } catch (ProblemException | IllegalArgumentException e) {
+        answer.completeExceptionally(e);
+      } catch (Fault fault) {
+        answer.completeExceptionally(new ProblemException(fault.problem(), fault));
+      }
+    }
+  }
+
+  private final Deque<Request<?>> waiting = new ArrayDeque<>();
+  private boolean closed;
+
+  /** The answer is cancelled if the feed closes first. */
+  synchronized <T> CompletableFuture<T> add(BinlogFeed.Intervention<T> work) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    waiting.removeIf(request -> request.answer().isDone());
+    if (closed) {
+      answer.cancel(false);
+    } else if (waiting.size() >= MAX_WAITING) {
+      answer.completeExceptionally(
+          new RejectedExecutionException(MAX_WAITING + " requests are waiting already."));
+    } else {
+      waiting.add(new Request<>(work, answer));
+      notifyAll();
+    }
+    return answer;
+  }
+
+  synchronized boolean isEmpty() {
+    return waiting.isEmpty();
+  }
+
+  @SuppressWarnings("WaitNotInLoop") // Returning early only brings a retry forward.
+  synchronized void await(Duration atMost) throws InterruptedException {
+    if (waiting.isEmpty()) {
+      wait(atMost.toMillis());
+    }
+  }
+
+  /** Serves the oldest request, if there is one. It stays listed meanwhile, for {@link #close}. */
+  void serveOne(Interventions interventions, Runnable beforeAnswer) throws InterruptedException {
+    Request<?> request;
+    synchronized (this) {
+      request = waiting.peek();
+    }
+    if (request != null) {
+      request.serve(interventions, beforeAnswer);
+      synchronized (this) {
+        waiting.remove(request);
+      }
+    }
+  }
+
+  synchronized void close() {
+    closed = true;
+    waiting.forEach(request -> request.answer().cancel(false));
+    waiting.clear();
+  }
+}

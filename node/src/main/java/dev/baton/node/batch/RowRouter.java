@@ -1,0 +1,159 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.source.Gtid;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.types.RowCursor;
+import dev.baton.node.types.TableMap;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the rows of each rows event to their table's writer, and counts those of all tables. */
+final class RowRouter {
+  /** MySQL numbers a table afresh whenever it reopens it, so old numbers pile up. */
+  private static final int MAX_MAPS = 20_000;
+
+  /** What a table map says, worked out once for as long as its bytes stay the same. */
+  private static final class Route {
+    final byte[] bytes;
+    final TableMap map;
+    final RowCursor cursor;
+    final boolean chosen;
+    final @Nullable TableWriter writer;
+    boolean verified;
+
+    Route(byte[] bytes, TableMap map, boolean chosen, @Nullable TableWriter writer) {
+      this.bytes = bytes;
+      this.map = map;
+      this.cursor = new RowCursor(map);
+      this.chosen = chosen;
+      this.writer = writer;
+    }
+  }
+
+  private final Catalog catalog;
+  private final Batcher batcher;
+  private final Map<Long, Route> routes = new HashMap<>();
+  private final Map<TableId, TableWriter> writers = new HashMap<>();
+  private @Nullable TableId written;
+  private long row;
+  private long skip;
+
+  RowRouter(Catalog catalog, Batcher batcher) {
+    this.catalog = catalog;
+    this.batcher = batcher;
+  }
+
+  /** Starts a transaction whose first {@code done} rows are in earlier batches. */
+  void begin(long done) {
+    row = 0;
+    skip = done;
+    written = null;
+    if (routes.size() > MAX_MAPS) {
+      routes.clear();
+    }
+  }
+
+  /** A replicated table that the open transaction has changed. */
+  Optional<TableId> written() {
+    return Optional.ofNullable(written);
+  }
+
+  void map(byte[] body) {
+    long number = TableMap.tableNumber(body);
+    Route known = routes.get(number);
+    if (known == null || !Arrays.equals(known.bytes, body)) {
+      TableMap map = TableMap.parse(body);
+      TableWriter writer =
+          catalog.tables().get(map.table()) instanceof Entry.Live live
+              ? writers.computeIfAbsent(live.id(), id -> new TableWriter(live, catalog.dates()))
+              : null;
+      routes.put(number, new Route(body, map, catalog.selection().chooses(map.table()), writer));
+    }
+  }
+
+  /** {@code provisional} rows belong to an XA transaction, which may yet be rolled back. */
+  void rows(RowCursor.Kind kind, byte[] body, Gtid transaction, boolean provisional)
+      throws InterruptedException {
+    Route route = routes.get(TableMap.tableNumber(body));
+    if (route == null) {
+      throw Halts.event(transaction, "has rows without a table map");
+    }
+    RowCursor cursor = route.cursor;
+    cursor.open(kind, body);
+    TableWriter writer = writerFor(route, transaction);
+    if (writer != null && provisional) {
+      throw Halts.event(
+          transaction,
+          "is an XA transaction on " + writer.table() + ", which this version can't follow");
+    }
+    while (cursor.next()) {
+      if (++row > skip) {
+        if (writer != null) {
+          write(kind, cursor, writer);
+        }
+        batcher.endRow(transaction, row);
+      }
+    }
+  }
+
+  private void write(RowCursor.Kind kind, RowCursor cursor, TableWriter writer) {
+    if (kind == RowCursor.Kind.DELETE) {
+      if (!catalog.selection().ignoreDelete()) {
+        batcher.write(writer, cursor.before(), true);
+      }
+      return;
+    }
+    // The old row lives on under its old key unless it is deleted there, even in an archive.
+    if (kind == RowCursor.Kind.UPDATE && writer.changesIdentity(cursor)) {
+      batcher.write(writer, cursor.before(), true);
+    }
+    batcher.write(writer, cursor.after(), false);
+  }
+
+  /** Null if the rows are rightly passed over. Throws the table's problem if they can't be read. */
+  private @Nullable TableWriter writerFor(Route route, Gtid transaction) {
+    TableId table = route.map.table();
+    TableWriter writer = route.writer;
+    if (writer == null) {
+      if (route.chosen) {
+        Entry entry = catalog.tables().get(table);
+        if (entry == null
+            || (entry instanceof Entry.Absent
+                && !GtidSet.parse(entry.since()).contains(transaction))) {
+          throw new ProblemException(Halts.unseen(table));
+        }
+      }
+      return null;
+    }
+    if (writer.passesOver(transaction)) {
+      return null;
+    }
+    if (!route.verified) {
+      String difference = writer.encoder().disagreement(route.map).orElse(null);
+      if (difference != null) {
+        throw new ProblemException(
+            Halts.schemaChanged(
+                table,
+                "the binlog's columns at %s are not the known ones: %s"
+                    .formatted(transaction, difference)));
+      }
+      route.verified = true;
+    }
+    if (!route.cursor.complete()) {
+      throw new ProblemException(
+          Halts.incomplete(
+              table,
+              transaction,
+              "logs only parts of its rows (binlog_row_image, or binlog_row_value_options)"));
+    }
+    written = table;
+    return writer;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.Pending;
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.source.BinlogEvent;
+import dev.baton.node.source.BinlogReader;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.Source;
+import java.time.Duration;
+import java.util.List;
+
+/** Streams over one binlog connection, from the head on. */
+final class Streamer {
+  /** What the feed does between two transactions. */
+  interface Breaks {
+    boolean wanted(GtidSet complete);
+
+    void take() throws InterruptedException;
+
+    /** The stream has got past whatever stopped it before. */
+    void flowing();
+  }
+
+  private static final long BREAK_NANOS = Duration.ofMillis(100).toNanos();
+  private static final long BACKED_UP_NANOS = Duration.ofMillis(10).toNanos();
+
+  /** After this long without a transaction, another server of the set may have taken over. */
+  private static final long IDLE_NANOS = Duration.ofSeconds(3).toNanos();
+
+  private final Head head;
+  private final Services services;
+  private final Breaks breaks;
+  private final Source.Choice source;
+  private final Batcher batcher;
+  private final Interpreter interpreter;
+  private long breakAt = System.nanoTime();
+  private long lastEvent = System.nanoTime();
+
+  Streamer(Head head, Upkeep upkeep, Services services, Breaks breaks) {
+    this.head = head;
+    this.services = services;
+    this.breaks = breaks;
+    this.source = services.source().chooseToStream(head.mark().position());
+    this.batcher = new Batcher(head, services.sink(), services.limits(), services.adjustments());
+    this.interpreter =
+        new Interpreter(
+            head,
+            batcher,
+            (change, gtid) -> upkeep.onSchemaChange(change, gtid, source.state().foldsCase()));
+  }
+
+  BinlogReader connect() throws InterruptedException {
+    List<Pending> pending = head.toRebuild();
+    if (!pending.isEmpty()) {
+      requireAll(GtidSet.touchedAt(pending.get(pending.size() - 1).end().position()));
+    }
+    return BinlogReader.open(source.server(), head.mark().position().complete(), services.limits());
+  }
+
+  /** Returns when a new connection is needed, and throws when the stream can't go on. */
+  void run(BinlogReader reader) throws InterruptedException {
+    try {
+      while (step(reader)) {
+        batcher.linger();
+      }
+    } catch (ProblemException e) {
+      // The transactions before the trouble are whole, and need not wait for its cure.
+      batcher.flush();
+      throw e;
+    }
+  }
+
+  private boolean step(BinlogReader reader) throws InterruptedException {
+    long patience = Math.min(BREAK_NANOS, Math.max(batcher.nanosToLinger(), BACKED_UP_NANOS));
+    List<BinlogEvent> events = reader.poll(patience);
+    long now = System.nanoTime();
+    boolean breakDue = now - breakAt >= 0;
+    long before = batcher.complete().count();
+    for (BinlogEvent event : events) {
+      interpreter.accept(event);
+      if (breakDue && interpreter.betweenTransactions()) {
+        breakDue = false;
+        if (!takeBreak()) {
+          return false;
+        }
+      }
+    }
+    if (!events.isEmpty()) {
+      lastEvent = System.nanoTime();
+    }
+    if (batcher.complete().count() > before || now - lastEvent > 5 * BREAK_NANOS) {
+      breaks.flowing();
+    }
+    return !breakDue || !interpreter.betweenTransactions() || (takeBreak() && !leftBehind());
+  }
+
+  /** Tells whether this connection is still at the head's position. */
+  private boolean takeBreak() throws InterruptedException {
+    breakAt = System.nanoTime() + BREAK_NANOS;
+    if (head.replaying() || !breaks.wanted(batcher.complete())) {
+      return true;
+    }
+    batcher.flush();
+    Position position = head.mark().position();
+    breaks.take();
+    interpreter.adoptRules();
+    return position.equals(head.mark().position());
+  }
+
+  private boolean leftBehind() throws InterruptedException {
+    GtidSet complete = batcher.complete();
+    boolean behind =
+        System.nanoTime() - lastEvent > IDLE_NANOS
+            && services
+                .source()
+                .lastBest(complete)
+                .filter(best -> !best.server().equals(source.server()))
+                .filter(
+                    best ->
+                        complete.containsAll(best.state().purged())
+                            && !complete.containsAll(best.state().executed()))
+                .isPresent();
+    if (behind) {
+      batcher.flush();
+    }
+    return behind;
+  }
+
+  /** Pending batches can be rebuilt only from a server that has their transactions. */
+  private void requireAll(GtidSet pending) {
+    if (!source.state().executed().containsAll(pending)) {
+      try {
+        services.source().choose(pending);
+      } catch (ProblemException e) {
+        if (e.problem().code() == Code.SOURCE_LACKS_TRANSACTIONS) {
+          throw new Diverged("the source lacks " + pending.minus(source.state().executed()));
+        }
+        throw e;
+      }
+    }
+  }
+}

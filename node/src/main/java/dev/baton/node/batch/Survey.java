@@ -1,0 +1,51 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.schema.Definitions;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.MySqlServer;
+import dev.baton.node.source.SourceCheck;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * The definitions of some tables, and the transactions after which they hold.
+ *
+ * @param logged whether the binlog carries a database's changes
+ */
+record Survey(GtidSet executed, Map<TableId, TableDefinition> tables, Predicate<String> logged) {
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+  private static final int MAX_TRIES = 5;
+
+  /**
+   * Takes no lock. The GTID set is read between two reads of the definitions; if these are equal,
+   * they held at that moment.
+   */
+  static Survey take(MySqlServer server, Predicate<TableId> wanted) {
+    try (Connection connection = server.connect(TIMEOUT)) {
+      Predicate<String> logged = SourceCheck.loggedDatabases(connection);
+      Map<TableId, TableDefinition> before = Definitions.read(connection, wanted);
+      for (int tries = 0; tries < MAX_TRIES; tries++) {
+        GtidSet executed = MySqlServer.state(connection).executed();
+        Map<TableId, TableDefinition> after = Definitions.read(connection, wanted);
+        if (after.equals(before)) {
+          return new Survey(executed, after, logged);
+        }
+        before = after;
+      }
+    } catch (SQLException e) {
+      throw server.problem(e);
+    }
+    throw new ProblemException(
+        Code.SOURCE_UNREACHABLE,
+        "the tables at %s keep changing while Baton reads their definitions"
+            .formatted(server.address()),
+        "Baton keeps trying, and goes on once the schema changes pause.");
+  }
+}

@@ -1,0 +1,26 @@
+package dev.baton.node.catalog;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.baton.coordinator.ledger.Version;
+
+/** How far a table's copy is. The components' names are a stored format. */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "stage")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = Copy.None.class, name = "none"),
+  @JsonSubTypes.Type(value = Copy.Owed.class, name = "owed"),
+  @JsonSubTypes.Type(value = Copy.Running.class, name = "running")
+})
+public sealed interface Copy {
+  /** None is needed. */
+  record None() implements Copy {}
+
+  /**
+   * It starts once the stream is past {@code after}. Otherwise a row that the stream still has to
+   * write, and that has since vanished without an event, would outlive the copy.
+   */
+  record Owed(String after) implements Copy {}
+
+  /** It ends by deleting the rows below {@code start}. Its progress is kept under {@code id}. */
+  record Running(String id, Version start) implements Copy {}
+}

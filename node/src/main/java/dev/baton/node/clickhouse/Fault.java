@@ -1,0 +1,106 @@
+package dev.baton.node.clickhouse;
+
+import com.clickhouse.client.api.ServerException;
+import dev.baton.coordinator.io.Outcome;
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import java.util.Set;
+
+/** A failed request to ClickHouse, and what the failure means. */
+public final class Fault extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  /** By ClickHouse's error code. What is not listed is taken to pass, which can lose nothing. */
+  public enum Kind {
+    /** No answer, or an error of this server's own: read-only, no Keeper, disk full. */
+    SERVER,
+    /** Time-out, too many queries, memory, too many parts, or a quorum not reached. */
+    BUSY(159, 202, 241, 252, 285, 286, 319),
+    /** Wrong password, or a missing grant. */
+    DENIED(164, 192, 193, 194, 195, 291, 497, 516),
+    /** No such table or database. */
+    MISSING(60, 81),
+    /** These rows or this statement will never be taken: columns, types, constraints, throwIf. */
+    REJECTED(
+        6, 8, 16, 36, 38, 41, 43, 44, 47, 53, 62, 69, 70, 72, 153, 321, 349, 395, 407, 469, 691);
+
+    @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
+    private final Set<Integer> codes;
+
+    Kind(Integer... codes) {
+      this.codes = Set.of(codes);
+    }
+  }
+
+  private static final int LONGEST_MESSAGE = 400;
+
+  private final transient Replica replica;
+  private final Kind kind;
+  private final String reason;
+  private final boolean answered;
+
+  private Fault(Replica replica, Kind kind, String reason, boolean answered, Throwable cause) {
+    super(replica + ": " + reason, cause);
+    this.replica = replica;
+    this.kind = kind;
+    this.reason = reason;
+    this.answered = answered;
+  }
+
+  public static Fault of(Replica replica, Throwable failure) {
+    Throwable root = failure;
+    while (!(root instanceof ServerException) && root.getCause() != null) {
+      root = root.getCause();
+    }
+    Kind kind = Kind.SERVER;
+    for (Kind candidate : Kind.values()) {
+      if (root instanceof ServerException server && candidate.codes.contains(server.getCode())) {
+        kind = candidate;
+      }
+    }
+    String text = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
+    text = text.replaceAll("\\s*\\((version|queryId)[^\\n]*", "").replaceAll("\\s+", " ").strip();
+    text = text.substring(0, Math.min(text.length(), LONGEST_MESSAGE)).replaceAll("\\.$", "");
+    return new Fault(replica, kind, text, root instanceof ServerException, failure);
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  /** Whether the server itself sent the error. */
+  public boolean answered() {
+    return answered;
+  }
+
+  /** The server's own words, or the network's. */
+  public String reason() {
+    return reason;
+  }
+
+  public Problem problem() {
+    return switch (kind) {
+      case DENIED ->
+          Problem.of(
+              Code.ACCESS_DENIED,
+              "ClickHouse at %s refuses Baton's user: %s".formatted(replica, reason),
+              "Correct clickhouse.server.user and clickhouse.server.password, or grant what is missing.");
+      case BUSY ->
+          Problem.of(
+              Code.INSERT_DELAYED,
+              "ClickHouse at %s can't take more now: %s".formatted(replica, reason),
+              "Baton keeps trying. If it lasts, look at ClickHouse's merges, memory and replicas.");
+      case SERVER, MISSING, REJECTED ->
+          Problem.of(
+              Code.CLICKHOUSE_UNREACHABLE,
+              "ClickHouse at %s fails: %s".formatted(replica, reason),
+              "Baton keeps trying, and goes on as soon as any replica works.");
+    };
+  }
+
+  /** For a request that is safe to repeat. */
+  public <T> Outcome<T> unknown() {
+    return new Outcome.Unknown<>(problem(), kind != Kind.BUSY);
+  }
+}

@@ -1,0 +1,183 @@
+package dev.baton.node.clickhouse;
+
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.io.Replicas;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.util.Threads;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Keeps the health of a group's replicas up to date, with a thread for each. */
+public final class Prober implements AutoCloseable {
+  private static final Duration WHILE_HEALTHY = Duration.ofSeconds(1);
+  private static final Duration WHILE_FAILED = Duration.ofMillis(250);
+  private static final Duration TIMEOUT = Duration.ofMillis(2500);
+
+  /** As ClickHouse's own default for distributed queries. */
+  private static final long MAX_LAG_SECONDS = 300;
+
+  /** Counting replicas asks Keeper about each table, so it is done on one probe in this many. */
+  private static final int COUNT_EVERY = 30;
+
+  private final ServerGroup group;
+  private final Consumer<Server> prepare;
+  private final Predicate<TableId> written;
+  private final List<Thread> threads = new ArrayList<>();
+  private final CountDownLatch firstRound;
+
+  /**
+   * Starts probing.
+   *
+   * @param prepare run on a replica before it is put to use, also after each failure
+   * @param written the tables whose state counts for a replica's health
+   */
+  public Prober(ServerGroup group, Consumer<Server> prepare, Predicate<TableId> written) {
+    this.group = group;
+    this.prepare = prepare;
+    this.written = written;
+    this.firstRound = new CountDownLatch(group.replicas().all().size());
+    for (Replica replica : group.replicas().all()) {
+      AtomicInteger round = new AtomicInteger();
+      threads.add(
+          Threads.repeat(
+              "probe",
+              () -> group.replicas().fault(replica).isEmpty() ? WHILE_HEALTHY : WHILE_FAILED,
+              () -> {
+                probe(group.server(replica), round.get());
+                if (round.getAndIncrement() == 0) {
+                  firstRound.countDown();
+                }
+              }));
+    }
+  }
+
+  /** Waits until each replica was tried once, and throws what only a person can mend. */
+  public void checkFirstRound(Duration patience) throws InterruptedException {
+    boolean unused = firstRound.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+    for (Replica replica : group.replicas().all()) {
+      Problem fault = group.replicas().fault(replica).orElse(null);
+      if (fault != null && fault.code().severity() == Code.Severity.HALTED) {
+        throw new ProblemException(fault);
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    threads.forEach(Thread::interrupt);
+  }
+
+  private void probe(Server server, int round) {
+    Replica replica = server.replica();
+    try {
+      boolean returning = group.replicas().fault(replica).isPresent();
+      if (returning) {
+        // It may have been upgraded or replaced meanwhile.
+        admit(server, Capabilities.of(server, TIMEOUT));
+        prepare.accept(server);
+      }
+      checkTables(server);
+      if ((returning || round % COUNT_EVERY == 0) && group.capabilities(replica).replicates()) {
+        countReplicas(server);
+      }
+      if (returning) {
+        group.replicas().healthy(replica);
+      }
+    } catch (Fault fault) {
+      group.replicas().failed(replica, fault.problem());
+    } catch (ProblemException e) {
+      group.replicas().failed(replica, e.problem());
+    }
+  }
+
+  private void admit(Server server, Capabilities found) {
+    for (String cluster : group.cluster().stream().toList()) {
+      String shards =
+          server.value(
+              "SELECT uniqExact(shard_num) FROM system.clusters WHERE cluster = "
+                  + Sql.text(cluster));
+      if (!shards.equals("1")) {
+        throw new ProblemException(
+            Code.CLICKHOUSE_MISCONFIGURED,
+            "the cluster %s has %s shards on %s, and Baton writes to exactly one"
+                .formatted(cluster, shards, server.replica()),
+            "Set clickhouse.cluster to a cluster of one shard, or leave it out.");
+      }
+    }
+    synchronized (group.known()) {
+      group.known().forEach((other, known) -> compare(server.replica(), found, other, known));
+      group.known().put(server.replica(), found);
+    }
+  }
+
+  private void compare(Replica replica, Capabilities found, Replica other, Capabilities known) {
+    if (replica.equals(other)) {
+      return;
+    }
+    if (found.replicates() && known.replicates()) {
+      if (!found.shard().equals(known.shard())) {
+        throw new ProblemException(
+            Code.CLICKHOUSE_MISCONFIGURED,
+            "%s and %s belong to different shards, and Baton writes to exactly one"
+                .formatted(other, replica),
+            "List only the replicas of one shard in clickhouse.server.urls.");
+      }
+    } else if (!found.identity().equals(known.identity())) {
+      throw new ProblemException(
+          Code.CLICKHOUSE_MISCONFIGURED,
+          "%s and %s are different servers that do not replicate".formatted(other, replica),
+          "List one server, or give each a Keeper and the macro {replica}.");
+    }
+  }
+
+  private void checkTables(Server server) {
+    long lag = 0;
+    for (List<String> row :
+        server.select(
+            "SELECT database, table, is_readonly, absolute_delay FROM system.replicas"
+                + " WHERE is_readonly OR absolute_delay > 0",
+            TIMEOUT)) {
+      TableId table = new TableId(row.get(0), row.get(1));
+      if (written.test(table)) {
+        if (!row.get(2).equals("0")) {
+          throw unfit(server, "holds %s read-only".formatted(table));
+        }
+        lag = Math.max(lag, Long.parseLong(row.get(3)));
+      }
+    }
+    group.setLag(server.replica(), lag);
+    Replicas replicas = group.replicas();
+    if (lag > MAX_LAG_SECONDS
+        && replicas.all().stream()
+            .anyMatch(
+                other ->
+                    replicas.fault(other).isEmpty()
+                        && group.lagSeconds(other) <= MAX_LAG_SECONDS)) {
+      throw unfit(server, "is %d s behind the other replicas".formatted(lag));
+    }
+  }
+
+  private void countReplicas(Server server) {
+    server.select("SELECT database, table, total_replicas FROM system.replicas").stream()
+        .filter(row -> written.test(new TableId(row.get(0), row.get(1))))
+        .mapToInt(row -> Integer.parseInt(row.get(2)))
+        .max()
+        .ifPresent(count -> group.setReplicaCount(Math.max(count, group.replicas().all().size())));
+  }
+
+  private static ProblemException unfit(Server server, String what) {
+    return new ProblemException(
+        Code.CLICKHOUSE_UNREACHABLE,
+        "ClickHouse at %s %s".formatted(server.replica(), what),
+        "Baton uses another replica meanwhile, if there is one. Check this one's link to Keeper.");
+  }
+}

@@ -1,0 +1,152 @@
+package dev.baton.node.clickhouse;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.clickhouse.client.api.Client;
+import com.clickhouse.client.api.CompressionMethod;
+import com.clickhouse.client.api.insert.InsertResponse;
+import com.clickhouse.client.api.insert.InsertSettings;
+import com.clickhouse.client.api.query.QueryResponse;
+import com.clickhouse.client.api.query.QuerySettings;
+import com.clickhouse.data.ClickHouseFormat;
+import dev.baton.coordinator.io.Replica;
+import dev.baton.node.config.Servers;
+import dev.baton.node.config.TargetSettings;
+import dev.baton.node.config.TargetSettings.Compression;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.GZIPOutputStream;
+
+/** One address of ClickHouse. Requests block, are never retried here, and fail as {@link Fault}. */
+public final class Server implements AutoCloseable {
+  static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(2);
+
+  private final Replica replica;
+  private final Compression compression;
+  private final Duration requestTimeout;
+  private final Client client;
+
+  Server(Replica replica, Servers login, TargetSettings settings) {
+    this.replica = replica;
+    this.compression = settings.compression();
+    this.requestTimeout = settings.requestTimeout();
+    Client.Builder builder =
+        new Client.Builder()
+            .addEndpoint(replica.url())
+            .setUsername(login.user())
+            .setPassword(login.password().reveal())
+            .setClientName("baton")
+            .setMaxRetries(0)
+            .setMaxConnections(256)
+            .setConnectTimeout(CONNECT_TIMEOUT.toMillis())
+            .setSocketTimeout(requestTimeout.toMillis())
+            // Below the server's own idle limit, so that no request meets a closing connection.
+            .setKeepAliveTimeout(2500, ChronoUnit.MILLIS)
+            .setSocketTcpNodelay(true)
+            .setSocketKeepAlive(true)
+            .useAsyncRequests(false)
+            .compressServerResponse(false)
+            .compressionMethod(
+                compression == Compression.ZSTD ? CompressionMethod.ZSTD : CompressionMethod.LZ4);
+    if (settings.sendBufferBytes() > 0) {
+      builder.setSocketSndbuf(settings.sendBufferBytes());
+    }
+    if (settings.receiveBufferBytes() > 0) {
+      builder.setSocketRcvbuf(settings.receiveBufferBytes());
+    }
+    this.client = builder.build();
+  }
+
+  public Replica replica() {
+    return replica;
+  }
+
+  /** The rows of a SELECT, as text. */
+  public List<List<String>> select(String sql) {
+    return select(sql, requestTimeout);
+  }
+
+  public List<List<String>> select(String sql, Duration timeout) {
+    return TabSeparated.parse(send(sql + " FORMAT TabSeparated", timeout, Map.of()));
+  }
+
+  /** The single value of a SELECT. */
+  public String value(String sql) {
+    return select(sql).get(0).get(0);
+  }
+
+  public void execute(String sql) {
+    send(sql, requestTimeout, Map.of());
+  }
+
+  /**
+   * Runs DDL. With ON CLUSTER, a replica that is down runs it later, and is not waited for long.
+   */
+  void define(String sql) {
+    send(
+        sql,
+        requestTimeout,
+        sql.contains(" ON CLUSTER ")
+            ? Map.of(
+                "distributed_ddl_task_timeout", "5",
+                "distributed_ddl_output_mode", "null_status_on_timeout")
+            : Map.of());
+  }
+
+  /**
+   * Inserts rows of RowBinary.
+   *
+   * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
+   */
+  public void insert(
+      String into, String queryId, Map<String, String> settings, byte[] rows, int length) {
+    InsertSettings request = new InsertSettings().setQueryId(queryId);
+    settings.forEach(request::serverSetting);
+    request.serverSetting("wait_end_of_query", "1");
+    switch (compression) {
+      case LZ4, ZSTD -> request.compressClientRequest(true);
+      case GZIP -> request.appCompressedData(true, "gzip");
+      case NONE -> request.compressClientRequest(false);
+    }
+    try (InsertResponse ignored =
+        client
+            .insert(into, out -> write(rows, length, out), ClickHouseFormat.RowBinary, request)
+            .join()) {
+      // The answer holds nothing but the acknowledgement.
+    } catch (RuntimeException e) {
+      throw Fault.of(replica, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    client.close();
+  }
+
+  private void write(byte[] rows, int length, OutputStream out) throws IOException {
+    if (compression == Compression.GZIP) {
+      try (OutputStream gzip = new GZIPOutputStream(out, 1 << 16)) {
+        gzip.write(rows, 0, length);
+      }
+    } else {
+      out.write(rows, 0, length);
+    }
+  }
+
+  private String send(String sql, Duration timeout, Map<String, String> serverSettings) {
+    // Without waiting for the end, an error can follow a status of 200 and pass for a row.
+    QuerySettings settings =
+        new QuerySettings().setFormat(ClickHouseFormat.TabSeparated).waitEndOfQuery(true);
+    serverSettings.forEach(settings::serverSetting);
+    settings.setNetworkTimeout(timeout.toMillis(), ChronoUnit.MILLIS);
+    try (QueryResponse response = client.query(sql, settings).join()) {
+      return new String(response.getInputStream().readAllBytes(), UTF_8);
+    } catch (Exception e) {
+      throw Fault.of(replica, e);
+    }
+  }
+}

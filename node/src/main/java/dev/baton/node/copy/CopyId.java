@@ -1,0 +1,29 @@
+package dev.baton.node.copy;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.catalog.CopyReports;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+
+/** One copy of one table, under one leader. */
+record CopyId(Term term, TableId table, Copy.Running copy) {
+  /**
+   * The state of the stream. Throws {@link CancellationException} if this copy is not wanted now.
+   */
+  Committed committed() {
+    return wanted().orElseThrow(CancellationException::new);
+  }
+
+  Optional<Committed> wanted() {
+    return term.committed()
+        .get()
+        .filter(now -> !now.ledger().paused() && now.catalog().copying(table, copy));
+  }
+
+  void report(Optional<Problem> failure) {
+    term.reports().add(new CopyReports.Report(table, copy, failure));
+  }
+}

@@ -1,0 +1,56 @@
+package dev.baton.node.copy;
+
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.MySqlServer;
+import dev.baton.node.source.Source;
+import dev.baton.node.types.RowEncoder;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One copying thread's connection to MySQL, opened when it is needed. */
+final class Link implements AutoCloseable {
+  private static final Duration SILENCE = Duration.ofMinutes(2);
+
+  private final Source source;
+  private @Nullable MySqlServer server;
+  private @Nullable Connection connection;
+
+  Link(Source source) {
+    this.source = source;
+  }
+
+  /** A new connection goes to a server that has reached {@code position}. */
+  Connection open(Position position) throws SQLException {
+    if (connection == null) {
+      server = source.choose(GtidSet.touchedAt(position)).server();
+      connection = server.connect(SILENCE);
+      try (java.sql.Statement statement = connection.createStatement()) {
+        // Whatever the server's defaults: a read must show committed rows only, and all of them.
+        statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        statement.execute(
+            "SET SESSION sql_select_limit = 18446744073709551615, max_execution_time = 0");
+        for (String setup : RowEncoder.SESSION_SETUP) {
+          statement.execute(setup);
+        }
+      }
+    }
+    return connection;
+  }
+
+  Problem problem(SQLException failure) {
+    return Objects.requireNonNull(server).problem(failure).problem();
+  }
+
+  @Override
+  public void close() {
+    if (connection != null) {
+      MySqlServer.abort(connection);
+      connection = null;
+    }
+  }
+}

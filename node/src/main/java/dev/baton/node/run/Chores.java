@@ -1,0 +1,123 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.role.View;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.schema.Definitions;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.MySqlServer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What a node does in the background that may block, and that the stream never waits for. */
+final class Chores {
+  private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
+
+  private static final long SURVEY_NANOS = Duration.ofSeconds(30).toNanos();
+  private static final long LEVEL_NANOS = Duration.ofSeconds(5).toNanos();
+
+  private final Parts parts;
+  private volatile Ledger followed = Ledger.ABSENT;
+  private volatile List<Problem> cascades = List.of();
+  private Set<TableId> surveyed = Set.of();
+  private long surveyAt = System.nanoTime();
+  private long levelAt = System.nanoTime();
+  private boolean warm;
+
+  Chores(Parts parts) {
+    this.parts = parts;
+  }
+
+  /** The newest ledger that this node has seen, in any role. */
+  Ledger ledger() {
+    Ledger own = parts.coordinator().view().ledger();
+    return own.revision() >= followed.revision() ? own : followed;
+  }
+
+  List<Problem> cascades() {
+    return cascades;
+  }
+
+  /** A chore that fails is tried again in the next round; the status tells which server is down. */
+  void round() throws InterruptedException {
+    try {
+      if (parts.coordinator().view().leading()) {
+        parts.clickHouse().events.flush();
+        findCascades();
+        levelReplicas();
+      } else {
+        follow();
+        parts.clickHouse().events.flush();
+      }
+    } catch (Fault | ProblemException e) {
+      LOG.debug("A background task is put off: {}", e.getMessage());
+    }
+  }
+
+  /** Keeps the ledger and the catalog at hand, and has once gone each way that a takeover goes. */
+  private void follow() throws InterruptedException {
+    ClickHouse clickHouse = parts.clickHouse();
+    followed = clickHouse.ledger.fetch(clickHouse.ledgerServers.active().replica());
+    Rules rules = followed.committed().rules();
+    if (rules.equals(Rules.NONE)) {
+      return;
+    }
+    Catalog catalog = clickHouse.history.load(rules);
+    if (!warm && parts.coordinator().view().standing() == View.Standing.FOLLOWER) {
+      warm = true;
+      Rehearsal.run(parts, catalog);
+    }
+  }
+
+  private void findCascades() {
+    Set<TableId> tables =
+        parts.feeds().committed().stream()
+            .flatMap(now -> now.catalog().live().stream())
+            .map(Entry::id)
+            .collect(Collectors.toSet());
+    if (tables.equals(surveyed) && System.nanoTime() - surveyAt < 0) {
+      return;
+    }
+    MySqlServer server = parts.source().choose(new GtidSet()).server();
+    try (Connection connection = server.connect(Duration.ofSeconds(30))) {
+      cascades =
+          new TreeMap<>(Definitions.cascades(connection, tables::contains))
+              .entrySet().stream()
+                  .map(
+                      key ->
+                          new Problem(
+                              Code.FOREIGN_KEY_CASCADE,
+                              key.getKey(),
+                              "changes of %s cascade into it, and MySQL leaves those out of the binlog"
+                                  .formatted(key.getValue()),
+                              "Run \"baton resync %s\" after such changes, or make them in the application."
+                                  .formatted(key.getKey())))
+                  .toList();
+    } catch (SQLException e) {
+      throw server.problem(e);
+    }
+    surveyed = tables;
+    surveyAt = System.nanoTime() + SURVEY_NANOS;
+  }
+
+  private void levelReplicas() {
+    if (System.nanoTime() - levelAt >= 0) {
+      levelAt = System.nanoTime() + LEVEL_NANOS;
+      parts.clickHouse().levelReplicas();
+    }
+  }
+}

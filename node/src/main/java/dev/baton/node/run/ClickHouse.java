@@ -1,0 +1,135 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.clickhouse.Prober;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Spreader;
+import dev.baton.node.config.Servers;
+import dev.baton.node.config.Settings;
+import dev.baton.node.sink.Fences;
+import dev.baton.node.sink.Sink;
+import dev.baton.node.sink.Targets;
+import dev.baton.node.store.CopyLog;
+import dev.baton.node.store.EventLog;
+import dev.baton.node.store.KeeperMapLedger;
+import dev.baton.node.store.SchemaHistory;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** All of a node's ClickHouse: the targets' servers, and Baton's own tables wherever they are. */
+final class ClickHouse implements AutoCloseable {
+  /** A server that takes longer to answer at the start is waited for like any other. */
+  private static final Duration FIRST_ANSWER = Duration.ofSeconds(15);
+
+  private static final Duration HISTORY_TIMEOUT = Duration.ofSeconds(10);
+
+  final ServerGroup targetServers;
+  final ServerGroup ledgerServers;
+  final ServerGroup historyServers;
+  final KeeperMapLedger ledger;
+  final SchemaHistory history;
+  final CopyLog copies;
+  final EventLog events;
+  final Targets targets;
+  final Sink sink;
+
+  private final Map<Servers, ServerGroup> groups = new LinkedHashMap<>();
+  private final List<Prober> probers = new ArrayList<>();
+
+  ClickHouse(Settings settings, MeterRegistry meters) {
+    Function<Servers, ServerGroup> group =
+        servers ->
+            groups.computeIfAbsent(servers, login -> new ServerGroup(login, settings.target()));
+    String name = settings.name();
+    TableId historyTable = settings.history().table();
+    targetServers = group.apply(settings.target().servers());
+    ledgerServers = group.apply(settings.ledger().servers());
+    historyServers = group.apply(settings.history().servers());
+    ledger = new KeeperMapLedger(name, ledgerServers, settings.ledger().table(), meters);
+    history = new SchemaHistory(name, historyServers, historyTable, HISTORY_TIMEOUT);
+    copies = new CopyLog(name, historyServers, historyTable, HISTORY_TIMEOUT);
+    events =
+        new EventLog(name, settings.node().id(), historyServers, historyTable, HISTORY_TIMEOUT);
+    targets = new Targets(targetServers);
+    sink =
+        new Sink(
+            name,
+            targetServers,
+            fenced() ? ledger : Fences.NONE,
+            settings.target().requestTimeout(),
+            meters);
+  }
+
+  /** Starts to probe. Throws what only a person can mend. */
+  void start() throws InterruptedException {
+    for (ServerGroup group : groups.values()) {
+      probers.add(
+          new Prober(
+              group,
+              server -> createOwnTables(group, server),
+              table -> written(group).contains(table)));
+    }
+    for (Prober prober : probers) {
+      prober.checkFirstRound(FIRST_ANSWER);
+    }
+    groups.values().forEach(group -> group.replicas().preferFirst());
+  }
+
+  /** An insert can check the ledger only if its own server has the ledger's table. */
+  boolean fenced() {
+    return new HashSet<>(ledgerServers.replicas().all())
+        .containsAll(targetServers.replicas().all());
+  }
+
+  /** Why some part of it can't be reached through any address. */
+  Optional<Problem> outage() {
+    return groups.values().stream()
+        .flatMap(group -> group.replicas().outage().stream())
+        .findFirst();
+  }
+
+  /** Brings the targets to the replicas that lack them. Baton's own tables come with the probes. */
+  void levelReplicas() {
+    if (targetServers.replicates()) {
+      Spreader.level(targetServers, history.latest().map(Catalog::targets).orElse(Set.of()));
+    }
+  }
+
+  @Override
+  public void close() {
+    probers.forEach(Prober::close);
+  }
+
+  private void createOwnTables(ServerGroup group, Server server) {
+    if (group.equals(ledgerServers)) {
+      ledger.create(server);
+    }
+    if (group.equals(historyServers)) {
+      history.create(server);
+      copies.create(server);
+      events.create(server);
+    }
+  }
+
+  private Set<TableId> written(ServerGroup group) {
+    Set<TableId> tables = new HashSet<>();
+    if (group.equals(targetServers)) {
+      history.latest().ifPresent(catalog -> tables.addAll(catalog.targets()));
+    }
+    if (group.equals(historyServers)) {
+      tables.add(history.table());
+    }
+    return tables;
+  }
+}

@@ -1,0 +1,51 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.commit.Feed;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.node.batch.BinlogFeed;
+import dev.baton.node.batch.Services;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.copy.Term;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Opens a leader's feeds, and knows the one that is open. */
+final class Feeds implements Feed.Factory {
+  private record Open(BinlogFeed feed, Term term) {}
+
+  private final Services services;
+  private volatile @Nullable Open latest;
+
+  Feeds(Services services) {
+    this.services = services;
+  }
+
+  @Override
+  public Feed open(Ledger from, Runnable wake) {
+    BinlogFeed feed = BinlogFeed.open(from, wake, services);
+    latest = new Open(feed, new Term(feed::committed, feed.reports()));
+    return feed;
+  }
+
+  Optional<BinlogFeed> current() {
+    return live().map(Open::feed);
+  }
+
+  Optional<Term> term() {
+    return live().map(Open::term);
+  }
+
+  Optional<Committed> committed() {
+    return current().flatMap(BinlogFeed::committed);
+  }
+
+  /** Whether the catalog is about to take up this node's settings. */
+  boolean settingsAreDue(Catalog catalog) {
+    return services.settingsAreDue(catalog);
+  }
+
+  private Optional<Open> live() {
+    return Optional.ofNullable(latest).filter(open -> !open.feed().isClosed());
+  }
+}

@@ -1,0 +1,202 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.commit.Limits;
+import dev.baton.coordinator.commit.Ports;
+import dev.baton.coordinator.io.Loop;
+import dev.baton.coordinator.io.Route;
+import dev.baton.coordinator.ledger.Epoch;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.role.Coordinator;
+import dev.baton.coordinator.role.Observer;
+import dev.baton.node.api.ApiServer;
+import dev.baton.node.api.LeaderWatch;
+import dev.baton.node.batch.Services;
+import dev.baton.node.catalog.Adjustments;
+import dev.baton.node.config.Settings;
+import dev.baton.node.copy.Copier;
+import dev.baton.node.copy.CopyTools;
+import dev.baton.node.source.Source;
+import dev.baton.node.store.EventLog;
+import dev.baton.node.util.Threads;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One Baton process. */
+public final class Node implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+
+  private static final Duration SUPERVISE_EVERY = Duration.ofMillis(250);
+  private static final Duration CHORES_EVERY = Duration.ofSeconds(1);
+
+  private final Settings settings;
+  private final Source source;
+  private final ClickHouse clickHouse;
+  private final Seat seat;
+  private final Parts parts;
+  private final BlockingQueue<Problem> fatal = new ArrayBlockingQueue<>(1);
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+
+  private Node(Settings settings, Source source, ClickHouse clickHouse, MeterRegistry meters) {
+    this.settings = settings;
+    this.source = source;
+    this.clickHouse = clickHouse;
+    this.seat = Seat.take(settings);
+    Adjustments adjustments = new Adjustments();
+    Feeds feeds = new Feeds(feedServices(adjustments, meters));
+    Copier copier = new Copier(feeds::term, copyTools(adjustments, meters));
+    this.parts =
+        new Parts(
+            settings,
+            seat.roster(),
+            coordinator(feeds),
+            feeds,
+            source,
+            clickHouse,
+            copier,
+            adjustments,
+            new Lag());
+  }
+
+  /**
+   * Joins the cluster. Throws a {@link ProblemException} for what only a person can mend; servers
+   * that are merely down are waited for.
+   */
+  public static Node start(Settings settings) throws InterruptedException {
+    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    Source source = new Source(settings.source());
+    source.start();
+    ClickHouse clickHouse = new ClickHouse(settings, meters);
+    clickHouse.start();
+    Node node = new Node(settings, source, clickHouse, meters);
+    try {
+      node.serve(meters);
+    } catch (RuntimeException e) {
+      node.seat.leave().run();
+      throw e;
+    }
+    return node;
+  }
+
+  /** Blocks until the node must exit, and says why. */
+  public Problem awaitFatal() throws InterruptedException {
+    return fatal.take();
+  }
+
+  /** Hands the lead over, if it has it, and leaves. */
+  @Override
+  public void close() {
+    parts.coordinator().stop(parts.self() + " was stopped").join();
+    seat.leave().run();
+    closers.forEach(Runnable::run);
+    LOG.info("Stopped");
+  }
+
+  private void serve(PrometheusMeterRegistry meters) {
+    Chores chores = new Chores(parts);
+    StatusReport report = new StatusReport(parts, chores);
+    Supervisor supervisor = new Supervisor(parts, report);
+    Metrics.register(meters, parts, report);
+    ApiServer api =
+        ApiServer.start(settings.node(), new NodeOperations(parts, report), seat.roster(), meters);
+    LOG.info(
+        "Node {} of {} listens on {} (gRPC) and port {} (HTTP)",
+        parts.self(),
+        settings.name(),
+        settings.node().advertised(),
+        api.httpPort());
+    if (!clickHouse.fenced()) {
+      LOG.info(
+          "The ledger is on other servers than the targets, so inserts are guarded by deduplication alone");
+    }
+    closers.add(Threads.repeat("supervisor", () -> SUPERVISE_EVERY, supervisor::round)::interrupt);
+    closers.add(Threads.repeat("chores", () -> CHORES_EVERY, chores::round)::interrupt);
+    closers.add(LeaderWatch.start(settings.node(), seat.roster(), seat.challenger())::close);
+    closers.addAll(List.of(parts.copier()::close, source::close, clickHouse::close, api::close));
+    parts.copier().start();
+    parts.coordinator().start();
+  }
+
+  private Services feedServices(Adjustments adjustments, MeterRegistry meters) {
+    return new Services(
+        source,
+        clickHouse.targets,
+        clickHouse.sink,
+        clickHouse.history,
+        clickHouse.events,
+        adjustments,
+        settings.buffer(),
+        settings.selection(),
+        seat.agreesOn(settings.selection()),
+        Counter.builder("baton.rows.streamed")
+            .description("Streamed rows that this node committed")
+            .register(meters));
+  }
+
+  private CopyTools copyTools(Adjustments adjustments, MeterRegistry meters) {
+    return new CopyTools(
+        source,
+        clickHouse.targetServers.replicas(),
+        clickHouse.targets,
+        clickHouse.sink,
+        clickHouse.copies,
+        adjustments,
+        settings.copy(),
+        settings.buffer().maxBytes(),
+        Counter.builder("baton.rows.copied")
+            .description("Existing rows that this node copied")
+            .register(meters));
+  }
+
+  private Coordinator coordinator(Feeds feeds) {
+    Loop loop = new ThreadLoop();
+    Duration backoff = settings.target().retryBackoff();
+    Ports ports =
+        new Ports(
+            clickHouse.ledger,
+            new Route(loop, clickHouse.ledgerServers.replicas(), backoff),
+            new Route(loop, clickHouse.targetServers.replicas(), backoff),
+            feeds,
+            () -> UUID.randomUUID().toString());
+    Limits limits =
+        new Limits(settings.buffer().maxInFlightBatches(), settings.target().parallelInserts());
+    return new Coordinator(
+        settings.name(), settings.node().id(), seat.election(), ports, limits, new Fate());
+  }
+
+  private final class Fate implements Observer {
+    @Override
+    public void tookOver(Epoch epoch, String why) {
+      clickHouse.events.add(epoch, EventLog.Kind.LEADER, why);
+    }
+
+    /** With no election to settle it, two nodes would take the epoch from each other for ever. */
+    @Override
+    public void overtaken(Ledger found) {
+      if (settings.keeper().isEmpty()) {
+        CompletableFuture<Void> unused = parts.coordinator().stop("another node took the epoch");
+        fatal.offer(
+            Problem.of(
+                Code.EPOCH_TAKEN,
+                found.equals(Ledger.ABSENT)
+                    ? "the ledger's row was removed"
+                    : "%s has taken over as leader of %s, in epoch %s"
+                        .formatted(found.leader(), settings.name(), found.epoch()),
+                "Run only one node, or set keeper.connect so that several can elect a leader."));
+      }
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package dev.baton.node.run;
+
+import com.google.protobuf.util.Timestamps;
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.role.View;
+import dev.baton.node.api.Operations;
+import dev.baton.node.api.Refusal;
+import dev.baton.node.batch.BinlogFeed;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.store.EventLog;
+import dev.baton.node.util.Threads;
+import dev.baton.v1.History;
+import dev.baton.v1.Status;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** The operators' commands, as the leader carries them out. */
+final class NodeOperations implements Operations {
+  private static final Duration POLL = Duration.ofMillis(20);
+  private static final int MAX_RUNNING = 64;
+
+  /** Blocking work, which ends when its caller has given up. */
+  private interface Job<T> {
+    T run() throws InterruptedException;
+  }
+
+  private final Parts parts;
+  private final StatusReport report;
+  private final ExecutorService threads =
+      new java.util.concurrent.ThreadPoolExecutor(
+          0,
+          MAX_RUNNING,
+          30,
+          TimeUnit.SECONDS,
+          new java.util.concurrent.SynchronousQueue<>(),
+          Threads.named("command"));
+
+  NodeOperations(Parts parts, StatusReport report) {
+    this.parts = parts;
+    this.report = report;
+  }
+
+  @Override
+  public boolean leading() {
+    return parts.coordinator().view().leading();
+  }
+
+  @Override
+  public Status status() {
+    return report.status();
+  }
+
+  @Override
+  public CompletableFuture<dev.baton.v1.Position> caughtUp() {
+    return start(
+        () -> {
+          GtidSet executed = await(this::sourceExecuted);
+          Committed reached =
+              await(
+                  () ->
+                      committed()
+                          .filter(now -> now.includes(executed) && !now.catalog().owesCopies()));
+          List<Problem> halted = new ArrayList<>(reached.catalog().problems());
+          halted.addAll(reached.ledger().refused().values());
+          if (!halted.isEmpty()) {
+            throw new ProblemException(halted.get(0));
+          }
+          return report.position();
+        });
+  }
+
+  @Override
+  public CompletableFuture<List<String>> resync(List<String> tables) {
+    return start(() -> intervene(it -> it.resync(tables)));
+  }
+
+  @Override
+  public CompletableFuture<Void> stepDown(Optional<NodeId> successor) {
+    if (!leading()) {
+      return CompletableFuture.failedFuture(notLeader());
+    }
+    if (parts.roster().members().stream()
+            .filter(member -> successor.map(member.id()::equals).orElse(true))
+            .noneMatch(member -> member.able() && !member.id().equals(parts.self()))
+        || !parts.roster().current()) {
+      return CompletableFuture.failedFuture(
+          new Refusal(
+              Refusal.Kind.NOT_NOW,
+              "No such follower reaches Keeper, MySQL and ClickHouse now. See \"baton status\"."));
+    }
+    return parts.coordinator().stepDown(successor, "switchover from " + parts.self());
+  }
+
+  @Override
+  public CompletableFuture<Void> setPaused(boolean paused) {
+    return perform(
+        () -> {
+          boolean was = ledger().paused();
+          parts.coordinator().setPaused(paused);
+          Ledger now = await(() -> Optional.of(ledger()).filter(it -> it.paused() == paused));
+          if (was != paused) {
+            parts
+                .clickHouse()
+                .events
+                .add(
+                    now.epoch(),
+                    paused ? EventLog.Kind.PAUSE : EventLog.Kind.RESUME,
+                    "by an operator");
+          }
+          await(() -> Optional.of(ledger()).filter(it -> !it.paused() || it.pending().isEmpty()));
+        });
+  }
+
+  @Override
+  public CompletableFuture<History> history() {
+    return start(
+        () -> {
+          History.Builder history = History.newBuilder();
+          for (EventLog.Line line : parts.clickHouse().events.read()) {
+            history
+                .addEventsBuilder()
+                .setTime(Timestamps.fromMillis(line.time().toEpochMilli()))
+                .setEpoch(line.epoch().value())
+                .setNode(line.node().value())
+                .setKind(line.kind())
+                .setDetail(line.detail());
+          }
+          return history.build();
+        });
+  }
+
+  @Override
+  public CompletableFuture<Void> setPosition(String gtids) {
+    return perform(() -> intervene(it -> it.setPosition(gtids)));
+  }
+
+  @Override
+  public CompletableFuture<Void> skip(String gtid) {
+    return perform(() -> intervene(it -> it.skip(gtid)));
+  }
+
+  /** Empty while the source can't be reached: that passes, and the caller has a deadline. */
+  private Optional<GtidSet> sourceExecuted() {
+    Optional<Committed> committed = committed();
+    if (committed.isEmpty() || parts.source().outage().isPresent()) {
+      return Optional.empty();
+    }
+    try {
+      Position position = committed.get().ledger().committed().position();
+      return Optional.of(parts.source().choose(GtidSet.touchedAt(position)).state().executed());
+    } catch (ProblemException e) {
+      if (e.problem().code().severity() == Code.Severity.HALTED) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  /** Empty while the catalog is not the final one. Throws if the stream needs a person. */
+  private Optional<Committed> committed() {
+    ledger();
+    Problem problem = parts.feeds().current().flatMap(BinlogFeed::problem).orElse(null);
+    if (problem != null && problem.code().severity() == Code.Severity.HALTED) {
+      throw new ProblemException(problem);
+    }
+    return parts.feeds().committed().filter(now -> !parts.feeds().settingsAreDue(now.catalog()));
+  }
+
+  private Ledger ledger() {
+    View view = parts.coordinator().view();
+    if (!view.leading()) {
+      throw notLeader();
+    }
+    return view.ledger();
+  }
+
+  private <T> T intervene(BinlogFeed.Intervention<T> intervention) throws InterruptedException {
+    CompletableFuture<T> answer =
+        parts.feeds().current().orElseThrow(this::notLeader).request(intervention);
+    try {
+      return answer.get();
+    } catch (CancellationException e) {
+      throw notLeader();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof ProblemException problem) {
+        throw problem;
+      }
+      throw new Refusal(
+          e.getCause() instanceof IllegalArgumentException
+              ? Refusal.Kind.INVALID
+              : Refusal.Kind.NOT_NOW,
+          String.valueOf(Objects.requireNonNull(e.getCause()).getMessage()));
+    } finally {
+      answer.cancel(false);
+    }
+  }
+
+  private static <T> T await(Supplier<Optional<T>> condition) throws InterruptedException {
+    for (Optional<T> value = condition.get(); ; value = condition.get()) {
+      if (value.isPresent()) {
+        return value.get();
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  private CompletableFuture<Void> perform(Threads.Step step) {
+    CompletableFuture<Void> answer = new CompletableFuture<>();
+    return launch(
+        answer,
+        () -> {
+          step.run();
+          answer.complete(null);
+        });
+  }
+
+  private <T> CompletableFuture<T> start(Job<T> job) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    return launch(answer, () -> answer.complete(job.run()));
+  }
+
+  private <T> CompletableFuture<T> launch(CompletableFuture<T> answer, Threads.Step step) {
+    try {
+      Future<?> running =
+          threads.submit(
+              () -> {
+                try {
+                  step.run();
+                } catch (Fault fault) {
+                  answer.completeExceptionally(new ProblemException(fault.problem(), fault));
+                } catch (InterruptedException | RuntimeException e) {
+                  answer.completeExceptionally(e);
+                }
+              });
+      CompletableFuture<T> unused =
+          answer.whenComplete((value, failure) -> running.cancel(answer.isCancelled()));
+    } catch (RejectedExecutionException e) {
+      answer.completeExceptionally(
+          new Refusal(Refusal.Kind.NOT_NOW, MAX_RUNNING + " commands are running already."));
+    }
+    return answer;
+  }
+
+  private Refusal notLeader() {
+    return new Refusal(Refusal.Kind.NOT_LEADER, parts.self() + " does not lead.");
+  }
+}

@@ -1,0 +1,59 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.election.Member;
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.Capabilities;
+import dev.baton.node.clickhouse.ServerGroup;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** What a leader can tell is amiss from the cluster's set-up alone. */
+final class Notices {
+  private Notices() {}
+
+  static List<Problem> of(Parts parts) {
+    List<Problem> notices = new ArrayList<>();
+    Map<String, List<NodeId>> camps = new LinkedHashMap<>();
+    for (Member member : parts.roster().members()) {
+      camps.computeIfAbsent(member.settings(), unused -> new ArrayList<>()).add(member.id());
+    }
+    if (camps.size() > 1) {
+      notices.add(
+          Problem.of(
+              Code.SETTINGS_DIFFER,
+              "the nodes choose different tables, columns or targets: "
+                  + camps.values().stream()
+                      .map(Object::toString)
+                      .collect(Collectors.joining(" against ")),
+              "The old settings stay in force until every live node has the new ones."));
+    }
+    ServerGroup targets = parts.clickHouse().targetServers;
+    if (targets
+        .replicas()
+        .active()
+        .filter(
+            via ->
+                targets.capabilities(via).replication() == Capabilities.Replication.ENGINES
+                    && targets.quorum(via) == 1)
+        .isPresent()) {
+      notices.add(
+          Problem.of(
+              Code.NO_QUORUM,
+              "replicated targets are written without a quorum, so the latest rows are lost with the replica that took them",
+              "Use three replicas and acks: auto; or after losing a replica for good, run \"baton resync --all\"."));
+    }
+    if (parts.feeds().committed().filter(now -> now.catalog().tables().isEmpty()).isPresent()) {
+      notices.add(
+          Problem.of(
+              Code.NO_TABLES,
+              "no table of the source is chosen",
+              "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables."));
+    }
+    return notices;
+  }
+}

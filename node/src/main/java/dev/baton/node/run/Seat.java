@@ -1,0 +1,53 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.election.Challenger;
+import dev.baton.coordinator.election.Election;
+import dev.baton.coordinator.election.KeeperElection;
+import dev.baton.coordinator.election.Member;
+import dev.baton.coordinator.election.Roster;
+import dev.baton.coordinator.election.SoloElection;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.node.config.KeeperSettings;
+import dev.baton.node.config.Selection;
+import dev.baton.node.config.Settings;
+import dev.baton.node.store.SchemaHistory;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** A node's part in the election, through Keeper or alone. */
+record Seat(Election election, Roster roster, Challenger challenger, Runnable leave) {
+  static Seat take(Settings settings) {
+    Member self =
+        new Member(
+            settings.node().id(),
+            settings.node().advertised().toString(),
+            Ledger.FORMAT,
+            SchemaHistory.digest(settings.selection()),
+            true);
+    KeeperSettings keeper = settings.keeper().orElse(null);
+    if (keeper == null) {
+      SoloElection solo = new SoloElection(self);
+      return new Seat(solo, solo, solo, () -> {});
+    }
+    KeeperElection shared =
+        KeeperElection.open(
+            keeper.connect(),
+            settings.name(),
+            keeper.sessionTimeout(),
+            keeper.connectionTimeout(),
+            self);
+    return new Seat(shared, shared, shared, shared::close);
+  }
+
+  /** Whether every live node is known to have the same settings as this one. */
+  BooleanSupplier agreesOn(Selection selection) {
+    Set<String> own = Set.of(SchemaHistory.digest(selection));
+    return () ->
+        roster.current()
+            && roster.members().stream()
+                .map(Member::settings)
+                .collect(Collectors.toSet())
+                .equals(own);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.role.View;
+import dev.baton.node.batch.BinlogFeed;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.source.GtidSet;
+import dev.baton.v1.Status;
+import dev.baton.v1.Table;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** The cluster as this node knows it. Asks no server, so it answers whatever is down. */
+final class StatusReport {
+  private final Parts parts;
+  private final Chores chores;
+
+  StatusReport(Parts parts, Chores chores) {
+    this.parts = parts;
+    this.chores = chores;
+  }
+
+  Status status() {
+    View view = parts.coordinator().view();
+    Optional<Committed> committed = parts.feeds().committed();
+    Ledger ledger = ledger();
+    Optional<Catalog> catalog =
+        committed.map(Committed::catalog).or(parts.clickHouse().history::latest);
+    List<Problem> problems = ownProblems();
+    if (!view.leading()) {
+      catalog.ifPresent(known -> problems.addAll(known.problems()));
+      if (stopping(problems).isEmpty() && !ledger.equals(Ledger.ABSENT)) {
+        problems.add(noLeader(ledger));
+      }
+    }
+    Status.Builder status =
+        Status.newBuilder()
+            .setCluster(parts.settings().name())
+            .setLeader(view.leading() ? parts.self().value() : "")
+            .setEpoch(ledger.epoch().value())
+            .setState(state(view, ledger, problems))
+            .setPosition(position());
+    addNodes(status, view);
+    addReplicas(status);
+    catalog.ifPresent(known -> addTables(status, known, ledger));
+    for (Problem problem : problems) {
+      status
+          .addProblemsBuilder()
+          .setCode(problem.code().name())
+          .setTable(Objects.toString(problem.table(), ""))
+          .setMessage(problem.message())
+          .setFix(problem.fix());
+    }
+    return status.build();
+  }
+
+  dev.baton.v1.Position position() {
+    Mark mark = ledger().committed();
+    return dev.baton.v1.Position.newBuilder()
+        .setGtids(mark.position().complete())
+        .setVersion(mark.version().value())
+        .setLagSeconds(lag().toMillis() / 1000.0)
+        .build();
+  }
+
+  /** What this node has seen for itself, the gravest first. */
+  List<Problem> ownProblems() {
+    View view = parts.coordinator().view();
+    Set<Problem> problems = new LinkedHashSet<>(parts.roster().problems());
+    Optional<Problem> stream = parts.feeds().current().flatMap(BinlogFeed::problem);
+    stream.ifPresent(problems::add);
+    parts.clickHouse().outage().or(view::problem).ifPresent(problems::add);
+    if (stream.isEmpty()) {
+      parts.source().outage().ifPresent(problems::add);
+    }
+    Duration lag = lag();
+    if (view.leading()) {
+      parts.lag().retentionWarning(lag).ifPresent(problems::add);
+      parts.feeds().current().flatMap(BinlogFeed::notice).ifPresent(problems::add);
+      parts.feeds().committed().ifPresent(now -> problems.addAll(tableProblems(now)));
+      problems.addAll(Notices.of(parts));
+    }
+    List<Problem> sorted = new ArrayList<>(problems);
+    sorted.sort(Comparator.comparing((Problem problem) -> problem.code().severity()).reversed());
+    return sorted;
+  }
+
+  /** The gravest of those that stop the whole stream. */
+  static Optional<Problem> stopping(List<Problem> problems) {
+    return problems.stream()
+        .filter(problem -> problem.code().severity().compareTo(Code.Severity.WAITING) >= 0)
+        .max(Comparator.comparing(problem -> problem.code().severity()));
+  }
+
+  private Ledger ledger() {
+    View view = parts.coordinator().view();
+    return view.leading() ? view.ledger() : chores.ledger();
+  }
+
+  private Duration lag() {
+    Mark mark = ledger().committed();
+    return mark.equals(Mark.NONE)
+        ? Duration.ZERO
+        : parts
+            .lag()
+            .of(
+                GtidSet.parse(mark.position().complete()),
+                parts.feeds().current().map(BinlogFeed::oldestCommitMicros).orElse(0L));
+  }
+
+  private List<Problem> tableProblems(Committed now) {
+    List<Problem> problems = new ArrayList<>(now.catalog().problems());
+    problems.addAll(now.ledger().refused().values());
+    problems.addAll(parts.copier().problems());
+    problems.addAll(chores.cascades());
+    problems.addAll(parts.adjustments().problems());
+    return problems;
+  }
+
+  private Status.State state(View view, Ledger ledger, List<Problem> problems) {
+    Code.Severity worst = stopping(problems).map(it -> it.code().severity()).orElse(null);
+    if (worst == Code.Severity.HALTED) {
+      return Status.State.HALTED;
+    }
+    if (view.leading() && ledger.paused() && ledger.pending().isEmpty()) {
+      return Status.State.PAUSED;
+    }
+    if (worst != null) {
+      return Status.State.WAITING;
+    }
+    return parts.feeds().current().filter(BinlogFeed::started).isPresent()
+        ? Status.State.RUNNING
+        : Status.State.STARTING;
+  }
+
+  private void addNodes(Status.Builder status, View view) {
+    Map<String, String> addresses = new TreeMap<>();
+    parts
+        .roster()
+        .members()
+        .forEach(member -> addresses.put(member.id().value(), member.address()));
+    addresses.put(parts.self().value(), parts.settings().node().advertised().toString());
+    addresses.forEach(
+        (id, address) ->
+            status
+                .addNodesBuilder()
+                .setId(id)
+                .setAddress(address)
+                .setRole(
+                    view.leading() && id.equals(parts.self().value())
+                        ? dev.baton.v1.Node.Role.LEADER
+                        : dev.baton.v1.Node.Role.FOLLOWER));
+  }
+
+  private void addReplicas(Status.Builder status) {
+    ServerGroup group = parts.clickHouse().targetServers;
+    Optional<Replica> active = group.replicas().active();
+    for (Replica replica : group.replicas().all()) {
+      Optional<Problem> fault = group.replicas().fault(replica);
+      status
+          .addReplicasBuilder()
+          .setUrl(replica.url())
+          .setHealthy(fault.isEmpty())
+          .setActive(active.equals(Optional.of(replica)))
+          .setReason(fault.map(Problem::message).orElse(""))
+          .setLagSeconds((double) group.lagSeconds(replica));
+    }
+  }
+
+  private static void addTables(Status.Builder status, Catalog catalog, Ledger ledger) {
+    for (Entry entry : catalog.tables().values()) {
+      if (entry instanceof Entry.Absent) {
+        continue;
+      }
+      Table.State state = Table.State.HALTED;
+      if (entry instanceof Entry.Live live && !ledger.refused().containsKey(live.id())) {
+        state = live.copy() instanceof Copy.None ? Table.State.STREAMING : Table.State.COPYING;
+      }
+      status.addTablesBuilder().setName(entry.id().toString()).setState(state);
+    }
+  }
+
+  private Problem noLeader(Ledger ledger) {
+    return Problem.of(
+        Code.NO_LEADER,
+        "%s gets no answer from a leader, and shows the ledger as it last read it; the last leader was %s"
+            .formatted(parts.self(), ledger.leader()),
+        "If that node is lost, another takes over within seconds, provided that Keeper is up.");
+  }
+}

@@ -1,0 +1,95 @@
+package dev.baton.node.run;
+
+import dev.baton.coordinator.election.Member;
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.io.Replicas;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.role.View;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.Source;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hands the lead to a node that can use it, and logs what comes and goes in the status. */
+final class Supervisor {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+
+  /** Longer than it takes all nodes to notice an outage that they share, or its end. */
+  private static final long HAND_OVER_NANOS = Duration.ofSeconds(3).toNanos();
+
+  private final Parts parts;
+  private final StatusReport report;
+  private Set<String> logged = Set.of();
+  private @Nullable Replica replica;
+  private long outdoneSince = System.nanoTime();
+
+  Supervisor(Parts parts, StatusReport report) {
+    this.parts = parts;
+    this.report = report;
+  }
+
+  /** Never blocks. */
+  void round() {
+    Optional<Source.Choice> source = parts.source().lastBest(new GtidSet());
+    source.ifPresent(choice -> parts.lag().sample(choice.state()));
+    boolean clickHouse = parts.clickHouse().outage().isEmpty();
+    boolean able = source.isPresent() && clickHouse;
+    parts.roster().setAble(able);
+    handOverIfOutdone(able, clickHouse ? "MySQL" : "ClickHouse");
+    log();
+  }
+
+  private void handOverIfOutdone(boolean able, String lost) {
+    View.Standing standing = parts.coordinator().view().standing();
+    boolean seated = standing == View.Standing.LEADER || standing == View.Standing.CANDIDATE;
+    Optional<NodeId> better =
+        parts.roster().members().stream()
+            .filter(Member::able)
+            .map(Member::id)
+            .filter(id -> !id.equals(parts.self()))
+            .findFirst();
+    if (able || !seated || better.isEmpty() || !parts.roster().current()) {
+      outdoneSince = System.nanoTime();
+    } else if (System.nanoTime() - outdoneSince > HAND_OVER_NANOS) {
+      outdoneSince = System.nanoTime();
+      CompletableFuture<Void> unused =
+          parts.coordinator().stepDown(better, parts.self() + " lost " + lost);
+    }
+  }
+
+  private void log() {
+    List<Problem> problems = report.ownProblems();
+    Set<String> now = new LinkedHashSet<>();
+    for (Problem problem : problems) {
+      String key = problem.code() + (problem.table() == null ? "" : " of " + problem.table());
+      if (now.add(key) && !logged.contains(key)) {
+        LOG.warn("{}", problem);
+      }
+    }
+    boolean leading = parts.coordinator().view().leading();
+    if (leading) {
+      logged.stream().filter(key -> !now.contains(key)).forEach(key -> LOG.info("Over: {}", key));
+    }
+    logged = now;
+    Replicas replicas = parts.clickHouse().targetServers.replicas();
+    Replica active = replicas.active().orElse(replica);
+    if (leading
+        && replica != null
+        && !replica.equals(active)
+        && StatusReport.stopping(problems).isEmpty()) {
+      LOG.info(
+          "Inserts move to {}{}",
+          active,
+          replicas.fault(replica).map(why -> ": " + why.message()).orElse(""));
+    }
+    replica = active;
+  }
+}

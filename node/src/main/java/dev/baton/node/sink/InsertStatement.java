@@ -1,0 +1,90 @@
+package dev.baton.node.sink;
+
+import dev.baton.node.clickhouse.Capabilities;
+import dev.baton.node.clickhouse.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+
+/** The text and the settings of an insert. */
+final class InsertStatement {
+  /** What the fence says when it stops an insert. A view's own throwIf has the same error code. */
+  static final String FENCED = "fenced by the Baton ledger";
+
+  private static final String QUORUM_TIMEOUT_MS = "10000";
+
+  private InsertStatement() {}
+
+  /**
+   * What stands between INSERT INTO and FORMAT.
+   *
+   * @param fence a SELECT that counts the ledger's rows which still allow this insert
+   */
+  static String into(Layout layout, Optional<String> fence, Capabilities server) {
+    List<String> columns = new ArrayList<>(layout.columns());
+    columns.add(layout.versionColumn());
+    columns.add(layout.deletedColumn());
+    String target = Sql.name(layout.target()) + " (" + Sql.names(columns) + ")";
+    if (!server.modern()) {
+      return target;
+    }
+    StringJoiner structure = new StringJoiner(", ");
+    for (int i = 0; i < layout.types().size(); i++) {
+      structure.add("c" + i + " " + layout.types().get(i));
+    }
+    structure.add("v UInt64").add("d UInt8");
+    return "%s SELECT * FROM input(%s)%s"
+        .formatted(
+            target,
+            Sql.text(structure.toString()),
+            fence
+                .map(count -> " WHERE NOT throwIf((%s) = 0, %s)".formatted(count, Sql.text(FENCED)))
+                .orElse(""));
+  }
+
+  /**
+   * Pins all that a user's profile could change, since a retry is known only if it is cut into the
+   * same blocks.
+   *
+   * @param token empty for copied rows, which would push the stream's tokens out of the window
+   */
+  static Map<String, String> settings(
+      int rows, Optional<String> token, int quorum, Capabilities server) {
+    Map<String, String> settings = new TreeMap<>();
+    String oneBlock = Long.toString(rows + 1L);
+    settings.put("max_block_size", oneBlock);
+    settings.put("max_insert_block_size", oneBlock);
+    settings.put("min_insert_block_size_rows", oneBlock);
+    for (String off :
+        List.of(
+            "async_insert",
+            "min_insert_block_size_bytes",
+            "max_insert_block_size_bytes",
+            "input_format_max_block_size_bytes",
+            "input_format_max_block_wait_ms",
+            "min_insert_block_size_rows_for_materialized_views",
+            "min_insert_block_size_bytes_for_materialized_views",
+            "max_partitions_per_insert_block",
+            "materialized_views_ignore_errors",
+            "input_format_allow_errors_num",
+            "input_format_allow_errors_ratio",
+            "use_query_cache")) {
+      settings.put(off, "0");
+    }
+    settings.put("max_threads", "1");
+    settings.put("max_insert_threads", "1");
+    settings.put("insert_quorum", quorum > 1 ? Integer.toString(quorum) : "0");
+    settings.put("insert_quorum_timeout", QUORUM_TIMEOUT_MS);
+    boolean once = token.isPresent();
+    settings.put("insert_deduplicate", once ? "1" : "0");
+    settings.put("deduplicate_blocks_in_dependent_materialized_views", once ? "1" : "0");
+    settings.put("deduplicate_insert", once ? "enable" : "disable");
+    settings.put("deduplicate_insert_select", once ? "enable_when_possible" : "disable");
+    token.ifPresent(value -> settings.put(Capabilities.TOKEN, value));
+    settings.keySet().retainAll(server.settings());
+    return settings;
+  }
+}

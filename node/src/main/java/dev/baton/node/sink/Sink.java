@@ -1,0 +1,196 @@
+package dev.baton.node.sink;
+
+import dev.baton.coordinator.commit.Block;
+import dev.baton.coordinator.commit.Ticket;
+import dev.baton.coordinator.commit.Verdict;
+import dev.baton.coordinator.io.Outcome;
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.ledger.Digest;
+import dev.baton.coordinator.ledger.Epoch;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.Capabilities;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Spreader;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.util.Hashes;
+import dev.baton.node.util.Threads;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Inserts encoded rows. Each attempt has a thread of its own; callers bound how many there are. */
+public final class Sink {
+  private final String cluster;
+  private final ServerGroup group;
+  private final Fences fences;
+  private final Duration timeout;
+  private final Timer inserts;
+  private final Counter failures;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("insert"));
+
+  public Sink(
+      String cluster, ServerGroup group, Fences fences, Duration timeout, MeterRegistry meters) {
+    this.cluster = cluster;
+    this.group = group;
+    this.fences = fences;
+    this.timeout = timeout;
+    this.inserts =
+        Timer.builder("baton.inserts").description("Acknowledged inserts").register(meters);
+    this.failures =
+        Counter.builder("baton.insert.failures")
+            .description("Inserts that failed or went unanswered")
+            .register(meters);
+  }
+
+  /** Streamed rows, which are inserted once under their ticket. */
+  public Block block(Rows rows) {
+    Digest digest = new Digest(Hashes.of(rows.bytes, rows.length));
+    return new Block() {
+      @Override
+      public TableId table() {
+        return rows.source;
+      }
+
+      @Override
+      public Digest digest() {
+        return digest;
+      }
+
+      @Override
+      public void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer) {
+        Attempt attempt =
+            new Attempt(
+                rows,
+                ticket.epoch(),
+                ticket.start(),
+                fences.forStream(ticket.epoch(), ticket.end()),
+                Optional.of(ticket.token()));
+        CompletableFuture<Void> unused = start(via, attempt).thenAccept(answer);
+      }
+    };
+  }
+
+  /** One attempt at copied rows, which were read at {@code counter}. They may land repeatedly. */
+  public CompletableFuture<Outcome<Verdict>> copy(
+      Replica via, Rows rows, Version counter, Ledger ledger) {
+    Optional<String> fence = fences.forCopy(ledger.epoch(), ledger.committed().rules());
+    return start(via, new Attempt(rows, ledger.epoch(), counter, fence, Optional.empty()));
+  }
+
+  /**
+   * Whether an insert of versions below {@code start} is still running on a reachable replica. The
+   * fence is checked only as an insert begins, so such a one could land after a delete.
+   */
+  public boolean insertsBefore(TableId source, Version start) {
+    String prefix = queryIdPrefix(source);
+    String sql =
+        "SELECT query_id FROM system.processes WHERE query_id LIKE " + Sql.text(prefix + "%");
+    return group.healthy().stream()
+        .flatMap(server -> server.select(sql).stream())
+        .map(row -> row.get(0).substring(prefix.length()))
+        .anyMatch(rest -> Long.parseLong(rest.substring(0, rest.indexOf('-'))) < start.value());
+  }
+
+  /** Goes an insert's way once, into a table that keeps nothing. */
+  public void rehearse() {
+    Server server = group.active();
+    if (group.capabilities(server.replica()).modern()) {
+      byte[] row = {0};
+      server.insert(
+          "FUNCTION null('n UInt8')",
+          "baton-rehearsal-" + UUID.randomUUID() + Hashes.of(row, 1),
+          Map.of("async_insert", "0"),
+          row,
+          1);
+    }
+  }
+
+  private record Attempt(
+      Rows rows, Epoch epoch, Version above, Optional<String> fence, Optional<String> token) {}
+
+  private CompletableFuture<Outcome<Verdict>> start(Replica via, Attempt attempt) {
+    // The socket's time-out does not cover an upload that nobody reads.
+    return CompletableFuture.supplyAsync(() -> insert(via, attempt), threads)
+        .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
+        .exceptionally(failure -> Fault.of(via, failure).unknown());
+  }
+
+  private Outcome<Verdict> insert(Replica via, Attempt attempt) {
+    Rows rows = attempt.rows();
+    Capabilities capabilities = group.capabilities(via);
+    String queryId =
+        "%s%s-%s-%s"
+            .formatted(
+                queryIdPrefix(rows.source), attempt.above(), attempt.epoch(), UUID.randomUUID());
+    long started = System.nanoTime();
+    try {
+      group
+          .server(via)
+          .insert(
+              InsertStatement.into(rows.layout, attempt.fence(), capabilities),
+              queryId,
+              InsertStatement.settings(
+                  rows.count, attempt.token(), group.quorum(via), capabilities),
+              rows.bytes,
+              rows.length);
+      inserts.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+      return new Outcome.Known<>(new Verdict.Acknowledged());
+    } catch (Fault fault) {
+      failures.increment();
+      return judge(group.server(via), attempt, fault);
+    }
+  }
+
+  private Outcome<Verdict> judge(Server server, Attempt attempt, Fault fault) {
+    Rows rows = attempt.rows();
+    if (fault.kind() == Fault.Kind.REJECTED
+        && fault.reason().contains("Exception: " + InsertStatement.FENCED)) {
+      return new Outcome.Known<>(new Verdict.Fenced());
+    }
+    if (fault.kind() == Fault.Kind.REJECTED
+        || (fault.kind() == Fault.Kind.MISSING && isGone(server, rows.layout.target()))) {
+      String lacking =
+          attempt.token().isEmpty()
+              ? ""
+              : "; its views may lack the versions above " + attempt.above();
+      return new Outcome.Known<>(new Verdict.Refused(rejected(rows.source, fault, lacking)));
+    }
+    return fault.unknown();
+  }
+
+  /**
+   * A table that only this replica lacks is brought to it; what else is missing is not the target.
+   */
+  private boolean isGone(Server server, TableId target) {
+    return !ServerGroup.exists(server, target)
+        && !Spreader.bring(group, server, target)
+        && (!group.replicates() || group.healthy().size() == group.replicas().all().size());
+  }
+
+  static Problem rejected(TableId source, Fault fault, String consequence) {
+    return new Problem(
+        Code.TARGET_REJECTS,
+        source,
+        "ClickHouse refuses it: " + fault.reason() + consequence,
+        "Mend the target or its view, then run \"baton resync %s\".".formatted(source));
+  }
+
+  private String queryIdPrefix(TableId source) {
+    return "baton-" + Hashes.of(cluster + "/" + Sql.path(source)) + "-";
+  }
+}

@@ -1,0 +1,5 @@
+/**
+ * The target tables: creating and judging them, and inserting RowBinary into them. May use
+ * clickhouse, config, schema and types.
+ */
+package dev.baton.node.sink;

@@ -1,0 +1,175 @@
+package dev.baton.node.source;
+
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.config.Address;
+import dev.baton.node.config.SourceSettings;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One server of the source's replica set. */
+public final class MySqlServer {
+  private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
+  private static final Set<Integer> DENIED =
+      Set.of(1044, 1045, 1130, 1142, 1143, 1227, 1820, 1862, 3118);
+
+  private final Address address;
+  private final SourceSettings settings;
+  private @Nullable Connection probe;
+  private volatile @Nullable ServerState last;
+  private volatile @Nullable Problem fault;
+
+  MySqlServer(Address address, SourceSettings settings) {
+    this.address = address;
+    this.settings = settings;
+  }
+
+  public Address address() {
+    return address;
+  }
+
+  SourceSettings settings() {
+    return settings;
+  }
+
+  /** What it said when it was last asked; empty if it failed then. */
+  public Optional<ServerState> last() {
+    return Optional.ofNullable(last);
+  }
+
+  Optional<Problem> fault() {
+    return Optional.ofNullable(fault);
+  }
+
+  /** Asks it now, over a connection that is kept open. Throws what is wrong with it. */
+  public synchronized ServerState refresh() {
+    boolean kept = probe != null;
+    try {
+      if (probe == null) {
+        probe = connect(PROBE_TIMEOUT);
+        SourceCheck.require(probe, address);
+      }
+      ServerState state = state(probe);
+      last = state;
+      fault = null;
+      return state;
+    } catch (SQLException e) {
+      drop();
+      if (kept) {
+        // The server may be back already from whatever broke the old connection.
+        return refresh();
+      }
+      throw failed(problem(e));
+    } catch (ProblemException e) {
+      drop();
+      throw failed(e);
+    }
+  }
+
+  /** A new connection, whose reads fail after {@code silence} without a byte. */
+  public Connection connect(Duration silence) throws SQLException {
+    Properties properties = new Properties();
+    properties.setProperty("user", settings.user());
+    properties.setProperty("password", settings.password().reveal());
+    properties.setProperty("sslMode", settings.sslMode().name());
+    properties.setProperty("allowPublicKeyRetrieval", "true");
+    properties.setProperty("characterEncoding", "UTF-8");
+    properties.setProperty("connectTimeout", Long.toString(PROBE_TIMEOUT.toMillis()));
+    properties.setProperty("socketTimeout", Long.toString(silence.toMillis()));
+    properties.setProperty("tcpSndBuf", Integer.toString(settings.sendBufferBytes()));
+    properties.setProperty("tcpRcvBuf", Integer.toString(settings.receiveBufferBytes()));
+    properties.setProperty("maxAllowedPacket", Integer.toString(1 << 30));
+    // Names may hold braces, which JDBC would take for escapes.
+    properties.setProperty("enableEscapeProcessing", "false");
+    properties.setProperty("processEscapeCodesForPrepStmts", "false");
+    return new com.mysql.cj.jdbc.Driver().connect("jdbc:mysql://" + address + "/", properties);
+  }
+
+  public ProblemException problem(SQLException failure) {
+    return problem(failure.getErrorCode(), failure);
+  }
+
+  ProblemException problem(int errorCode, Throwable failure) {
+    Throwable root = failure;
+    while (root.getCause() != null) {
+      root = root.getCause();
+    }
+    String reason =
+        Objects.requireNonNullElse(root.getMessage(), "the connection was closed")
+            .replaceAll("\\s+", " ")
+            .replaceAll("\\.? ?$", "");
+    return new ProblemException(
+        DENIED.contains(errorCode)
+            ? Problem.of(
+                Code.ACCESS_DENIED,
+                "MySQL at %s refuses Baton's user: %s".formatted(address, reason),
+                "Correct database.user and database.password. The user needs SELECT, REPLICATION"
+                    + " SLAVE and REPLICATION CLIENT.")
+            : Problem.of(
+                Code.SOURCE_UNREACHABLE,
+                "MySQL at %s fails: %s".formatted(address, reason),
+                "Baton keeps trying, and goes on as soon as it is back."),
+        failure);
+  }
+
+  public static ServerState state(Connection connection) throws SQLException {
+    try (PreparedStatement statement =
+            connection.prepareStatement(
+                "SELECT @@global.gtid_executed, @@global.gtid_purged, @@global.read_only,"
+                    + " @@global.binlog_expire_logs_seconds, @@global.lower_case_table_names,"
+                    + " UNIX_TIMESTAMP(NOW(6)) * 1000000");
+        ResultSet row = statement.executeQuery()) {
+      row.next();
+      return new ServerState(
+          GtidSet.parse(row.getString(1)),
+          GtidSet.parse(row.getString(2)),
+          !row.getBoolean(3),
+          Duration.ofSeconds(row.getLong(4)),
+          row.getInt(5) != 0,
+          row.getLong(6),
+          System.nanoTime());
+    }
+  }
+
+  /** Whether the server has executed these transactions, or does within a second. */
+  public static boolean awaitExecuted(Connection connection, GtidSet gtids) throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)")) {
+      statement.setString(1, gtids.toString());
+      try (ResultSet row = statement.executeQuery()) {
+        return row.next() && row.getInt(1) == 0;
+      }
+    }
+  }
+
+  /** Closes a connection at once, without reading what is still on its way. */
+  public static void abort(Connection connection) {
+    try {
+      connection.abort(Runnable::run);
+    } catch (SQLException e) {
+      throw new IllegalStateException("closing a socket does not fail", e);
+    }
+  }
+
+  private ProblemException failed(ProblemException why) {
+    last = null;
+    fault = why.problem();
+    return why;
+  }
+
+  private void drop() {
+    if (probe != null) {
+      abort(probe);
+      probe = null;
+    }
+  }
+}

@@ -1,0 +1,168 @@
+package dev.baton.node.source;
+
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.config.SourceSettings;
+import dev.baton.node.util.Threads;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** The MySQL servers of one GTID replica set: watches them, and chooses the one to read. */
+public final class Source implements AutoCloseable {
+  private static final Duration PROBE_EVERY = Duration.ofSeconds(1);
+
+  /** A server with what it said just now. */
+  public record Choice(MySqlServer server, ServerState state) {}
+
+  /** Whichever is furthest; of equals, a primary before its replicas. */
+  private static final Comparator<Choice> PREFERENCE =
+      Comparator.comparing((Choice choice) -> choice.state().executed().count())
+          .thenComparing(choice -> choice.state().writable());
+
+  private final List<MySqlServer> servers;
+  private final List<Thread> probes = new ArrayList<>();
+
+  public Source(SourceSettings settings) {
+    this.servers =
+        settings.servers().stream().map(address -> new MySqlServer(address, settings)).toList();
+  }
+
+  /** Throws what only a person can mend; servers that are merely down are waited for later. */
+  public void start() {
+    List<Problem> problems = new ArrayList<>();
+    ask(servers, problems);
+    for (Problem problem : problems) {
+      if (problem.code().severity() == Code.Severity.HALTED) {
+        throw new ProblemException(problem);
+      }
+    }
+    for (MySqlServer server : servers) {
+      // Whoever needs the server asks again, and reports why it fails.
+      probes.add(
+          Threads.repeat(
+              "mysql", () -> PROBE_EVERY, () -> ask(List.of(server), new ArrayList<>())));
+    }
+  }
+
+  /** Why no server answered when it was last asked; empty if one did. */
+  public Optional<Problem> outage() {
+    return servers.stream().allMatch(server -> server.fault().isPresent())
+        ? servers.get(0).fault()
+        : Optional.empty();
+  }
+
+  /** The best of the servers by their last answers, among those that have all of {@code needed}. */
+  public Optional<Choice> lastBest(GtidSet needed) {
+    return best(
+        servers.stream()
+            .flatMap(server -> server.last().map(state -> new Choice(server, state)).stream())
+            .toList(),
+        needed);
+  }
+
+  /**
+   * The best server that has all of {@code needed}, asked just now. Servers that failed their last
+   * probe are asked only if no other will do, since each may cost a time-out.
+   */
+  public Choice choose(GtidSet needed) {
+    List<Problem> problems = new ArrayList<>();
+    return best(askAll(needed, problems), needed).orElseThrow(() -> lacking(needed, problems));
+  }
+
+  /** As {@link #choose}, among the servers that still have the binlog that follows a position. */
+  public Choice chooseToStream(Position position) {
+    GtidSet complete = GtidSet.parse(position.complete());
+    GtidSet needed = GtidSet.touchedAt(position);
+    List<Problem> problems = new ArrayList<>();
+    List<Choice> answers = askAll(needed, problems);
+    Choice any = best(answers, needed).orElseThrow(() -> lacking(needed, problems));
+    return best(
+            answers.stream().filter(it -> complete.containsAll(it.state().purged())).toList(),
+            needed)
+        .orElseThrow(() -> purged(any.server(), any.state().purged().minus(complete).toString()));
+  }
+
+  @Override
+  public void close() {
+    probes.forEach(Thread::interrupt);
+  }
+
+  static ProblemException purged(MySqlServer server, String what) {
+    return new ProblemException(
+        Code.BINLOG_PURGED,
+        "MySQL at %s no longer has %s".formatted(server.address(), what),
+        "Run \"baton resync --all\", and raise binlog_expire_logs_seconds.");
+  }
+
+  private List<Choice> askAll(GtidSet needed, List<Problem> problems) {
+    Map<Boolean, List<MySqlServer>> byHealth =
+        servers.stream().collect(Collectors.partitioningBy(server -> server.last().isPresent()));
+    List<Choice> answers = ask(byHealth.getOrDefault(true, List.of()), problems);
+    if (best(answers, needed).isEmpty()) {
+      answers.addAll(ask(byHealth.getOrDefault(false, List.of()), problems));
+    }
+    if (best(answers, needed).isEmpty()) {
+      // The binlog shows a transaction a moment before gtid_executed does.
+      answers.replaceAll(answer -> afterWaiting(answer.server(), needed));
+    }
+    return answers;
+  }
+
+  private static Choice afterWaiting(MySqlServer server, GtidSet needed) {
+    try (Connection connection = server.connect(Duration.ofSeconds(5))) {
+      boolean unused = MySqlServer.awaitExecuted(connection, needed);
+      return new Choice(server, MySqlServer.state(connection));
+    } catch (SQLException e) {
+      throw server.problem(e);
+    }
+  }
+
+  private static List<Choice> ask(List<MySqlServer> servers, List<Problem> problems) {
+    List<Choice> answers = new ArrayList<>();
+    for (MySqlServer server : servers) {
+      try {
+        answers.add(new Choice(server, server.refresh()));
+      } catch (ProblemException e) {
+        problems.add(e.problem());
+      }
+    }
+    return answers;
+  }
+
+  private static Optional<Choice> best(List<Choice> answers, GtidSet needed) {
+    return answers.stream().filter(it -> it.state().executed().containsAll(needed)).max(PREFERENCE);
+  }
+
+  /** A replica may yet catch up; a server that takes writes never will. */
+  private ProblemException lacking(GtidSet needed, List<Problem> problems) {
+    Choice behind = null;
+    for (MySqlServer server : servers) {
+      ServerState state = server.last().orElse(null);
+      if (state != null && (behind == null || state.writable())) {
+        behind = new Choice(server, state);
+      }
+    }
+    if (behind == null || (!behind.state().writable() && !problems.isEmpty())) {
+      return new ProblemException(problems.get(0));
+    }
+    String message =
+        "MySQL at %s lacks %s, which Baton has applied"
+            .formatted(behind.server().address(), needed.minus(behind.state().executed()));
+    return behind.state().writable()
+        ? new ProblemException(
+            Code.SOURCE_LACKS_TRANSACTIONS,
+            message,
+            "Bring back a server that has them, or run \"baton resync --all\" to make ClickHouse equal to this one.")
+        : new ProblemException(
+            Code.SOURCE_UNREACHABLE, message, "Baton waits for this replica to catch up.");
+  }
+}

@@ -1,0 +1,96 @@
+package dev.baton.node.source;
+
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.config.Address;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** The settings that a MySQL server needs for its binlog to hold every change in full. */
+public final class SourceCheck {
+  private static final int SYNTAX_ERROR = 1064;
+
+  private SourceCheck() {}
+
+  /** Throws {@code SOURCE_MISCONFIGURED}, naming every setting that is wrong. */
+  static void require(Connection connection, Address address) throws SQLException {
+    Map<String, String> variables = new HashMap<>();
+    boolean replica;
+    try (java.sql.Statement statement = connection.createStatement()) {
+      try (ResultSet rows = statement.executeQuery("SHOW GLOBAL VARIABLES")) {
+        while (rows.next()) {
+          variables.put(rows.getString(1), rows.getString(2));
+        }
+      }
+      if (!variables.containsKey("log_replica_updates")) {
+        throw new ProblemException(
+            Code.SOURCE_MISCONFIGURED,
+            "the server at %s is version %s".formatted(address, variables.get("version")),
+            "Baton needs MySQL 8.0.26 or later.");
+      }
+      try (ResultSet channels = statement.executeQuery("SHOW REPLICA STATUS")) {
+        replica = channels.next();
+      }
+    }
+    Map<String, String> needed = new TreeMap<>();
+    needed.put("log_bin", "ON");
+    needed.put("gtid_mode", "ON");
+    needed.put("enforce_gtid_consistency", "ON");
+    needed.put("binlog_format", "ROW");
+    needed.put("binlog_row_image", "FULL");
+    if (replica) {
+      needed.put("log_replica_updates", "ON");
+      needed.put("replica_preserve_commit_order", "ON");
+    }
+    // A later MySQL drops binlog_format, and logs only rows.
+    needed
+        .entrySet()
+        .removeIf(it -> it.getValue().equals(variables.getOrDefault(it.getKey(), it.getValue())));
+    if (!needed.isEmpty()) {
+      throw new ProblemException(
+          Code.SOURCE_MISCONFIGURED,
+          "MySQL at %s has %s".formatted(address, list(needed.keySet(), variables)),
+          "Baton needs GTIDs and full row images: set %s in its configuration."
+              .formatted(list(needed.keySet(), needed)));
+    }
+  }
+
+  /** Tells for a database whether binlog-do-db and binlog-ignore-db let its changes be logged. */
+  public static Predicate<String> loggedDatabases(Connection connection) throws SQLException {
+    try {
+      return filters(connection, "SHOW BINARY LOG STATUS");
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SYNTAX_ERROR) {
+        throw e;
+      }
+      return filters(connection, "SHOW MASTER STATUS");
+    }
+  }
+
+  private static Predicate<String> filters(Connection connection, String sql) throws SQLException {
+    try (PreparedStatement statement = connection.prepareStatement(sql);
+        ResultSet row = statement.executeQuery()) {
+      row.next();
+      String only = "," + row.getString("Binlog_Do_DB") + ",";
+      String ignored = "," + row.getString("Binlog_Ignore_DB") + ",";
+      return database ->
+          only.equals(",,")
+              ? !ignored.contains("," + database + ",")
+              : only.contains("," + database + ",");
+    }
+  }
+
+  private static String list(Set<String> names, Map<String, String> values) {
+    return names.stream()
+        .map(name -> name + "=" + values.get(name))
+        .collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,115 @@
+package dev.baton.node.store;
+
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.ledger.Epoch;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Past leaders and operators' interventions, for {@code baton history}. Nothing depends on it. */
+public final class EventLog {
+  /** Their names are stored, and shown. */
+  public enum Kind {
+    LEADER,
+    PAUSE,
+    RESUME,
+    RESYNC,
+    POSITION_SET,
+    SKIP,
+    SETTINGS,
+    REPLAY_ABANDONED
+  }
+
+  /** One line of the history. {@code time} is ClickHouse's. */
+  public record Line(Instant time, Epoch epoch, NodeId node, String kind, String detail) {}
+
+  private static final int MOST_SHOWN = 1000;
+  private static final int MOST_WAITING = 1000;
+
+  private final String cluster;
+  private final NodeId self;
+  private final ServerGroup group;
+  private final TableId table;
+  private final Jdbc jdbc;
+  private final BlockingQueue<Map<String, Object>> waiting = new ArrayBlockingQueue<>(MOST_WAITING);
+  private final AtomicLong numbers = new AtomicLong();
+
+  public EventLog(
+      String cluster, NodeId self, ServerGroup group, TableId history, Duration timeout) {
+    this.cluster = cluster;
+    this.self = self;
+    this.group = group;
+    this.table = new TableId(history.database(), history.table() + "_events");
+    this.jdbc = new Jdbc(group, timeout, Map.of());
+  }
+
+  public TableId table() {
+    return table;
+  }
+
+  public void create(Server server) {
+    OwnTables.create(
+        group,
+        server,
+        table,
+        "cluster String, id String, epoch UInt64, number UInt64, time DateTime64(3) DEFAULT now64(3),"
+            + " node String, kind String, detail String",
+        "cluster, id");
+  }
+
+  /** Doesn't block. If ClickHouse takes nothing for a thousand events, the oldest gives way. */
+  public void add(Epoch epoch, Kind kind, String detail) {
+    Map<String, Object> row =
+        Map.of(
+            "cluster", cluster,
+            "id", UUID.randomUUID().toString(),
+            "epoch", epoch.value(),
+            "number", numbers.incrementAndGet(),
+            "node", self.value(),
+            "kind", kind.name(),
+            "detail", detail);
+    while (!waiting.offer(row)) {
+      waiting.poll();
+    }
+  }
+
+  /** Stores what was added. What fails stays for the next call. */
+  public synchronized void flush() {
+    for (Map<String, Object> row = waiting.peek(); row != null; row = waiting.peek()) {
+      jdbc.append(table, row);
+      waiting.remove(row);
+    }
+  }
+
+  /** The latest events, oldest first. */
+  public List<Line> read() {
+    flush();
+    String sql =
+        "SELECT toUnixTimestamp64Milli(time), epoch, node, kind, detail FROM %s FINAL WHERE cluster = ? ORDER BY epoch DESC, number DESC LIMIT %d"
+            .formatted(Sql.name(table), MOST_SHOWN);
+    List<Line> lines =
+        jdbc.select(
+            group.active().replica(),
+            sql,
+            List.of(cluster),
+            row ->
+                new Line(
+                    Instant.ofEpochMilli(row.getLong(1)),
+                    new Epoch(row.getLong(2)),
+                    new NodeId(row.getString(3)),
+                    row.getString(4),
+                    row.getString(5)));
+    Collections.reverse(lines);
+    return lines;
+  }
+}

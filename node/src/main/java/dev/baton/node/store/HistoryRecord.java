@@ -1,0 +1,67 @@
+package dev.baton.node.store;
+
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.config.Selection;
+import dev.baton.node.types.DateRange;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * One change of the catalog, or with no parent the whole of it. This is a stored format.
+ *
+ * @param parent the id of the record that it builds on, or empty
+ */
+record HistoryRecord(
+    String parent,
+    Selection selection,
+    DateRange dates,
+    List<Entry> changed,
+    List<TableId> removed) {
+  /** One record in this many is whole, which bounds what a new leader has to read. */
+  static final int CHECKPOINT_EVERY = 64;
+
+  static HistoryRecord whole(Catalog catalog) {
+    return new HistoryRecord(
+        "",
+        catalog.selection(),
+        catalog.dates(),
+        List.copyOf(catalog.tables().values()),
+        List.of());
+  }
+
+  static HistoryRecord between(Rules parent, Catalog before, Catalog after) {
+    return new HistoryRecord(
+        parent.id(),
+        after.selection(),
+        after.dates(),
+        after.tables().values().stream()
+            .filter(entry -> !entry.equals(before.tables().get(entry.id())))
+            .toList(),
+        before.tables().keySet().stream().filter(id -> !after.tables().containsKey(id)).toList());
+  }
+
+  /** The catalog that the record {@code id} leads to; empty if a record on the way is missing. */
+  static Optional<Catalog> replay(String id, Map<String, String> bodies) {
+    Deque<HistoryRecord> chain = new ArrayDeque<>();
+    for (String next = id; !next.isEmpty(); next = chain.getFirst().parent()) {
+      String body = bodies.get(next);
+      if (body == null) {
+        return Optional.empty();
+      }
+      chain.addFirst(Json.read(body, HistoryRecord.class));
+    }
+    Map<TableId, Entry> tables = new HashMap<>();
+    for (HistoryRecord record : chain) {
+      record.changed().forEach(entry -> tables.put(entry.id(), entry));
+      record.removed().forEach(tables::remove);
+    }
+    return Optional.of(new Catalog(chain.getLast().selection(), chain.getLast().dates(), tables));
+  }
+}

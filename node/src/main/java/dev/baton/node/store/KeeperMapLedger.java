@@ -1,0 +1,174 @@
+package dev.baton.node.store;
+
+import dev.baton.coordinator.io.Outcome;
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.ledger.Epoch;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.LedgerStore;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Fences;
+import dev.baton.node.util.Threads;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** The ledger as one row of a KeeperMap table, which every replica sees alike. */
+public final class KeeperMapLedger implements LedgerStore, Fences {
+  /** Short, since a repeated request is harmless and the stream stands still meanwhile. */
+  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+
+  private final String cluster;
+  private final ServerGroup group;
+  private final TableId table;
+  private final Jdbc jdbc;
+  private final Timer writes;
+  private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("ledger"));
+
+  public KeeperMapLedger(String cluster, ServerGroup group, TableId table, MeterRegistry meters) {
+    this.cluster = cluster;
+    this.group = group;
+    this.table = table;
+    // Without strict mode an UPDATE is no compare-and-set, and an INSERT overwrites.
+    this.jdbc = new Jdbc(group, TIMEOUT, Map.of("keeper_map_strict_mode", "1"));
+    this.writes =
+        Timer.builder("baton.ledger.writes")
+            .description("Ledger writes, read back")
+            .register(meters);
+  }
+
+  /** Each replica needs the table, though all of them are windows on one place in Keeper. */
+  public void create(Server server) {
+    try {
+      if (!group.capabilities(server.replica()).modern()) {
+        throw noKeeperMap(server, "it is too old");
+      }
+      group.create(
+          server,
+          table,
+          "(%s) ENGINE = KeeperMap(%s) PRIMARY KEY name"
+              .formatted(LedgerRow.DEFINITION, Sql.text("/baton/" + Sql.path(table))));
+    } catch (Fault fault) {
+      if (fault.kind() == Fault.Kind.REJECTED || fault.reason().contains("NO_ELEMENTS_IN_CONFIG")) {
+        throw noKeeperMap(server, fault.reason());
+      }
+      throw fault;
+    }
+    OwnTables.require(server, table, "write_id", "offset.storage.jdbc.offset.table.name");
+  }
+
+  /** Blocks. */
+  public Ledger fetch(Replica via) {
+    String sql = "SELECT * FROM %s WHERE name = ?".formatted(Sql.name(table));
+    return jdbc.select(via, sql, List.of(cluster), Jdbc::asText).stream()
+        .map(row -> LedgerRow.decode(column -> Objects.requireNonNull(row.get(column))))
+        .findFirst()
+        .orElse(Ledger.ABSENT);
+  }
+
+  @Override
+  public void read(Replica via, Consumer<Outcome<Ledger>> answer) {
+    threads.execute(() -> answer.accept(outcome(() -> fetch(via))));
+  }
+
+  @Override
+  public void swap(Replica via, Ledger next, Consumer<Outcome<Ledger>> answer) {
+    threads.execute(() -> answer.accept(outcome(() -> swap(via, next))));
+  }
+
+  @Override
+  public Optional<String> forStream(Epoch epoch, Version end) {
+    return fence(epoch, "version < " + end);
+  }
+
+  @Override
+  public Optional<String> forCopy(Epoch epoch, Rules rules) {
+    return fence(epoch, "paused = 0 AND rules = " + Sql.text(rules.id()));
+  }
+
+  private Optional<String> fence(Epoch epoch, String condition) {
+    return Optional.of(
+        "SELECT count() FROM %s WHERE name = %s AND epoch = %s AND %s"
+            .formatted(Sql.name(table), Sql.text(cluster), epoch, condition));
+  }
+
+  private Ledger swap(Replica via, Ledger next) {
+    long started = System.nanoTime();
+    try {
+      store(via, next);
+    } catch (Fault fault) {
+      // Losing a race shows as an error from Keeper. Then the row is ahead, and tells who won.
+      if (fault.answered()) {
+        Ledger found = fetch(via);
+        if (found.revision() >= next.revision()) {
+          return found;
+        }
+      }
+      throw fault;
+    }
+    // An UPDATE that matched nothing is acknowledged too.
+    Ledger found = fetch(via);
+    writes.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+    return found;
+  }
+
+  private void store(Replica via, Ledger next) {
+    Map<String, Object> row = LedgerRow.encode(next);
+    if (next.revision() == 1) {
+      row.put("name", cluster);
+      jdbc.update(via, Jdbc.insert(table, row, ""), List.copyOf(row.values()));
+      return;
+    }
+    List<Object> values = new ArrayList<>(row.values());
+    values.add(cluster);
+    values.add(next.revision() - 1);
+    jdbc.update(
+        via,
+        "ALTER TABLE %s UPDATE %s = ? WHERE name = ? AND revision = ?"
+            .formatted(Sql.name(table), String.join(" = ?, ", row.keySet())),
+        values);
+  }
+
+  private static Outcome<Ledger> outcome(Supplier<Ledger> request) {
+    try {
+      return new Outcome.Known<>(request.get());
+    } catch (ProblemException e) {
+      return new Outcome.Unknown<>(e.problem(), false);
+    } catch (Fault fault) {
+      return fault.kind() == Fault.Kind.DENIED
+          ? fault.unknown()
+          : new Outcome.Unknown<>(
+              Problem.of(
+                  Code.LEDGER_UNREACHABLE,
+                  "the ledger does not answer through " + fault.getMessage(),
+                  "Baton keeps trying. Check ClickHouse, and the Keeper that it uses."),
+              true);
+    }
+  }
+
+  private static ProblemException noKeeperMap(Server server, String why) {
+    return new ProblemException(
+        Code.CLICKHOUSE_MISCONFIGURED,
+        "ClickHouse at %s can't hold a KeeperMap table: %s".formatted(server.replica(), why),
+        "Give it <zookeeper> and <keeper_map_path_prefix> in its configuration, or point"
+            + " offset.storage.jdbc.url at a server that has them.");
+  }
+}

@@ -1,0 +1,127 @@
+package dev.baton.node.store;
+
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.config.Selection;
+import dev.baton.node.util.Hashes;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The catalog's changes, each under an id made of its number and a hash of its content. A record
+ * takes effect once the ledger names it, so one that a deposed leader adds is never read.
+ */
+public final class SchemaHistory {
+  private record Loaded(Rules rules, Catalog catalog) {}
+
+  private final String cluster;
+  private final ServerGroup group;
+  private final TableId table;
+  private final Jdbc jdbc;
+  private volatile @Nullable Loaded last;
+
+  public SchemaHistory(String cluster, ServerGroup group, TableId table, Duration timeout) {
+    this.cluster = cluster;
+    this.group = group;
+    this.table = table;
+    this.jdbc = new Jdbc(group, timeout, Map.of());
+  }
+
+  public TableId table() {
+    return table;
+  }
+
+  public void create(Server server) {
+    OwnTables.create(
+        group,
+        server,
+        table,
+        "cluster String, id String, time DateTime DEFAULT now(), gtids String, cause String, body String",
+        "cluster, id");
+    OwnTables.require(
+        server, table, "cause", "schema.history.internal.jdbc.schema.history.table.name");
+  }
+
+  /** The catalog that was loaded or stored last. It may be older or newer than the ledger's. */
+  public Optional<Catalog> latest() {
+    return Optional.ofNullable(last).map(Loaded::catalog);
+  }
+
+  /** Asks one replica after another, since the record may not have reached them all. */
+  public Catalog load(Rules rules) {
+    Loaded known = last;
+    if (known != null && known.rules().equals(rules)) {
+      return known.catalog();
+    }
+    long number = number(rules);
+    String checkpoint = prefix(number - number % HistoryRecord.CHECKPOINT_EVERY);
+    String sql =
+        "SELECT id, body FROM %s WHERE cluster = ? AND id BETWEEN ? AND ?"
+            .formatted(Sql.name(table));
+    Map<String, String> bodies = new HashMap<>();
+    for (Server server : group.healthy()) {
+      jdbc.select(
+              server.replica(),
+              sql,
+              List.of(cluster, checkpoint, rules.id()),
+              row -> Map.entry(row.getString(1), row.getString(2)))
+          .forEach(row -> bodies.put(row.getKey(), row.getValue()));
+      Catalog catalog = HistoryRecord.replay(rules.id(), bodies).orElse(null);
+      if (catalog != null) {
+        last = new Loaded(rules, catalog);
+        return catalog;
+      }
+    }
+    throw new ProblemException(
+        Code.HISTORY_BEHIND,
+        "no reachable replica has record %s of %s, which the ledger names"
+            .formatted(rules.id(), table),
+        "Baton keeps trying. Bring back the replica that has it; if it is lost, see docs/runbook.md.");
+  }
+
+  /** Stores the catalog that follows {@code mark}'s, and names it. */
+  public Rules append(Mark mark, Catalog catalog, String cause) {
+    long number = mark.rules().equals(Rules.NONE) ? 0 : number(mark.rules()) + 1;
+    String body =
+        Json.write(
+            number % HistoryRecord.CHECKPOINT_EVERY == 0
+                ? HistoryRecord.whole(catalog)
+                : HistoryRecord.between(mark.rules(), load(mark.rules()), catalog));
+    Rules rules = new Rules(prefix(number) + Hashes.of(body));
+    jdbc.append(
+        table,
+        Map.of(
+            "cluster", cluster,
+            "id", rules.id(),
+            "gtids", mark.position().complete(),
+            "cause", cause,
+            "body", body));
+    last = new Loaded(rules, catalog);
+    return rules;
+  }
+
+  /** The same for equal selections, on any node. */
+  public static String digest(Selection selection) {
+    return Hashes.of(Json.write(selection));
+  }
+
+  private static String prefix(long number) {
+    return String.format(Locale.ROOT, "%010d-", number);
+  }
+
+  private static long number(Rules rules) {
+    return Long.parseLong(rules.id().substring(0, rules.id().indexOf('-')));
+  }
+}
