@@ -173,7 +173,7 @@ public final class Node {
   }
 
   /** Fails if the process has ended without being told to. */
-  void requireNoCrash() {
+  public void requireNoCrash() {
     Child current = child;
     if (current != null) {
       current.requireAlive();

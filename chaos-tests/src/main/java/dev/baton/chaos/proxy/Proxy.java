@@ -13,6 +13,7 @@ import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A link to a server that can pass, refuse, freeze and cut connections, once it is opened. */
@@ -26,6 +27,7 @@ public abstract sealed class Proxy implements AutoCloseable permits TcpProxy, Cl
   private @Nullable ServerSocket listener;
   private @Nullable Thread acceptor;
   private volatile boolean frozen;
+  private final AtomicLong untilFreeze = new AtomicLong(Long.MAX_VALUE);
 
   Proxy(Address address, Address upstream) {
     this.address = address;
@@ -74,6 +76,15 @@ public abstract sealed class Proxy implements AutoCloseable permits TcpProxy, Cl
     frozen = true;
   }
 
+  /** Freezes once about so many more bytes have passed, which can be in mid-message. */
+  public final void freezeAfter(long bytes) {
+    untilFreeze.set(bytes);
+  }
+
+  public final boolean isFrozen() {
+    return frozen;
+  }
+
   /** Closes the connections that exist, and returns whether there were any. */
   public final boolean cut() {
     boolean any = !sockets.isEmpty();
@@ -105,7 +116,11 @@ public abstract sealed class Proxy implements AutoCloseable permits TcpProxy, Cl
       @Override
       public int read(byte[] buffer, int offset, int length) throws IOException {
         try {
-          return in.read(buffer, offset, length);
+          int read = in.read(buffer, offset, length);
+          if (read > 0 && untilFreeze.addAndGet(-read) < 0) {
+            frozen = true;
+          }
+          return read;
         } finally {
           awaitThaw();
         }
@@ -172,6 +187,7 @@ public abstract sealed class Proxy implements AutoCloseable permits TcpProxy, Cl
   }
 
   private synchronized void thaw() {
+    untilFreeze.set(Long.MAX_VALUE);
     frozen = false;
     notifyAll();
   }

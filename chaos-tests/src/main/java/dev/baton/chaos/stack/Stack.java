@@ -8,13 +8,18 @@ import java.util.Map;
 public interface Stack extends AutoCloseable {
   /** Starts the stack that {@code BATON_STACK} names, or else the first that can run here. */
   static Stack start(Progress progress) {
+    return start(progress, 1);
+  }
+
+  /** The same, with so many ZooKeepers if the stack is the native one. */
+  static Stack start(Progress progress, int ensemble) {
     String choice = System.getenv().getOrDefault("BATON_STACK", "");
     if (!List.of("", "native", "docker").contains(choice)) {
       throw new Failure("BATON_STACK is '" + choice + "'. Set it to 'native' or 'docker'.");
     }
     List<String> missing = Downloads.missingTools();
     if (!choice.equals("docker") && missing.isEmpty()) {
-      return NativeStack.start(progress);
+      return NativeStack.start(progress, ensemble);
     }
     if (!choice.equals("native") && DockerStack.isAvailable()) {
       return DockerStack.start(progress);

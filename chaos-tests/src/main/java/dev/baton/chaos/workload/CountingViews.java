@@ -67,6 +67,11 @@ public final class CountingViews {
     return Duration.ofMillis(stack.clickhouse().number(sql));
   }
 
+  /** A query for the time, {@code at}, of each row that the views have seen. */
+  public String arrivals() {
+    return "SELECT at FROM " + all();
+  }
+
   /** Compares what the views saw with what was committed. Stop the writer and catch up first. */
   public Tally tally() {
     SteadyWriter.TABLES.forEach(
