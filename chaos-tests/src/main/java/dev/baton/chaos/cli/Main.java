@@ -2,6 +2,7 @@ package dev.baton.chaos.cli;
 
 import dev.baton.chaos.bench.BenchCommand;
 import dev.baton.chaos.demo.DemoCommand;
+import dev.baton.chaos.drill.DrillCommand;
 import dev.baton.chaos.process.Failure;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -11,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 /** The part of {@code ./baton} that starts its own servers. */
 @Command(
     name = "baton",
-    subcommands = {DemoCommand.class, BenchCommand.class})
+    subcommands = {DemoCommand.class, BenchCommand.class, DrillCommand.class})
 public final class Main {
   private static volatile boolean interrupted;
 

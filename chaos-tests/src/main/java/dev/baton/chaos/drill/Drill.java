@@ -1,0 +1,25 @@
+package dev.baton.chaos.drill;
+
+import java.time.Duration;
+import dev.baton.chaos.process.Failure;
+import java.util.Optional;
+/** Something that {@code ./baton drill NAME} runs. Most are a {@link Fault}. */
+interface Drill {
+  String name();
+
+  /** What happens, in a line. */
+  String summary();
+
+  /** The longest gap between new rows that is good enough. */
+  default Optional<Duration> target() {
+    return Optional.empty();
+  }
+
+  /** Whether it takes minutes, and so runs only when it is named. */
+  default boolean isLong() {
+    return false;
+  }
+
+  /** Runs it. A {@link Failure} counts as a result that is bad. */
+  Result run(Site site);
+}

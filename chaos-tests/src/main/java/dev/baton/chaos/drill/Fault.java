@@ -1,0 +1,53 @@
+package dev.baton.chaos.drill;
+
+import dev.baton.chaos.cluster.Cluster;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.Optional;
+/**
+ * A drill on three nodes under the steady writer. The script makes the fault, and waits for proof
+ * that it fired; the {@link Scene} mends it and checks what holds for every fault.
+ *
+ * @param setup prepares a cluster of its own; without one, the drill shares the running cluster
+ */
+record Fault(
+    String name,
+    String summary,
+    Leader leader,
+    Consumer<Scene> script,
+    Optional<Duration> target,
+    Optional<Consumer<Cluster>> setup,
+    boolean isLong)
+    implements Drill {
+
+  /** What the fault must do to the leader. */
+  enum Leader {
+    STAYS,
+    CHANGES,
+    EITHER
+  }
+
+  static Fault of(String name, String summary, Leader leader, Consumer<Scene> script) {
+    return new Fault(name, summary, leader, script, Optional.empty(), Optional.empty(), false);
+  }
+
+  Fault withinSeconds(int seconds) {
+    Optional<Duration> gap = Optional.of(Duration.ofSeconds(seconds));
+    return new Fault(name, summary, leader, script, gap, setup, isLong);
+  }
+
+  Fault onItsOwnCluster(Consumer<Cluster> prepare) {
+    return new Fault(name, summary, leader, script, target, Optional.of(prepare), isLong);
+  }
+
+  Fault takingMinutes() {
+    return new Fault(name, summary, leader, script, target, setup, true);
+  }
+
+  @Override
+  public Result run(Site site) {
+    Rig rig = setup.map(prepare -> site.ownRig(name, prepare)).orElseGet(site::sharedRig);
+    Scene scene = new Scene(site, rig);
+    return scene.record(this, () -> scene.play(this));
+  }
+}

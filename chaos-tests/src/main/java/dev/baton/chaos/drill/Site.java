@@ -1,0 +1,117 @@
+package dev.baton.chaos.drill;
+
+import java.util.ArrayList;
+import dev.baton.chaos.cluster.Cluster;
+import java.util.function.Consumer;
+import java.time.Duration;
+import dev.baton.chaos.process.Failure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.baton.chaos.terminal.Screen;
+import dev.baton.chaos.stack.Stack;
+/**
+ * The servers on which drills run one after another, and the one cluster that runs on them. Both
+ * start when they are first asked for.
+ */
+final class Site implements AutoCloseable {
+  private static final int ZOOKEEPERS = 3;
+
+  private final Screen screen;
+  private final Optional<Duration> length;
+  private final long seed;
+  private final List<Check> logFindings = new ArrayList<>();
+  private @Nullable Stack stack;
+  private @Nullable Rig rig;
+  private boolean shared;
+  private int rigs;
+
+  Site(Screen screen, Optional<Duration> length, long seed) {
+    this.screen = screen;
+    this.length = length;
+    this.seed = seed;
+  }
+
+  Screen screen() {
+    return screen;
+  }
+
+  long seed() {
+    return seed;
+  }
+
+  /** How long a long drill lasts: as the user said, or else so many minutes. */
+  Duration length(int minutes) {
+    return length.orElse(Duration.ofMinutes(minutes));
+  }
+
+  Stack stack() {
+    if (stack == null) {
+      stack = Stack.start(screen::aside, ZOOKEEPERS);
+    }
+    return stack;
+  }
+
+  /** The cluster that the last drill left, if that was a plain one and nothing went wrong. */
+  Rig sharedRig() {
+    if (rig != null && shared) {
+      return rig;
+    }
+    Rig started = ownRig("drill", cluster -> {});
+    shared = true;
+    return started;
+  }
+
+  Rig ownRig(String name, Consumer<Cluster> prepare) {
+    dropRig();
+    screen.aside("Starting three nodes");
+    shared = false;
+    rig = Rig.start(stack(), name.replace('-', '_') + "_" + ++rigs, seed, prepare);
+    return rig;
+  }
+
+  /** Runs a drill and prints what it found. What goes wrong in one doesn't reach the next. */
+  Result run(Drill drill) {
+    screen.step(drill.name() + ": " + drill.summary());
+    Result result;
+    try {
+      result = drill.run(this);
+    } catch (Failure e) {
+      result = Result.brokenOff(drill, e);
+    }
+    result.findings().forEach(check -> screen.check(check.held(), check.text()));
+    if (!result.isCorrect()) {
+      close();
+    } else if (!shared) {
+      dropRig();
+    }
+    return result;
+  }
+
+  /** What was wrong in the logs of the clusters that have ended. */
+  List<Check> logFindings() {
+    return List.copyOf(logFindings);
+  }
+
+  /** Stops the cluster and the servers. A drill that brings its own calls this first. */
+  @Override
+  public void close() {
+    dropRig();
+    if (stack != null) {
+      stack.close();
+      stack = null;
+    }
+  }
+
+  private void dropRig() {
+    Rig ending = rig;
+    rig = null;
+    if (ending != null) {
+      try {
+        ending.close();
+      } catch (Failure e) {
+        logFindings.add(new Check(false, String.valueOf(e.getMessage())));
+      }
+    }
+  }
+}
