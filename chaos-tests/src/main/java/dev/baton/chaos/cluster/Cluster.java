@@ -236,8 +236,12 @@ public final class Cluster implements AutoCloseable {
 
   /** Runs a {@code baton} command, with {@code --config} added. */
   public Outcome baton(String... arguments) {
+    return command(List.of("--config", configFile().toString()), arguments);
+  }
+
+  Outcome command(List<String> whom, String... arguments) {
     List<String> all = new ArrayList<>(List.of(arguments));
-    all.addAll(List.of("--config", configFile().toString()));
+    all.addAll(whom);
     String command = "baton " + String.join(" ", arguments);
     Log out = new Log(folder.resolve("command-" + ++commands + ".out"));
     Log err = new Log(folder.resolve("command-" + commands + ".err"));

@@ -14,7 +14,19 @@ final class Launcher {
 
   static Child start(
       String name, List<String> arguments, Map<String, String> environment, Path out, Path err) {
-    List<String> command = new ArrayList<>(List.of(Folders.root().resolve("baton").toString()));
+    return start(name, Path.of("."), arguments, environment, out, err);
+  }
+
+  static Child start(
+      String name,
+      Path folder,
+      List<String> arguments,
+      Map<String, String> environment,
+      Path out,
+      Path err) {
+    List<String> command =
+        new ArrayList<>(List.of("/bin/sh", "-c", "cd \"$0\" && exec \"$@\"", folder.toString()));
+    command.add(Folders.root().toAbsolutePath().resolve("baton").toString());
     command.addAll(arguments);
     Map<String, String> all = new HashMap<>(environment);
     // Whatever started this JVM has built the product, and a second build would replace its jars.

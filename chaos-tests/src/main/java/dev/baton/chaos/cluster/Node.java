@@ -15,6 +15,7 @@ import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +36,7 @@ public final class Node {
   private final Address http = Address.free();
   private final Map<String, String> settings = new LinkedHashMap<>();
   private final Map<String, String> environment = new HashMap<>();
+  private Path folder = Path.of(".");
   private @Nullable Links ownLinks;
   private volatile @Nullable Child child;
 
@@ -74,6 +76,17 @@ public final class Node {
     return this;
   }
 
+  /** Sets the working directory, from this node's next start. */
+  public Node workIn(Path folder) {
+    this.folder = folder;
+    return this;
+  }
+
+  /** Runs a {@code baton} command that asks this node alone. */
+  public Outcome baton(String... arguments) {
+    return cluster.command(List.of("--node", grpc.toString()), arguments);
+  }
+
   /** Proxies that this node alone uses. The first call must come before its start. */
   public Links ownLinks() {
     if (ownLinks == null) {
@@ -100,7 +113,7 @@ public final class Node {
         new ArrayList<>(
             List.of("run", "--config", cluster.configFile().toString(), "--node-id", id));
     settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
-    child = Launcher.start(id, arguments, cluster.environment(environment), log.file(), log.file());
+    child = Launcher.start(id, folder, arguments, cluster.environment(environment), log.file(), log.file());
   }
 
   /** Sends SIGTERM, waits, and fails unless it exits with 0. */

@@ -14,12 +14,14 @@ public final class NativeStack implements Stack {
   private final Path logs = Folders.logs("servers");
   private final List<NativeServer> servers = new ArrayList<>();
   private final Path mysqlHome;
+  private final Path chdb;
   private final List<NativeServer> keepers;
   private final MySql mysql;
   private final ClickHouse clickhouse;
 
   private NativeStack(Path mysqlHome, Path chdb, int ensemble) {
     this.mysqlHome = mysqlHome;
+    this.chdb = chdb;
     keepers = NativeZooKeeper.create("zookeeper", ensemble, folder.resolve("zookeeper"), logs);
     keepers.forEach(this::launch);
     Path data = Folders.create(folder.resolve("clickhouse"));
@@ -54,6 +56,14 @@ public final class NativeStack implements Stack {
     Server server = launch(NativeMySql.create(name, mysqlHome, data, logs, List.of(options)));
     server.start();
     return new MySql(server);
+  }
+
+  /** Starts another, empty ClickHouse on the same ZooKeeper. It ends with the stack. */
+  public ClickHouse addClickHouse(String name) {
+    Path data = Folders.create(folder.resolve(name));
+    Server server = launch(NativeClickHouse.create(name, chdb, keepers, data, logs));
+    server.start();
+    return new ClickHouse(server);
   }
 
   private NativeServer launch(NativeServer server) {
