@@ -1,12 +1,13 @@
 package dev.baton.chaos.drill;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.baton.chaos.stack.ClickHouse;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
-import java.util.Map;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.Stack;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
  * A table for large transactions, with a counting view of its own. Each transaction gives a range
  * of rows a revision that no other has, so the view can be checked without a list of changes.

@@ -1,10 +1,11 @@
 package dev.baton.chaos.drill;
 
-import java.util.List;
-import java.util.stream.Stream;
 import static dev.baton.chaos.drill.Fault.Leader.CHANGES;
 import static dev.baton.chaos.drill.Fault.Leader.EITHER;
 import static dev.baton.chaos.drill.Fault.Leader.STAYS;
+
+import java.util.List;
+import java.util.stream.Stream;
 
 /** All drills, in the order in which they run. */
 final class Catalog {
@@ -12,41 +13,138 @@ final class Catalog {
    * The faults that share a cluster, and that the soak mixes. Followers grow patient once two live
    * leaders have missed a challenge within a minute, so no failover is timed after the second.
    */
-  private static final List<Fault> SHARED = List.of(
-Fault.of("switchover", "a planned change of leader", CHANGES, NodeFaults::switchover).withinSeconds(1),
-Fault.of("stop-leader", "SIGTERM to the leader", CHANGES, NodeFaults::stopLeader).withinSeconds(1),
-Fault.of("rolling-restart", "each node is stopped and started in turn", CHANGES, NodeFaults::rollingRestart).withinSeconds(1),
-Fault.of("kill-leader", "SIGKILL to the leader", CHANGES, NodeFaults::killLeader).withinSeconds(2),
-Fault.of("freeze-leader", "the leader freezes, and wakes after its successor has written", CHANGES, NodeFaults::freezeLeader).withinSeconds(5),
-Fault.of("isolate-leader", "the leader is cut off from everything", CHANGES, NetworkFaults::isolateLeader).withinSeconds(5),
-Fault.of("replica-refuses", "the replica in use refuses connections", STAYS, ClickHouseFaults::replicaRefuses).withinSeconds(2),
-Fault.of("replica-hangs", "the replica in use hangs", STAYS, ClickHouseFaults::replicaHangs).withinSeconds(5),
-Fault.of("replica-read-only", "the replica in use turns read-only", STAYS, ClickHouseFaults::replicaReadOnly).withinSeconds(5),
-Fault.of("insert-ack-lost", "acknowledgements of inserts are lost", STAYS, ClickHouseFaults::insertAckLost),
-Fault.of("ledger-ack-lost", "acknowledgements of ledger writes are lost", STAYS, ClickHouseFaults::ledgerAckLost),
-Fault.of("ledger-write-late", "ledger writes land late, one after its sender's death", CHANGES, ClickHouseFaults::ledgerWriteLate),
-Fault.of("slow-insert", "a large insert is merely slow", STAYS, Loads::slowInsert),
-Fault.of("clickhouse-down", "all of ClickHouse is down for seconds", STAYS, ClickHouseFaults::down),
-Fault.of("clickhouse-killed", "SIGKILL to ClickHouse", STAYS, ClickHouseFaults::killed),
-Fault.of("zookeeper-lost", "one of three ZooKeepers is lost", STAYS, KeeperFaults::oneLost),
-Fault.of("zookeeper-down", "all ZooKeepers are down for longer than a session", EITHER, KeeperFaults::allDown),
-Fault.of("session-expired", "the leader's ZooKeeper session expires", CHANGES, KeeperFaults::sessionExpired),
-Fault.of("isolate-followers", "the followers are cut off from the leader alone", STAYS, NetworkFaults::isolateFollowers),
-Fault.of("leader-loses-mysql", "the leader alone loses MySQL", CHANGES, NetworkFaults::leaderLosesMySql),
-Fault.of("leader-loses-clickhouse", "the leader alone loses ClickHouse", CHANGES, NetworkFaults::leaderLosesClickHouse),
-Fault.of("mysql-restart", "MySQL is restarted", STAYS, MySqlFaults::restart),
-Fault.of("mysql-link-cut", "the binlog link is cut in mid-transaction", EITHER, MySqlFaults::linkCut),
-Fault.of("mysql-link-frozen", "the binlog link freezes in mid-transaction", EITHER, MySqlFaults::linkFrozen),
-Fault.of("kill-all", "SIGKILL to all nodes at once", CHANGES, NodeFaults::killAll),
-Fault.of("restart-at-once", "the leader is killed, and restarted at once under its id", CHANGES, NodeFaults::restartAtOnce),
-Fault.of("duplicate-id", "two live nodes have one id", EITHER, NodeFaults::duplicateId));
+  private static final List<Fault> SHARED =
+      List.of(
+          Fault.of("switchover", "a planned change of leader", CHANGES, NodeFaults::switchover)
+              .withinSeconds(1),
+          Fault.of("stop-leader", "SIGTERM to the leader", CHANGES, NodeFaults::stopLeader)
+              .withinSeconds(1),
+          Fault.of(
+                  "rolling-restart",
+                  "each node is stopped and started in turn",
+                  CHANGES,
+                  NodeFaults::rollingRestart)
+              .withinSeconds(1),
+          Fault.of("kill-leader", "SIGKILL to the leader", CHANGES, NodeFaults::killLeader)
+              .withinSeconds(2),
+          Fault.of(
+                  "freeze-leader",
+                  "the leader freezes, and wakes after its successor has written",
+                  CHANGES,
+                  NodeFaults::freezeLeader)
+              .withinSeconds(5),
+          Fault.of(
+                  "isolate-leader",
+                  "the leader is cut off from everything",
+                  CHANGES,
+                  NetworkFaults::isolateLeader)
+              .withinSeconds(5),
+          Fault.of(
+                  "replica-refuses",
+                  "the replica in use refuses connections",
+                  STAYS,
+                  ClickHouseFaults::replicaRefuses)
+              .withinSeconds(2),
+          Fault.of(
+                  "replica-hangs",
+                  "the replica in use hangs",
+                  STAYS,
+                  ClickHouseFaults::replicaHangs)
+              .withinSeconds(5),
+          Fault.of(
+                  "replica-read-only",
+                  "the replica in use turns read-only",
+                  STAYS,
+                  ClickHouseFaults::replicaReadOnly)
+              .withinSeconds(5),
+          Fault.of(
+              "insert-ack-lost",
+              "acknowledgements of inserts are lost",
+              STAYS,
+              ClickHouseFaults::insertAckLost),
+          Fault.of(
+              "ledger-ack-lost",
+              "acknowledgements of ledger writes are lost",
+              STAYS,
+              ClickHouseFaults::ledgerAckLost),
+          Fault.of(
+              "ledger-write-late",
+              "ledger writes land late, one after its sender's death",
+              CHANGES,
+              ClickHouseFaults::ledgerWriteLate),
+          Fault.of("slow-insert", "a large insert is merely slow", STAYS, Loads::slowInsert),
+          Fault.of(
+              "clickhouse-down",
+              "all of ClickHouse is down for seconds",
+              STAYS,
+              ClickHouseFaults::down),
+          Fault.of("clickhouse-killed", "SIGKILL to ClickHouse", STAYS, ClickHouseFaults::killed),
+          Fault.of(
+              "zookeeper-lost", "one of three ZooKeepers is lost", STAYS, KeeperFaults::oneLost),
+          Fault.of(
+              "zookeeper-down",
+              "all ZooKeepers are down for longer than a session",
+              EITHER,
+              KeeperFaults::allDown),
+          Fault.of(
+              "session-expired",
+              "the leader's ZooKeeper session expires",
+              CHANGES,
+              KeeperFaults::sessionExpired),
+          Fault.of(
+              "isolate-followers",
+              "the followers are cut off from the leader alone",
+              STAYS,
+              NetworkFaults::isolateFollowers),
+          Fault.of(
+              "leader-loses-mysql",
+              "the leader alone loses MySQL",
+              CHANGES,
+              NetworkFaults::leaderLosesMySql),
+          Fault.of(
+              "leader-loses-clickhouse",
+              "the leader alone loses ClickHouse",
+              CHANGES,
+              NetworkFaults::leaderLosesClickHouse),
+          Fault.of("mysql-restart", "MySQL is restarted", STAYS, MySqlFaults::restart),
+          Fault.of(
+              "mysql-link-cut",
+              "the binlog link is cut in mid-transaction",
+              EITHER,
+              MySqlFaults::linkCut),
+          Fault.of(
+              "mysql-link-frozen",
+              "the binlog link freezes in mid-transaction",
+              EITHER,
+              MySqlFaults::linkFrozen),
+          Fault.of("kill-all", "SIGKILL to all nodes at once", CHANGES, NodeFaults::killAll),
+          Fault.of(
+              "restart-at-once",
+              "the leader is killed, and restarted at once under its id",
+              CHANGES,
+              NodeFaults::restartAtOnce),
+          Fault.of("duplicate-id", "two live nodes have one id", EITHER, NodeFaults::duplicateId));
 
   /** The drills that need a cluster or servers of their own, or minutes. */
-  private static final List<Drill> APART = List.of(
-Fault.of("wrong-clocks", "the nodes' clocks jump hours ahead and behind", CHANGES, Clocks::wrongClocks).onItsOwnCluster(Clocks::prepare),
-Fault.of("clickhouse-outage", "all of ClickHouse is down for 3 minutes, with a backlog larger than the heap", STAYS, Loads::outage).onItsOwnCluster(Loads::smallHeap).takingMinutes(),
-Fault.of("full-load", "10 minutes at full load", STAYS, Loads::fullLoad).onItsOwnCluster(cluster -> {}).takingMinutes(),
-new Soak(SHARED));
+  private static final List<Drill> APART =
+      List.of(
+          Fault.of(
+                  "wrong-clocks",
+                  "the nodes' clocks jump hours ahead and behind",
+                  CHANGES,
+                  Clocks::wrongClocks)
+              .onItsOwnCluster(Clocks::prepare),
+          Fault.of(
+                  "clickhouse-outage",
+                  "all of ClickHouse is down for 3 minutes, with a backlog larger than the heap",
+                  STAYS,
+                  Loads::outage)
+              .onItsOwnCluster(Loads::smallHeap)
+              .takingMinutes(),
+          Fault.of("full-load", "10 minutes at full load", STAYS, Loads::fullLoad)
+              .onItsOwnCluster(cluster -> {})
+              .takingMinutes(),
+          new Soak(SHARED));
 
   private Catalog() {}
 

@@ -1,12 +1,13 @@
 package dev.baton.chaos.drill;
 
-import java.util.Arrays;
 import com.google.errorprone.annotations.FormatMethod;
+import dev.baton.chaos.terminal.Screen;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import dev.baton.chaos.terminal.Screen;
+import java.util.stream.IntStream;
+
 /** Draws a timeline as SVG: faults on top, throughput in the middle, leaders below. */
 final class Chart {
   private static final int LEFT = 64;
@@ -130,11 +131,15 @@ final class Chart {
   }
 
   private void line(String kind, double x, int top, int bottom) {
-    draw("<line class=\"%s\" x1=\"%.1f\" x2=\"%.1f\" y1=\"%d\" y2=\"%d\"/>", kind, x, x, top, bottom);
+    draw(
+        "<line class=\"%s\" x1=\"%.1f\" x2=\"%.1f\" y1=\"%d\" y2=\"%d\"/>",
+        kind, x, x, top, bottom);
   }
 
   private void label(double x, double y, String anchor, String text) {
-    draw("<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">%s</text>", x, y, anchor, Report.escape(text));
+    draw(
+        "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">%s</text>",
+        x, y, anchor, Report.escape(text));
   }
 
   @FormatMethod

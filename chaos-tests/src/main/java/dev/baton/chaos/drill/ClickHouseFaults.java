@@ -1,23 +1,24 @@
 package dev.baton.chaos.drill;
 
-import dev.baton.chaos.process.Address;
-import dev.baton.chaos.process.Await;
-import java.util.function.BiConsumer;
-import dev.baton.chaos.stack.ClickHouse;
-import dev.baton.chaos.proxy.ClickHouseProxy;
-import java.time.Duration;
-import dev.baton.chaos.proxy.Hold;
 import com.google.common.collect.Iterables;
 import dev.baton.chaos.cluster.Links;
-import java.util.List;
 import dev.baton.chaos.cluster.Node;
-import java.util.function.Predicate;
+import dev.baton.chaos.process.Address;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.ClickHouseProxy;
+import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Proxy;
 import dev.baton.chaos.proxy.Request;
-import dev.baton.chaos.stack.Server;
-import dev.baton.v1.Status;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.stack.ClickHouse;
+import dev.baton.chaos.stack.Server;
+import dev.baton.v1.Status;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+
 /** Replicas that fail, and requests to them that go astray. */
 final class ClickHouseFaults {
   private static final int READ_ONLY = 242;

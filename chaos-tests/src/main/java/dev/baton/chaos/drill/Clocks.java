@@ -1,19 +1,20 @@
 package dev.baton.chaos.drill;
 
-import dev.baton.chaos.process.Await;
 import dev.baton.chaos.cluster.Cluster;
-import java.time.Duration;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
-import java.nio.file.Files;
 import dev.baton.chaos.process.Folders;
 import java.io.IOException;
-import java.time.Instant;
-import dev.baton.chaos.cluster.Node;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
 import java.net.URI;
 import java.net.URLConnection;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.stream.Stream;
+
 /** Sets the wall clocks of running nodes, through libfaketime. Monotonic clocks stay true. */
 final class Clocks {
   private static final String LIBRARY = "faketime/libfaketimeMT.so.1";

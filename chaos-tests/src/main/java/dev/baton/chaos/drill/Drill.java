@@ -1,8 +1,9 @@
 package dev.baton.chaos.drill;
 
-import java.time.Duration;
 import dev.baton.chaos.process.Failure;
+import java.time.Duration;
 import java.util.Optional;
+
 /** Something that {@code ./baton drill NAME} runs. Most are a {@link Fault}. */
 interface Drill {
   String name();

@@ -1,25 +1,26 @@
 package dev.baton.chaos.drill;
 
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.terminal.Screen;
+import java.io.PrintWriter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
-import dev.baton.chaos.process.Failure;
-import dev.baton.chaos.process.Folders;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
 import picocli.CommandLine.Option;
-import java.util.Optional;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.baton.chaos.terminal.Screen;
 import picocli.CommandLine.Spec;
-import java.time.ZoneId;
+
 /** {@code ./baton drill}. */
 @Command(
     name = "drill",

@@ -1,9 +1,10 @@
 package dev.baton.chaos.drill;
 
 import dev.baton.chaos.cluster.Cluster;
-import java.util.function.Consumer;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
+
 /**
  * A drill on three nodes under the steady writer. The script makes the fault, and waits for proof
  * that it fired; the {@link Scene} mends it and checks what holds for every fault.

@@ -1,15 +1,16 @@
 package dev.baton.chaos.drill;
 
-import dev.baton.chaos.process.Await;
-import java.time.Duration;
-import dev.baton.chaos.process.Failure;
-import java.io.IOException;
-import java.util.List;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.proxy.Proxy;
 import dev.baton.chaos.stack.Server;
+import java.io.IOException;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.List;
+
 /** ZooKeepers that die, and sessions that end. */
 final class KeeperFaults {
   /** Longer than the default {@code zookeeper.session.timeout.ms}. */

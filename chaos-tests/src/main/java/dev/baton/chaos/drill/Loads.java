@@ -1,24 +1,25 @@
 package dev.baton.chaos.drill;
 
-import dev.baton.chaos.cluster.Cluster;
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.process.Log;
+import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.terminal.Screen;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import dev.baton.chaos.process.Failure;
-import dev.baton.chaos.proxy.Hold;
-import java.util.stream.IntStream;
-import dev.baton.chaos.process.Log;
 import java.util.regex.Matcher;
-import dev.baton.chaos.stack.MySql;
-import dev.baton.chaos.cluster.Node;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import dev.baton.chaos.terminal.Screen;
-import com.google.common.base.Stopwatch;
-import dev.baton.chaos.proxy.Traps;
+import java.util.stream.IntStream;
+
 /** Work that is heavy or slow, and must not be taken for a failure. */
 final class Loads {
   private static final int HEAP_MB = 128;
@@ -56,7 +57,7 @@ final class Loads {
     }
     scene.hold(scene.site().length(3).minus(down.elapsed()));
     ClickHouseFaults.awaitWaiting(scene);
-    long backlog = (long) BACKLOG_ROUNDS * Bulk.ROWS * WIDE_LABEL >> 20;
+    long backlog = ((long) BACKLOG_ROUNDS * Bulk.ROWS * WIDE_LABEL) >> 20;
     long grown = residentMegabytes(leader) - before;
     scene.check(
         grown < backlog / 2,

@@ -1,19 +1,20 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import dev.baton.chaos.process.Failure;
-import java.time.Instant;
-import java.util.List;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.baton.chaos.cluster.Node;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.Set;
+import dev.baton.chaos.process.Failure;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
-import com.google.common.util.concurrent.Uninterruptibles;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Keeps asking each node whether it leads, and the leader for its status. Each node has a thread,
  * so that one which hangs hides nothing.

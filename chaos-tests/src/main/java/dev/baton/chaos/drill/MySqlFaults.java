@@ -1,9 +1,10 @@
 package dev.baton.chaos.drill;
 
 import dev.baton.chaos.process.Await;
-import dev.baton.chaos.terminal.Screen;
-import dev.baton.chaos.stack.Server;
 import dev.baton.chaos.proxy.TcpProxy;
+import dev.baton.chaos.stack.Server;
+import dev.baton.chaos.terminal.Screen;
+
 /** A source that goes away, and binlog links that break inside a transaction. */
 final class MySqlFaults {
   private MySqlFaults() {}

@@ -1,10 +1,11 @@
 package dev.baton.chaos.drill;
 
-import dev.baton.chaos.process.Await;
-import java.time.Duration;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Proxy;
 import dev.baton.chaos.proxy.TcpProxy;
+import java.time.Duration;
+
 /** Links of the leader that break, while it and all servers live. */
 final class NetworkFaults {
   private NetworkFaults() {}

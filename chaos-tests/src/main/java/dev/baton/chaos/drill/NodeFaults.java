@@ -1,10 +1,11 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
-import dev.baton.chaos.proxy.Hold;
-import java.util.List;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.proxy.Hold;
 import dev.baton.v1.Status;
+import java.util.ArrayList;
+import java.util.List;
+
 /** Nodes that are stopped, killed, frozen or doubled. */
 final class NodeFaults {
   private NodeFaults() {}

@@ -1,9 +1,10 @@
 package dev.baton.chaos.drill;
 
-import java.util.stream.Collectors;
 import com.google.common.html.HtmlEscapers;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+
 /** One HTML page about some drills, which needs no other file and no script. */
 final class Report {
   private static final String PAGE =

@@ -1,12 +1,13 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
-import java.time.Duration;
 import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.terminal.Screen;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import dev.baton.chaos.terminal.Screen;
+
 /**
  * How a drill went.
  *

@@ -1,25 +1,26 @@
 package dev.baton.chaos.drill;
 
-import dev.baton.chaos.process.Address;
-import java.util.ArrayList;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
-import java.util.function.Consumer;
-import dev.baton.chaos.workload.CountingViews;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.proxy.Proxy;
+import dev.baton.chaos.proxy.TcpProxy;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.workload.CountingViews;
+import dev.baton.chaos.workload.SteadyWriter;
+import dev.baton.chaos.workload.Tally;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.baton.chaos.cluster.Node;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.baton.chaos.proxy.Proxy;
 import java.util.Set;
-import dev.baton.chaos.stack.Stack;
-import dev.baton.chaos.workload.SteadyWriter;
-import dev.baton.chaos.workload.Tally;
-import dev.baton.chaos.proxy.TcpProxy;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /** Three running nodes, each with a network of its own, and the workloads that they replicate. */
 final class Rig implements AutoCloseable {
   /** Nodes advertise this address, where a proxy stands before the port that they bind. */

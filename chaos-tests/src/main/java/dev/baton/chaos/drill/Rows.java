@@ -1,6 +1,7 @@
 package dev.baton.chaos.drill;
 
 import dev.baton.chaos.terminal.Screen;
+
 /** What the counting views made of the changes that MySQL committed. */
 record Rows(long committed, long lost, long duplicated) {
   Rows plus(Rows other) {

@@ -1,27 +1,28 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.baton.chaos.process.Await;
-import java.util.Collections;
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
-import java.util.function.Consumer;
-import java.time.Duration;
-import dev.baton.chaos.process.Failure;
-import java.time.Instant;
-import java.util.LinkedHashSet;
-import java.util.List;
-import dev.baton.chaos.stack.MySql;
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.baton.chaos.cluster.Node;
-import java.util.Optional;
-import java.util.function.Predicate;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Problem;
 import dev.baton.v1.Replica;
-import java.util.Set;
-import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Status;
-import com.google.common.base.Stopwatch;
-import com.google.common.util.concurrent.Uninterruptibles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
 /** One drill in progress: what its script can do and wait for, and what it has found so far. */
 final class Scene {
   /** Undisturbed streaming before a fault, and after it. */

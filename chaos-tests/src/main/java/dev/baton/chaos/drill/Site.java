@@ -1,15 +1,16 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
 import dev.baton.chaos.cluster.Cluster;
-import java.util.function.Consumer;
-import java.time.Duration;
 import dev.baton.chaos.process.Failure;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import dev.baton.chaos.terminal.Screen;
 import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.terminal.Screen;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The servers on which drills run one after another, and the one cluster that runs on them. Both
  * start when they are first asked for.

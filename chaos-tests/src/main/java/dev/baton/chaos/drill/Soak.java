@@ -1,17 +1,18 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.time.Duration;
-import java.util.List;
-import java.util.Map;
+import com.google.common.base.Stopwatch;
 import dev.baton.chaos.cluster.Node;
-import java.util.function.Predicate;
-import java.util.Random;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.terminal.Screen;
-import com.google.common.base.Stopwatch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+
 /** Deals faults from a seeded, shuffled deck to one cluster, and audits it now and then. */
 record Soak(List<Fault> faults) implements Drill {
   private static final int DEFAULT_MINUTES = 30;

@@ -1,11 +1,12 @@
 package dev.baton.chaos.drill;
 
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
+
 /** What happened during a drill, by this machine's clock, which ClickHouse shares. */
 record Timeline(
     Instant start, Instant end, List<Arrival> arrivals, List<Phase> phases, List<Event> events) {

@@ -1,7 +1,8 @@
 package dev.baton.chaos.drill;
 
-import java.util.function.Predicate;
 import dev.baton.chaos.proxy.Request;
+import java.util.function.Predicate;
+
 /** Tells Baton's requests to ClickHouse apart. */
 final class Wire {
   static final Predicate<Request> INSERT =

@@ -1,0 +1,49 @@
+package dev.baton.chaos.drill;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.terminal.Screen;
+import java.util.Optional;
+import java.util.UUID;
+import org.junit.jupiter.api.Test;
+
+/** Shows that a drill can fail. */
+class DrillChecksIT {
+  @Test
+  void findsRowsThatAreLostRepeatedOrCopied() {
+    Fault unsafe = Fault.of("unsafe", "", Fault.Leader.STAYS, DrillChecksIT::breakThePromises);
+
+    Result result;
+    try (Site site = new Site(Screen.standard(), Optional.empty(), 1)) {
+      result = site.run(unsafe);
+    }
+
+    assertThat(result.isCorrect()).isFalse();
+    assertThat(result.rows().orElseThrow().duplicated()).isPositive();
+    assertThat(result.rows().orElseThrow().lost()).isPositive();
+    assertThat(result.checks())
+        .anyMatch(check -> !check.held() && check.text().startsWith("a copy was caused"));
+  }
+
+  private static void breakThePromises(Scene scene) {
+    String token = "insert_deduplication_token";
+    Traps traps = scene.leader().links().traps();
+    scene.fault("a block is sent again under a new token");
+    traps.rewrite(Wire.INSERT, query -> query.put(token, UUID.randomUUID().toString()));
+    traps.dropAnswers(Wire.INSERT, 1).await();
+    scene.awaitFlow();
+    traps.close();
+
+    scene.fault("different blocks share a token");
+    traps.rewrite(Wire.INSERT, query -> query.put(token, "the same"));
+    scene.awaitFlow();
+    scene.awaitFlow();
+    traps.close();
+
+    scene.fault("a table is copied");
+    Cluster cluster = scene.rig().cluster();
+    cluster.baton("resync", cluster.name() + ".orders").expect(0);
+  }
+}
