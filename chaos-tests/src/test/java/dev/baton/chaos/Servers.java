@@ -1,5 +1,6 @@
 package dev.baton.chaos;
 
+import dev.baton.chaos.cluster.ClassArchive;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.MySql;
@@ -34,7 +35,7 @@ public final class Servers implements ParameterResolver, AfterTestExecutionCallb
         context
             .getRoot()
             .getStore(NAMESPACE)
-            .getOrComputeIfAbsent(Stack.class, key -> Stack.start(Progress.STDERR), Stack.class);
+            .getOrComputeIfAbsent(Stack.class, key -> startStack(), Stack.class);
     if (parameter.getParameter().getType() == Stack.class) {
       return stack;
     }
@@ -53,6 +54,12 @@ public final class Servers implements ParameterResolver, AfterTestExecutionCallb
           .filter(failure -> failure.getSuppressed().length == 0)
           .ifPresent(failure -> failure.addSuppressed(new Failure(lease.cluster().report())));
     }
+  }
+
+  private static Stack startStack() {
+    Stack stack = Stack.start(Progress.STDERR);
+    ClassArchive.prepare(stack);
+    return stack;
   }
 
   private static String name(ExtensionContext context) {

@@ -40,7 +40,7 @@ public final class Cluster implements AutoCloseable {
   private final Map<String, String> settings = new TreeMap<>();
   private final Map<String, String> environment = new HashMap<>();
   private final LogErrors errors = new LogErrors();
-  private String jvmOptions = QUICK_START;
+  private String jvmOptions = QUICK_START + ClassArchive.option();
   private int commands;
 
   /** Three stopped nodes: n1, n2 and n3. */

@@ -1,0 +1,60 @@
+package dev.baton.chaos.cluster;
+
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.stack.Stack;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.stream.Stream;
+
+/**
+ * The classes of a node that has worked, saved by the JVM so that later nodes need not load them
+ * again. Tests start hundreds of nodes, and that is most of their time.
+ */
+public final class ClassArchive {
+  private static final Path FILE = Folders.root().resolve("chaos-tests/target/node-classes.jsa");
+  private static final String DATABASE = "class_archive";
+
+  private ClassArchive() {}
+
+  /** Runs one node briefly to make the archive, unless this build of the product has one. */
+  public static void prepare(Stack stack) {
+    // BATON_OPTS can't hold a path with a space.
+    if (isCurrent() || FILE.toString().contains(" ")) {
+      return;
+    }
+    Path draft = FILE.resolveSibling("node-classes-" + ProcessHandle.current().pid() + ".jsa");
+    String table = DATABASE + ".t";
+    stack
+        .mysql()
+        .execute(
+            "CREATE DATABASE " + DATABASE,
+            "CREATE TABLE " + table + " (id INT PRIMARY KEY)",
+            "INSERT INTO " + table + " VALUES (1)");
+    try (Cluster cluster = new Cluster(stack, DATABASE, 1)) {
+      cluster.env("BATON_OPTS", "-Xlog:disable -XX:ArchiveClassesAtExit=" + draft).start();
+      stack.mysql().execute("UPDATE " + table + " SET id = 2");
+      cluster.awaitCaughtUp();
+      cluster.stop();
+      Files.move(draft, FILE, StandardCopyOption.ATOMIC_MOVE);
+    } catch (IOException e) {
+      throw new Failure("The node left no class archive", e);
+    } finally {
+      stack.dropDatabase(DATABASE);
+    }
+  }
+
+  /** The JVM option that uses the archive, or nothing if there is none. */
+  static String option() {
+    return isCurrent() ? " -XX:SharedArchiveFile=" + FILE : "";
+  }
+
+  private static boolean isCurrent() {
+    long made = FILE.toFile().lastModified();
+    return Stream.of("proto", "coordinator", "node")
+        .map(module -> Folders.root().resolve(module + "/target/baton-" + module + ".jar"))
+        .allMatch(jar -> jar.toFile().lastModified() < made);
+  }
+}
