@@ -28,7 +28,6 @@ public enum Code {
   UNSUPPORTED_EVENT(Severity.HALTED),
   FORMAT_TOO_NEW(Severity.HALTED),
   EPOCH_TAKEN(Severity.HALTED),
-  INTERNAL_ERROR(Severity.HALTED),
 
   TARGET_REJECTS(Severity.TABLE),
   TARGET_UNSUITABLE(Severity.TABLE),

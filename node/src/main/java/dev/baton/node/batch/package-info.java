@@ -1,5 +1,5 @@
 /**
  * The leader's feed: turns binlog events into batches, and makes every change of the catalog. May
- * use source, schema, types, catalog, sink and store.
+ * use catalog and store, and all that they use.
  */
 package dev.baton.node.batch;

@@ -1,5 +1,5 @@
 /**
  * The target tables: creating and judging them, and inserting RowBinary into them. May use
- * clickhouse, config, schema and types.
+ * clickhouse, schema and types.
  */
 package dev.baton.node.sink;

@@ -1,0 +1,17 @@
+# One file for all nodes. docs/configuration.md lists every key.
+name: shop
+
+database.hostname: mysql.example.com
+database.user: baton
+database.password: ${env:BATON_MYSQL_PASSWORD}
+database.include.list: shop
+
+clickhouse.server.urls: http://ch1.example.com:8123,http://ch2.example.com:8123,http://ch3.example.com:8123
+clickhouse.server.user: default
+clickhouse.server.password: ${env:BATON_CLICKHOUSE_PASSWORD}
+
+keeper.connect: keeper1.example.com:9181,keeper2.example.com:9181,keeper3.example.com:9181
+
+# Nodes on different machines reach each other by host name, on port 7400, with this token.
+bind.address: 0.0.0.0
+api.token: ${env:BATON_TOKEN}

@@ -1,0 +1,62 @@
+package dev.baton.node.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.CRC32;
+import org.junit.jupiter.api.Test;
+
+class EventFramerTest {
+  private final List<BinlogEvent> received = new ArrayList<>();
+  private final EventFramer framer = new EventFramer(100, received::add);
+
+  @Test
+  void stripsAGoodChecksumAndRefusesABadOne() throws Exception {
+    read(event(BinlogEvent.FORMAT_DESCRIPTION, 1));
+    byte[] commit = event(BinlogEvent.XID, 7, 8);
+    read(commit);
+    commit[20] ^= 1;
+
+    assertThatThrownBy(() -> read(commit)).hasMessageContaining("wrong checksum");
+    assertThat(received)
+        .singleElement()
+        .satisfies(it -> assertThat(it.body()).containsExactly(7, 8));
+  }
+
+  @Test
+  void handsOnNothingOfAnEventThatIsCutShort() {
+    byte[] commit = event(BinlogEvent.XID, 7, 8);
+
+    assertThatThrownBy(() -> read(Arrays.copyOf(commit, commit.length - 1)))
+        .isInstanceOf(EOFException.class);
+    assertThat(received).isEmpty();
+  }
+
+  @Test
+  void refusesAnEventThatTheHeapCannotHold() {
+    assertThatThrownBy(() -> read(event(BinlogEvent.WRITE_ROWS, new int[200])))
+        .hasMessageContaining("UNSUPPORTED_EVENT")
+        .hasMessageContaining("-Xmx");
+  }
+
+  private void read(byte[] event) throws IOException, InterruptedException {
+    framer.read(new ByteArrayInputStream(event));
+  }
+
+  private static byte[] event(int type, int... body) {
+    ByteBuffer event = ByteBuffer.allocate(19 + body.length + 4).order(ByteOrder.LITTLE_ENDIAN);
+    event.put(4, (byte) type).putInt(9, event.capacity()).position(19);
+    Arrays.stream(body).forEach(value -> event.put((byte) value));
+    CRC32 crc = new CRC32();
+    crc.update(event.array(), 0, event.position());
+    return event.putInt((int) crc.getValue()).array();
+  }
+}

@@ -1,0 +1,171 @@
+package dev.baton.node.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.ledger.Digest;
+import dev.baton.coordinator.ledger.Epoch;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Pending;
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.config.Selection;
+import dev.baton.node.schema.Column;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.types.DateRange;
+import dev.baton.node.util.Hashes;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+/** What format 1 stores. Every later version must still read these texts. */
+class StoredFormatTest {
+  private static final TableId ORDERS = new TableId("shop", "orders");
+  private static final TableId NOTES = new TableId("shop", "a.b");
+  private static final Problem REJECTS = new Problem(Code.TARGET_REJECTS, NOTES, "no", "Mend it.");
+  private static final String REJECTS_JSON =
+      """
+      {"code":"TARGET_REJECTS","table":{"database":"shop","table":"a.b"},"message":"no","fix":"Mend it."}""";
+
+  private static final Map<String, String> ROW =
+      Map.ofEntries(
+          Map.entry("format", "1"),
+          Map.entry("revision", "9"),
+          Map.entry("write_id", "w"),
+          Map.entry("epoch", "3"),
+          Map.entry("leader", "n1"),
+          Map.entry("paused", "1"),
+          Map.entry(
+              "position", "{\"kind\":\"gtid\",\"gtids\":\"u:1-4\",\"partial\":\"\",\"skip\":0}"),
+          Map.entry("version", "10"),
+          Map.entry("rules", "r"),
+          Map.entry(
+              "pending",
+              """
+              [{"position":{"kind":"gtid","gtids":"u:1-4","partial":"u:5","skip":7},"version":24,\
+              "blocks":[{"database":"shop","table":"orders","digest":"ab"}]}]"""),
+          Map.entry("refused", "[" + REJECTS_JSON + "]"));
+
+  private static final String RECORD =
+      """
+      {"parent":"","selection":{"databaseInclude":["shop"],"databaseExclude":[],"tableInclude":[],\
+      "tableExclude":[],"columnExclude":[],"databaseOverrides":{"x":"y"},"ignoreDelete":false,\
+      "keepDropped":true,"copyExisting":true,"copyInclude":[]},\
+      "dates":{"firstDay":1,"lastDay":2,"firstSecond":3,"lastSecond":4},"changed":[\
+      {"kind":"halted","id":{"database":"shop","table":"a.b"},"problem":%s},\
+      {"kind":"absent","id":{"database":"shop","table":"gone"},"since":"u:1"},\
+      {"kind":"live","definition":{"id":{"database":"shop","table":"orders"},"columns":[{"name":"id",\
+      "type":"int","unsigned":true,"nullable":false,"length":0,"scale":0,"charset":"","labels":[]}],\
+      "key":["id"]},"since":"u:1","layout":{"target":{"database":"shop","table":"orders"},\
+      "columns":["id"],"types":["UInt32"],"identity":["id"],"versionColumn":"_version",\
+      "deletedColumn":"is_deleted"},"copy":{"stage":"running","id":"c","start":{"value":8}}}],\
+      "removed":[]}"""
+          .formatted(REJECTS_JSON);
+
+  private static final Entry.Live LIVE =
+      new Entry.Live(
+          new TableDefinition(
+              ORDERS,
+              List.of(new Column("id", "int", true, false, 0, 0, "", List.of())),
+              List.of("id")),
+          "u:1",
+          new Layout(
+              ORDERS, List.of("id"), List.of("UInt32"), List.of("id"), "_version", "is_deleted"),
+          new Copy.Running("c", new Version(8)));
+
+  @Test
+  void theLedgersRow() {
+    Rules rules = new Rules("r");
+    Ledger ledger =
+        new Ledger(
+            1,
+            9,
+            "w",
+            new Epoch(3),
+            new NodeId("n1"),
+            true,
+            new Mark(Position.after("u:1-4"), new Version(10), rules),
+            List.of(
+                new Pending(
+                    new Mark(new Position("u:1-4", "u:5", 7), new Version(24), rules),
+                    Map.of(ORDERS, new Digest("ab")))),
+            Map.of(NOTES, REJECTS));
+
+    assertThat(LedgerRow.decode(ROW::get)).isEqualTo(ledger);
+    assertThat(LedgerRow.encode(ledger))
+        .hasSameSizeAs(ROW)
+        .allSatisfy((column, value) -> assertThat(value).hasToString(ROW.get(column)));
+  }
+
+  @Test
+  void aNewerLedgerIsRefusedUnread() {
+    assertThatThrownBy(() -> LedgerRow.decode(Map.of("format", "2")::get))
+        .hasMessageStartingWith("FORMAT_TOO_NEW");
+  }
+
+  @Test
+  void aHistoryRecord() {
+    TableId gone = new TableId("shop", "gone");
+    Catalog catalog =
+        catalog(LIVE, new Entry.Halted(NOTES, REJECTS), new Entry.Absent(gone, "u:1"));
+
+    assertThat(HistoryRecord.replay("1", Map.of("1", RECORD))).contains(catalog);
+    assertThat(Json.write(HistoryRecord.whole(catalog))).isEqualTo(RECORD);
+  }
+
+  @Test
+  void aChangeNeedsItsParent() {
+    Catalog before = HistoryRecord.replay("1", Map.of("1", RECORD)).orElseThrow();
+    Catalog after = catalog(LIVE.with(new Copy.None()));
+    String change = Json.write(HistoryRecord.between(new Rules("1"), before, after));
+
+    assertThat(HistoryRecord.replay("2", Map.of("1", RECORD, "2", change))).contains(after);
+    assertThat(HistoryRecord.replay("2", Map.of("2", change))).isEmpty();
+  }
+
+  @Test
+  void copiesAndTheirProgress() {
+    assertThat(Json.read("{\"stage\":\"none\"}", Copy.class)).isEqualTo(new Copy.None());
+    assertThat(Json.read("{\"stage\":\"owed\",\"after\":\"u:1\"}", Copy.class))
+        .isEqualTo(new Copy.Owed("u:1"));
+    assertThat(
+            Json.read(
+                "{\"chunks\":2,\"bound\":[\"7\"],\"complete\":false,\"seen\":\"u:1\"}",
+                CopyLog.Progress.class))
+        .isEqualTo(new CopyLog.Progress(2, List.of("7"), false, "u:1"));
+  }
+
+  @Test
+  void digestsAreXxh64() {
+    assertThat(Hashes.of("")).isEqualTo("ef46db3751d8e999");
+  }
+
+  private static Catalog catalog(Entry... entries) {
+    return new Catalog(
+        new Selection(
+            List.of("shop"),
+            List.of(),
+            List.of(),
+            List.of(),
+            List.of(),
+            Map.of("x", "y"),
+            false,
+            true,
+            true,
+            List.of()),
+        new DateRange(1, 2, 3, 4),
+        Arrays.stream(entries).collect(Collectors.toMap(Entry::id, entry -> entry)));
+  }
+}
