@@ -32,6 +32,7 @@ final class FakeFeed implements Feed {
   private final FakeTarget target;
   private final Checker checker;
   private final Host host;
+  private final Runnable wake;
   private final boolean openedPaused;
   private Ledger ledger;
   private Mark cursor;
@@ -43,6 +44,7 @@ final class FakeFeed implements Feed {
     this.target = cluster.target();
     this.checker = cluster.checker();
     this.host = host;
+    this.wake = wake;
     ledger = from;
     cursor = from.committed();
     openedPaused = from.paused();
@@ -54,7 +56,7 @@ final class FakeFeed implements Feed {
             return false;
           }
           if (ready.size() < READ_AHEAD) {
-            next().ifPresent(step -> offer(step, wake));
+            next().ifPresent(this::offer);
           }
           return true;
         });
@@ -62,6 +64,10 @@ final class FakeFeed implements Feed {
 
   @Override
   public Optional<Step> peek() {
+    // A real feed fills on its own thread, so a step can turn up between two looks.
+    if (ready.isEmpty() && world.between(0, 19) == 0) {
+      next().ifPresent(this::offer);
+    }
     return Optional.ofNullable(ready.peek());
   }
 
@@ -85,7 +91,7 @@ final class FakeFeed implements Feed {
     closed = true;
   }
 
-  private void offer(Step step, Runnable wake) {
+  private void offer(Step step) {
     cursor = step.end();
     ready.add(step);
     wake.run();

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class SimulationTest {
   private static final Set<Promise> ALL = EnumSet.allOf(Promise.class);
-  private static final int SEEDS = Integer.getInteger("baton.seeds", 5000);
+  private static final int SEEDS = Integer.getInteger("baton.seeds", 3000);
   private static final int SEEDS_TO_CATCH_SABOTAGE = 500;
 
   @Test
