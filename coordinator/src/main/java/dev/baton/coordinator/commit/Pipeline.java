@@ -31,7 +31,7 @@ public final class Pipeline {
 
   private Ledger ledger;
   private Feed feed;
-  private boolean feedPaused;
+  private Ledger feedFrom;
   private boolean wantPaused;
   private boolean draining;
   private boolean closed;
@@ -48,6 +48,7 @@ public final class Pipeline {
     this.ledger = claimed;
     this.wantPaused = claimed.paused();
     this.checkAt = ports.loop().nanoTime() + CHECK_NANOS;
+    this.feedFrom = claimed;
     this.feed = openFeed();
   }
 
@@ -159,8 +160,12 @@ public final class Pipeline {
     }
     feed.written(written, committed);
     // A pause lets go of the source and of what was read ahead.
-    if (written.paused() != feedPaused && written.pending().isEmpty()) {
+    boolean stale =
+        written.paused() != feedFrom.paused()
+            || (written.paused() && !feedFrom.pending().isEmpty());
+    if (stale && written.pending().isEmpty()) {
       feed.close();
+      feedFrom = written;
       feed = openFeed();
     }
     listener.written();
@@ -181,7 +186,6 @@ public final class Pipeline {
   }
 
   private Feed openFeed() {
-    feedPaused = ledger.paused();
     Loop loop = ports.loop();
     return ports.feeds().open(ledger, () -> loop.execute(this::advance));
   }

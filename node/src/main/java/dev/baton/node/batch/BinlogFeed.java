@@ -148,10 +148,11 @@ public final class BinlogFeed implements Feed {
 
   private void attempt() throws InterruptedException {
     Problem standing = problem;
-    boolean halted = standing != null && standing.code().severity() == Code.Severity.HALTED;
+    boolean halted = isHalted();
     Work loaded = work;
     if (loaded == null) {
       if (standing != null) {
+        requests.refuse(standing);
         Thread.sleep(RETRY.toMillis());
       }
       loaded = load();
@@ -166,6 +167,10 @@ public final class BinlogFeed implements Feed {
       }
     }
     loaded.proceed();
+  }
+
+  private boolean isHalted() {
+    return problem().filter(it -> it.code().severity() == Code.Severity.HALTED).isPresent();
   }
 
   private Work load() throws InterruptedException {
@@ -232,6 +237,9 @@ public final class BinlogFeed implements Feed {
       try (BinlogReader open = streamer.connect()) {
         reader = open;
         connected = true;
+        if (!isHalted()) {
+          problem = null;
+        }
         streamer.run(open);
       } finally {
         reader = null;

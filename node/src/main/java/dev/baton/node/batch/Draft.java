@@ -108,7 +108,7 @@ final class Draft {
   /** Makes sure of a table's target, and raises the counter above its rows; or halts the table. */
   void prepare(TableDefinition definition, String since, Copy copy) {
     TableId table = definition.id();
-    tables.remove(table);
+    Entry before = tables.remove(table);
     List<Column> columns = sent(definition, selection);
     TableId target = selection.target(table);
     Problem obstacle = obstacle(definition, columns, target).orElse(null);
@@ -117,7 +117,8 @@ final class Draft {
       return;
     }
     try {
-      Targets.Prepared prepared = targets.prepare(definition, target, columns);
+      boolean written = before instanceof Entry.Live live && live.layout().target().equals(target);
+      Targets.Prepared prepared = targets.prepare(definition, target, columns, !written);
       raiseTo(prepared.floor());
       tables.put(table, new Entry.Live(definition, since, prepared.layout(), copy));
     } catch (ProblemException e) {

@@ -40,8 +40,7 @@ public final class Interventions {
   public List<String> resync(List<String> names) throws InterruptedException {
     Draft draft = amender.draft();
     Catalog catalog = draft.catalog();
-    boolean restart =
-        names.isEmpty() && standing.filter(it -> DEAD_ENDS.contains(it.code())).isPresent();
+    boolean restart = names.isEmpty() && isStuck(draft.position());
     Predicate<TableId> wanted =
         table ->
             catalog.selection().chooses(table)
@@ -95,21 +94,19 @@ public final class Interventions {
   /** The tables are taken to have their present definitions there, which each table map checks. */
   public Position setPosition(String gtids) throws InterruptedException {
     Position position = Position.after(GtidSet.parse(gtids).toString());
-    try {
-      source.chooseToStream(position);
-    } catch (ProblemException e) {
-      if (DEAD_ENDS.contains(e.problem().code())) {
-        throw new IllegalArgumentException(
-            "No source can stream from there: it must have executed all of that set, and have the binlog of all else.",
-            e);
-      }
-      throw e;
+    if (!canStreamFrom(position)) {
+      throw new IllegalArgumentException(
+          "No source can stream from there: it must have executed all of that set, and have the binlog of all else.");
     }
     Draft draft = amender.draft();
     String detail = "from %s to %s".formatted(draft.position().complete(), position.complete());
     draft.moveTo(position);
     // The dump may have brought rows with higher versions than the counter.
-    draft.catalog().live().forEach(live -> draft.prepare(live.definition(), "", live.copy()));
+    // A copy under way starts again, as its finished ranges may have been replaced.
+    Copy again = new Copy.Owed(position.complete());
+    for (Entry.Live live : draft.catalog().live()) {
+      draft.prepare(live.definition(), "", live.copy() instanceof Copy.None ? live.copy() : again);
+    }
     amender.commit(draft, "position set");
     amender.record(EventLog.Kind.POSITION_SET, detail);
     return position;
@@ -134,5 +131,23 @@ public final class Interventions {
     amender.commit(draft, "skip of " + gtid);
     amender.record(EventLog.Kind.SKIP, gtid.toString());
     return gtid;
+  }
+
+  /** A paused stream has no standing problem, so the source is asked as well. */
+  private boolean isStuck(Position position) {
+    return standing.filter(it -> DEAD_ENDS.contains(it.code())).isPresent()
+        || !canStreamFrom(position);
+  }
+
+  private boolean canStreamFrom(Position position) {
+    try {
+      source.chooseToStream(position);
+      return true;
+    } catch (ProblemException e) {
+      if (DEAD_ENDS.contains(e.problem().code())) {
+        return false;
+      }
+      throw e;
+    }
   }
 }

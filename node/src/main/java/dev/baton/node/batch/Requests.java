@@ -1,5 +1,6 @@
 package dev.baton.node.batch;
 
+import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.clickhouse.Fault;
 import java.time.Duration;
@@ -71,6 +72,11 @@ final class Requests {
         waiting.remove(request);
       }
     }
+  }
+
+  synchronized void refuse(Problem why) {
+    waiting.forEach(request -> request.answer().completeExceptionally(new ProblemException(why)));
+    waiting.clear();
   }
 
   synchronized void close() {

@@ -2,7 +2,6 @@ package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.BinlogReader;
@@ -90,7 +89,9 @@ final class Streamer {
     if (!events.isEmpty()) {
       lastEvent = System.nanoTime();
     }
-    if (batcher.complete().count() > before || now - lastEvent > 5 * BREAK_NANOS) {
+    // Silence alone proves nothing: MySQL may still be searching its binlog for the position.
+    if (batcher.complete().count() > before
+        || (events.isEmpty() && batcher.complete().containsAll(source.state().executed()))) {
       breaks.flowing();
     }
     return !breakDue || !interpreter.betweenTransactions() || (takeBreak() && !leftBehind());
@@ -131,14 +132,11 @@ final class Streamer {
   /** Pending batches can be rebuilt only from a server that has their transactions. */
   private void requireAll(GtidSet pending) {
     if (!source.state().executed().containsAll(pending)) {
-      try {
-        services.source().choose(pending);
-      } catch (ProblemException e) {
-        if (e.problem().code() == Code.SOURCE_LACKS_TRANSACTIONS) {
-          throw new Diverged("the source lacks " + pending.minus(source.state().executed()));
-        }
-        throw e;
+      if (services.source().lacks(pending)) {
+        throw new Diverged("the source lacks " + pending.minus(source.state().executed()));
       }
+      // Throws what is awaited, unless a server has caught up meanwhile.
+      services.source().choose(pending);
     }
   }
 }

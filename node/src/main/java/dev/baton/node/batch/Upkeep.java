@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -59,11 +60,8 @@ final class Upkeep {
     return !reports.isEmpty()
         || !outbox.ledger().refused().isEmpty()
         || services.settingsAreDue(head.catalog())
-        || head.catalog().live().stream()
-            .anyMatch(
-                live ->
-                    live.copy() instanceof Copy.Owed owed
-                        && complete.containsAll(GtidSet.parse(owed.after())));
+        || owed().values().stream()
+            .anyMatch(after -> complete.containsAll(after) || services.source().seemsToLack(after));
   }
 
   void run() throws InterruptedException {
@@ -73,12 +71,25 @@ final class Upkeep {
     Draft draft = amender.draft();
     List<CopyReports.Report> ended = reports.list();
     for (CopyReports.Report report : ended) {
-      if (head.catalog().copying(report.table(), report.copy())) {
-        report
-            .failure()
-            .ifPresentOrElse(draft::halt, () -> draft.setCopy(report.table(), new Copy.None()));
+      if (!head.catalog().copying(report.table(), report.copy())) {
+        continue;
+      }
+      if (report.end() instanceof CopyReports.End.Failed failed) {
+        draft.halt(failed.problem());
+      } else {
+        draft.setCopy(
+            report.table(),
+            report.end() instanceof CopyReports.End.Done ? new Copy.None() : owedFromNow());
       }
     }
+    // What a copy waits for may have been lost with its server. A later set is always as good.
+    owed()
+        .forEach(
+            (table, after) -> {
+              if (services.source().seemsToLack(after)) {
+                draft.setCopy(table, owedFromNow());
+              }
+            });
     draft.startDueCopies();
     amender.commit(draft, "copies began or ended, or a target refused rows");
     reports.remove(ended);
@@ -148,6 +159,21 @@ final class Upkeep {
     }
   }
 
+  /** What each copy that has not started waits for. */
+  private Map<TableId, GtidSet> owed() {
+    Map<TableId, GtidSet> waiting = new TreeMap<>();
+    for (Entry.Live live : head.catalog().live()) {
+      if (live.copy() instanceof Copy.Owed owed) {
+        waiting.put(live.id(), GtidSet.parse(owed.after()));
+      }
+    }
+    return waiting;
+  }
+
+  private Copy owedFromNow() {
+    return new Copy.Owed(amender.source(head.mark().position()).state().executed().toString());
+  }
+
   private static boolean isKnown(@Nullable Entry entry, Gtid transaction) {
     return entry != null
         && (!(entry instanceof Entry.Absent) || GtidSet.parse(entry.since()).contains(transaction));
@@ -156,6 +182,7 @@ final class Upkeep {
   private void adoptSettings() throws InterruptedException {
     Selection next = services.selection();
     Draft draft = amender.draft();
+    boolean purge = head.catalog().selection().archives() && !next.archives();
     draft.select(next);
     Survey survey = Survey.take(amender.source(draft.position()).server(), next::chooses);
     Copy owed = new Copy.Owed(survey.executed().toString());
@@ -165,7 +192,8 @@ final class Upkeep {
       if (entry instanceof Entry.Live live) {
         List<String> columns =
             Draft.sent(live.definition(), next).stream().map(Column::name).toList();
-        if (!live.layout().target().equals(next.target(table))
+        if (purge
+            || !live.layout().target().equals(next.target(table))
             || !live.layout().columns().equals(columns)) {
           draft.prepare(live.definition(), live.since(), owed);
         }

@@ -3,14 +3,25 @@ package dev.baton.node.catalog;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Copies that have ended, well or badly, and wait for an amendment to say so. */
 public final class CopyReports {
-  /** A {@code failure} halts the table. */
-  public record Report(TableId table, Copy.Running copy, Optional<Problem> failure) {}
+  /** How a copy ended. */
+  public sealed interface End {
+    /** The target equals the source. */
+    record Done() implements End {}
+
+    /** It read transactions that were then lost with their server, so it is owed again. */
+    record Spoilt() implements End {}
+
+    /** The table must halt. */
+    record Failed(Problem problem) implements End {}
+  }
+
+  /** One copy's end. */
+  public record Report(TableId table, Copy.Running copy, End end) {}
 
   private final Set<Report> reports = ConcurrentHashMap.newKeySet();
 

@@ -23,7 +23,8 @@ public final class Fault extends RuntimeException {
     MISSING(60, 81),
     /** These rows or this statement will never be taken: columns, types, constraints, throwIf. */
     REJECTED(
-        6, 8, 16, 36, 38, 41, 43, 44, 47, 53, 62, 69, 70, 72, 153, 321, 349, 395, 407, 469, 691);
+        6, 8, 10, 16, 27, 36, 38, 41, 43, 44, 46, 47, 48, 53, 62, 69, 70, 72, 117, 131, 153, 321,
+        349, 386, 395, 407, 469, 691);
 
     @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
     private final Set<Integer> codes;

@@ -131,11 +131,21 @@ public final class Prober implements AutoCloseable {
                 .formatted(other, replica),
             "List only the replicas of one shard in clickhouse.server.urls.");
       }
-    } else if (!found.identity().equals(known.identity())) {
+    } else if (!found.identity().equals(known.identity()) && isStill(other, known)) {
       throw new ProblemException(
           Code.CLICKHOUSE_MISCONFIGURED,
           "%s and %s are different servers that do not replicate".formatted(other, replica),
           "List one server, or give each a Keeper and the macro {replica}.");
+    }
+  }
+
+  /** The one server behind two addresses may have been replaced since the other last answered. */
+  private boolean isStill(Replica other, Capabilities known) {
+    try {
+      return Capabilities.of(group.server(other), TIMEOUT).identity().equals(known.identity());
+    } catch (Fault down) {
+      // It is compared with this one when it returns.
+      return false;
     }
   }
 

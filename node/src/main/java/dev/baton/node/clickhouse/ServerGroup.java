@@ -9,6 +9,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import dev.baton.node.config.TargetSettings.Acks;
+import dev.baton.node.util.Threads;
 import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -17,7 +18,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** Addresses of ClickHouse that hold the same data, with what is known of each. */
 public final class ServerGroup implements AutoCloseable {
@@ -130,6 +136,29 @@ public final class ServerGroup implements AutoCloseable {
           "CREATE DATABASE IF NOT EXISTS " + Sql.name(table.database()) + everywhere + engine);
     }
     server.define("CREATE TABLE IF NOT EXISTS " + Sql.name(table) + everywhere + " " + definition);
+  }
+
+  /**
+   * Makes a request, and gives it up with the replica's problem if that fails a probe meanwhile.
+   */
+  public <T> T await(Server server, Supplier<T> request) {
+    CompletableFuture<T> answer =
+        CompletableFuture.supplyAsync(request, work -> Threads.start("request", work));
+    while (true) {
+      try {
+        return answer.get(100, TimeUnit.MILLISECONDS);
+      } catch (TimeoutException notYet) {
+        Problem fault = replicas.fault(server.replica()).orElse(null);
+        if (fault != null) {
+          throw new ProblemException(fault, notYet);
+        }
+      } catch (ExecutionException e) {
+        throw Fault.of(server.replica(), e);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw Fault.of(server.replica(), e);
+      }
+    }
   }
 
   public static boolean exists(Server server, TableId table) {

@@ -1,7 +1,6 @@
 package dev.baton.node.copy;
 
 import dev.baton.coordinator.ledger.TableId;
-import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.CopyReports;
@@ -23,7 +22,7 @@ record CopyId(Term term, TableId table, Copy.Running copy) {
         .filter(now -> !now.ledger().paused() && now.catalog().copying(table, copy));
   }
 
-  void report(Optional<Problem> failure) {
-    term.reports().add(new CopyReports.Report(table, copy, failure));
+  void report(CopyReports.End end) {
+    term.reports().add(new CopyReports.Report(table, copy, end));
   }
 }

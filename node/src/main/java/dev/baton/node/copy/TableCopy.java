@@ -5,6 +5,7 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Committed;
+import dev.baton.node.catalog.CopyReports;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.source.GtidSet;
@@ -99,8 +100,7 @@ final class TableCopy {
       trouble = why;
       notBefore = System.nanoTime() + RETRY_NANOS;
     } else {
-      reported = true;
-      id.report(Optional.of(why));
+      report(new CopyReports.End.Failed(why));
     }
   }
 
@@ -127,11 +127,21 @@ final class TableCopy {
     if (known == null) {
       plan = new Plan(tools.log().read(entry.id(), id.copy()));
     } else if (known.progress().complete() && end(known.progress())) {
-      reported = true;
-      id.report(Optional.empty());
+      report(new CopyReports.End.Done());
+    } else if (isLost(GtidSet.parse(known.progress().seen()))) {
+      report(new CopyReports.End.Spoilt());
     } else {
       notBefore = System.nanoTime() + POLL_NANOS;
     }
+  }
+
+  private boolean isLost(GtidSet seen) {
+    return tools.source().seemsToLack(seen) && tools.source().lacks(seen);
+  }
+
+  private void report(CopyReports.End end) {
+    reported = true;
+    id.report(end);
   }
 
   /** Tells whether the copy is over. The order matters: catch up, settle, delete. */

@@ -7,7 +7,6 @@ import dev.baton.coordinator.io.Replicas;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.role.View;
 import dev.baton.node.source.GtidSet;
-import dev.baton.node.source.Source;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -38,10 +37,9 @@ final class Supervisor {
 
   /** Never blocks. */
   void round() {
-    Optional<Source.Choice> source = parts.source().lastBest(new GtidSet());
-    source.ifPresent(choice -> parts.lag().sample(choice.state()));
+    parts.source().lastBest(new GtidSet()).ifPresent(choice -> parts.lag().sample(choice.state()));
     boolean clickHouse = parts.clickHouse().outage().isEmpty();
-    boolean able = source.isPresent() && clickHouse;
+    boolean able = parts.source().outage().isEmpty() && clickHouse;
     parts.roster().setAble(able);
     handOverIfOutdone(able, clickHouse ? "MySQL" : "ClickHouse");
     log();

@@ -163,7 +163,7 @@ public final class Sink {
       return new Outcome.Known<>(new Verdict.Fenced());
     }
     if (fault.kind() == Fault.Kind.REJECTED
-        || (fault.kind() == Fault.Kind.MISSING && isGone(server, rows.layout.target()))) {
+        || (fault.kind() == Fault.Kind.MISSING && isGone(server, attempt))) {
       String lacking =
           attempt.token().isEmpty()
               ? ""
@@ -174,12 +174,17 @@ public final class Sink {
   }
 
   /**
-   * A table that only this replica lacks is brought to it; what else is missing is not the target.
+   * Whether the missing table is the target or one of its views', and is missing for good. What
+   * only this replica lacks may yet come; the target is brought to it.
    */
-  private boolean isGone(Server server, TableId target) {
-    return !ServerGroup.exists(server, target)
-        && !Spreader.bring(group, server, target)
-        && (!group.replicates() || group.healthy().size() == group.replicas().all().size());
+  private boolean isGone(Server server, Attempt attempt) {
+    // Fails if it is the ledger's table that is missing, which the next probe creates.
+    attempt.fence().ifPresent(server::select);
+    TableId target = attempt.rows().layout.target();
+    return !group.replicates()
+        || (!ServerGroup.exists(server, target)
+            && !Spreader.bring(group, server, target)
+            && group.healthy().size() == group.replicas().all().size());
   }
 
   static Problem rejected(TableId source, Fault fault, String consequence) {

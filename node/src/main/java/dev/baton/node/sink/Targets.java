@@ -59,8 +59,13 @@ public final class Targets {
         Long.parseLong(row.get(3)));
   }
 
-  /** Makes sure of a table's target. A problem that names the table is final; others pass. */
-  public Prepared prepare(TableDefinition source, TableId target, List<Column> columns) {
+  /**
+   * Makes sure of a table's target. A problem that names the table is final; others pass.
+   *
+   * @param foreign whether the stream has not been writing it until now
+   */
+  public Prepared prepare(
+      TableDefinition source, TableId target, List<Column> columns, boolean foreign) {
     Layout wanted = standardLayout(source, target, columns);
     Server server = group.active();
     Capabilities capabilities = group.capabilities(server.replica());
@@ -80,6 +85,9 @@ public final class Targets {
               source, List.of("it is not replicated, though the servers are"));
         }
         widenWindow(server, existing);
+      }
+      if (foreign && existing.engine().startsWith("Replicated")) {
+        requireWhole(target);
       }
       return new Prepared(layout, floor(source, existing, layout));
     } catch (Fault fault) {
@@ -106,12 +114,10 @@ public final class Targets {
   }
 
   public boolean holdsRowsBefore(Layout layout, Version start) {
-    return !group
-        .active()
-        .select(
+    return !scan(
+            group.active(),
             "SELECT 1 FROM %s WHERE %s LIMIT 1"
-                .formatted(Sql.name(layout.target()), before(layout, start)),
-            SCAN_TIMEOUT)
+                .formatted(Sql.name(layout.target()), before(layout, start)))
         .isEmpty();
   }
 
@@ -161,6 +167,25 @@ public final class Targets {
     }
   }
 
+  /** May take long, but not longer than its replica stays healthy. */
+  private List<List<String>> scan(Server server, String sql) {
+    return group.await(server, () -> server.select(sql, SCAN_TIMEOUT));
+  }
+
+  /** Rows that only an absent replica holds may have the highest versions of all. */
+  private void requireWhole(TableId target) {
+    String sql =
+        "SELECT 1 FROM system.replicas WHERE %s AND inserts_in_queue = 0 AND (log_pointer > log_max_index OR log_max_index = 0)"
+            .formatted(Sql.is(target, "table"));
+    if (group.healthy().stream().allMatch(server -> server.select(sql).isEmpty())) {
+      throw new ProblemException(
+          Code.CLICKHOUSE_UNREACHABLE,
+          "no reachable replica holds all rows of %s yet, so its highest version is unknown"
+              .formatted(target),
+          "Let the replicas catch up, and bring back any that is down.");
+    }
+  }
+
   private Version floor(TableDefinition source, ExistingTarget existing, Layout layout) {
     long highest = 0;
     for (Server server : group.replicates() ? group.healthy() : List.of(group.active())) {
@@ -168,7 +193,7 @@ public final class Targets {
         String sql =
             "SELECT max(%s) FROM %s"
                 .formatted(Sql.name(layout.versionColumn()), Sql.name(layout.target()));
-        for (List<String> row : server.select(sql, SCAN_TIMEOUT)) {
+        for (List<String> row : scan(server, sql)) {
           long found = Long.parseUnsignedLong(row.get(0));
           if (Long.compareUnsigned(found, HIGHEST_USABLE_VERSION) > 0) {
             throw existing.unsuitable(

@@ -1,14 +1,11 @@
 package dev.baton.node.source;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
-import com.github.shyiko.mysql.binlog.event.Event;
-import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
-import com.github.shyiko.mysql.binlog.event.EventType;
-import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.GtidTaggedEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
+import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.BufferSettings;
@@ -16,18 +13,20 @@ import dev.baton.node.config.SourceSettings;
 import dev.baton.node.util.Threads;
 import java.io.EOFException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.Socket;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * One connection to the binlog, through Debezium's client. The client logs in and reads packets,
- * and no more: it would swallow errors, box each value, and repeat rows when it reconnects. So
- * events are taken as raw bytes, and any failure ends the connection for good.
+ * One connection to the binlog. Debezium's client logs in and asks for the stream, and no more: it
+ * would swallow errors, box each value, and repeat rows when it reconnects. Events are taken from
+ * its connection as raw bytes, and any failure ends that connection for good.
  */
 public final class BinlogReader implements AutoCloseable {
   private static final Duration HEARTBEAT = Duration.ofMillis(500);
@@ -37,9 +36,6 @@ public final class BinlogReader implements AutoCloseable {
 
   private static final int HAND_OVER_BYTES = 256 << 10;
   private static final int BINLOG_ERROR = 1236;
-
-  /** One for the process, so that MySQL ends a connection that it has left behind. */
-  private static final long SERVER_ID = ThreadLocalRandom.current().nextLong(1L << 30, 1L << 32);
 
   private final MySqlServer server;
   private final int handOverEvents;
@@ -102,30 +98,69 @@ public final class BinlogReader implements AutoCloseable {
   private void read(String gtids) {
     SourceSettings settings = server.settings();
     Address address = server.address();
-    BinaryLogClient client =
-        new BinaryLogClient(
-            address.host(), address.port(), settings.user(), settings.password().reveal());
-    client.setServerId(SERVER_ID);
+    Client client = new Client(address, settings);
+    // MySQL ends the older of two connections with one id.
+    client.setServerId(ThreadLocalRandom.current().nextLong(1L << 30, 1L << 32));
     client.setKeepAlive(false);
     client.setHeartbeatInterval(HEARTBEAT.toMillis());
     client.setConnectTimeout(SILENCE.toMillis());
     client.setSSLMode(SSLMode.valueOf(settings.sslMode().name()));
     client.setBinlogFilename("");
     client.setGtidSet(gtids);
-    client.setEventDeserializer(new RawEvents());
     client.setSocketFactory(this::configuredSocket);
     client.registerLifecycleListener(
         new BinaryLogClient.AbstractLifecycleListener() {
           @Override
-          public void onCommunicationFailure(BinaryLogClient failed, Exception e) {
-            fail(e);
+          public void onConnect(BinaryLogClient connected) {
+            // Runs just before the client would begin to read.
+            pump(client.input());
+            throw new CancellationException();
           }
         });
     try {
       client.connect();
-      fail(new EOFException("it closed the connection"));
     } catch (IOException | RuntimeException e) {
       fail(e);
+    }
+  }
+
+  /** Returns only once the queue has failed. */
+  private void pump(InputStream in) {
+    Packets packets = new Packets(in);
+    EventFramer framer = new EventFramer(Runtime.getRuntime().maxMemory() / 8, this::gather);
+    try {
+      try {
+        while (true) {
+          packets.next();
+          requireEvent(packets);
+          int type = framer.read(packets);
+          boolean withinTransaction =
+              type == BinlogEvent.TABLE_MAP
+                  || (type >= BinlogEvent.WRITE_ROWS && type <= BinlogEvent.GTID);
+          if (BinlogEvent.isNoise(type) || (!withinTransaction && in.available() == 0)) {
+            handOver();
+          }
+        }
+      } catch (IOException | ProblemException e) {
+        // What came before the failure is good.
+        if (!gathered.isEmpty()) {
+          handOver();
+        }
+        fail(e);
+      }
+    } catch (InterruptedException closed) {
+      fail(closed);
+    }
+  }
+
+  private static void requireEvent(Packets message) throws IOException {
+    int marker = message.read();
+    if (marker == 0xFF) {
+      ErrorPacket error = new ErrorPacket(message.readAllBytes());
+      throw new ServerException(error.getErrorMessage(), error.getErrorCode(), error.getSqlState());
+    }
+    if (marker != 0) {
+      throw new EOFException("it ended the stream");
     }
   }
 
@@ -147,6 +182,10 @@ public final class BinlogReader implements AutoCloseable {
       queue.fail(problem);
     } else if (code == BINLOG_ERROR && String.valueOf(e.getMessage()).contains("purged")) {
       queue.fail(Source.purged(server, "the binlog that follows Baton's position"));
+    } else if (code == BINLOG_ERROR) {
+      queue.fail(
+          EventFramer.unreadable(
+              "MySQL at %s says: %s".formatted(server.address(), e.getMessage())));
     } else {
       queue.fail(server.problem(code, e));
     }
@@ -166,46 +205,14 @@ public final class BinlogReader implements AutoCloseable {
     gatheredBytes = 0;
   }
 
-  /** Takes each event for the queue, and shows the client one that it does nothing with. */
-  private final class RawEvents extends EventDeserializer {
-    private final EventFramer framer =
-        new EventFramer(Runtime.getRuntime().maxMemory() / 8, BinlogReader.this::gather);
-    private final Event nothing;
-
-    RawEvents() {
-      EventHeaderV4 header = new EventHeaderV4();
-      header.setEventType(EventType.UNKNOWN);
-      nothing = new Event(header, null);
+  /** Opens up the client's connection. */
+  private static final class Client extends BinaryLogClient {
+    Client(Address address, SourceSettings settings) {
+      super(address.host(), address.port(), settings.user(), settings.password().reveal());
     }
 
-    @Override
-    public Event nextEvent(ByteArrayInputStream in) throws IOException {
-      try {
-        int type = framer.read(in);
-        boolean withinTransaction =
-            type == BinlogEvent.TABLE_MAP
-                || (type >= BinlogEvent.WRITE_ROWS && type <= BinlogEvent.GTID);
-        if (BinlogEvent.isNoise(type) || (!withinTransaction && in.available() == 0)) {
-          handOver();
-        }
-        return nothing;
-      } catch (IOException | InterruptedException | RuntimeException e) {
-        // After any other exception than this one, the client would go on with the next event.
-        stop(e);
-        throw new EOFException();
-      }
-    }
-
-    /** What came before the failure is good, and is handed over first. */
-    private void stop(Exception cause) {
-      try {
-        if (!(cause instanceof InterruptedException) && !gathered.isEmpty()) {
-          handOver();
-        }
-      } catch (InterruptedException closed) {
-        Thread.currentThread().interrupt();
-      }
-      fail(cause);
+    InputStream input() {
+      return channel.getInputStream();
     }
   }
 }

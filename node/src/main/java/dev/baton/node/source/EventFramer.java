@@ -35,6 +35,13 @@ final class EventFramer {
     this.receiver = receiver;
   }
 
+  static ProblemException unreadable(String why) {
+    return new ProblemException(
+        Code.UNSUPPORTED_EVENT,
+        "the binlog can't be read: " + why,
+        "If that lasts, run \"baton resync --all\".");
+  }
+
   /** Reads exactly one event, and gives its type. */
   int read(InputStream in) throws IOException, InterruptedException {
     fill(in, header);
@@ -65,7 +72,7 @@ final class EventFramer {
       crc.update(header);
       crc.update(body);
       if (crc.getValue() != BinlogEvent.number(fill(in, trailer), 0, CHECKSUM)) {
-        throw new IOException("an event arrived with a wrong checksum");
+        throw unreadable("an event has a wrong checksum");
       }
     }
     if (type == BinlogEvent.TRANSACTION_PAYLOAD) {

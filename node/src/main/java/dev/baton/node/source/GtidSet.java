@@ -15,7 +15,7 @@ public final class GtidSet {
   private static final Pattern UUID_TEXT =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
   private static final Pattern TAG = Pattern.compile("[a-z_][a-z0-9_]{0,31}");
-  private static final Pattern RANGE = Pattern.compile("([1-9]\\d{0,17})(?:-([1-9]\\d{0,17}))?");
+  private static final Pattern RANGE = Pattern.compile("([1-9]\\d{0,18})(?:-([1-9]\\d{0,18}))?");
 
   /** For each origin, first to last number of ranges that neither overlap nor touch. */
   private final TreeMap<String, TreeMap<Long, Long>> origins = new TreeMap<>();

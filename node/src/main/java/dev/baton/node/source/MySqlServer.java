@@ -132,12 +132,31 @@ public final class MySqlServer {
       return new ServerState(
           GtidSet.parse(row.getString(1)),
           GtidSet.parse(row.getString(2)),
-          !row.getBoolean(3),
+          role(connection, row.getBoolean(3)),
           Duration.ofSeconds(row.getLong(4)),
           row.getInt(5) != 0,
           row.getLong(6),
           System.nanoTime());
     }
+  }
+
+  private static ServerState.Role role(Connection connection, boolean readOnly)
+      throws SQLException {
+    ServerState.Role role = readOnly ? ServerState.Role.STRANDED : ServerState.Role.PRIMARY;
+    try (PreparedStatement statement = connection.prepareStatement("SHOW REPLICA STATUS");
+        ResultSet channel = statement.executeQuery()) {
+      while (channel.next()) {
+        String receiving = channel.getString("Replica_IO_Running");
+        boolean applying = channel.getString("Replica_SQL_Running").equals("Yes");
+        if (applying && receiving.equals("Yes")) {
+          return ServerState.Role.REPLICA;
+        }
+        if (applying || !receiving.equals("No")) {
+          role = ServerState.Role.STRANDED;
+        }
+      }
+    }
+    return role;
   }
 
   /** Whether the server has executed these transactions, or does within a second. */

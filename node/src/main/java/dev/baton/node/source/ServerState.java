@@ -13,8 +13,22 @@ import java.time.Duration;
 public record ServerState(
     GtidSet executed,
     GtidSet purged,
-    boolean writable,
+    Role role,
     Duration retention,
     boolean foldsCase,
     long clockMicros,
-    long nanos) {}
+    long nanos) {
+  /** Where a server's transactions come from. */
+  public enum Role {
+    /** It is read-only, or still tries to replicate, and gets nothing now. */
+    STRANDED,
+    /** It replicates. */
+    REPLICA,
+    /** It takes writes and replicates nothing, so what it lacks it will never get. */
+    PRIMARY
+  }
+
+  boolean primary() {
+    return role == Role.PRIMARY;
+  }
+}

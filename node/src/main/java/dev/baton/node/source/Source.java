@@ -26,7 +26,7 @@ public final class Source implements AutoCloseable {
   /** Whichever is furthest; of equals, a primary before its replicas. */
   private static final Comparator<Choice> PREFERENCE =
       Comparator.comparing((Choice choice) -> choice.state().executed().count())
-          .thenComparing(choice -> choice.state().writable());
+          .thenComparing(choice -> choice.state().role());
 
   private final List<MySqlServer> servers;
   private final List<Thread> probes = new ArrayList<>();
@@ -53,11 +53,28 @@ public final class Source implements AutoCloseable {
     }
   }
 
-  /** Why no server answered when it was last asked; empty if one did. */
+  /** Why a server failed when it was last asked, unless another has new transactions to give. */
   public Optional<Problem> outage() {
-    return servers.stream().allMatch(server -> server.fault().isPresent())
-        ? servers.get(0).fault()
-        : Optional.empty();
+    return servers.stream()
+            .flatMap(server -> server.last().stream())
+            .anyMatch(state -> state.role() != ServerState.Role.STRANDED)
+        ? Optional.empty()
+        : servers.stream().flatMap(server -> server.fault().stream()).findFirst();
+  }
+
+  /** Whether, by the last answers, there is a primary and no server has all of these. */
+  public boolean seemsToLack(GtidSet gtids) {
+    return lastBest(gtids).isEmpty()
+        && servers.stream()
+            .flatMap(server -> server.last().stream())
+            .anyMatch(ServerState::primary);
+  }
+
+  /** Whether some of these transactions are gone for good with a server that was replaced. */
+  public boolean lacks(GtidSet gtids) {
+    List<Choice> answers = askAll(gtids, new ArrayList<>());
+    return best(answers, gtids).isEmpty()
+        && answers.stream().anyMatch(answer -> answer.state().primary());
   }
 
   /** The best of the servers by their last answers, among those that have all of {@code needed}. */
@@ -75,7 +92,8 @@ public final class Source implements AutoCloseable {
    */
   public Choice choose(GtidSet needed) {
     List<Problem> problems = new ArrayList<>();
-    return best(askAll(needed, problems), needed).orElseThrow(() -> lacking(needed, problems));
+    List<Choice> answers = askAll(needed, problems);
+    return best(answers, needed).orElseThrow(() -> lacking(needed, answers, problems));
   }
 
   /** As {@link #choose}, among the servers that still have the binlog that follows a position. */
@@ -84,7 +102,7 @@ public final class Source implements AutoCloseable {
     GtidSet needed = GtidSet.touchedAt(position);
     List<Problem> problems = new ArrayList<>();
     List<Choice> answers = askAll(needed, problems);
-    Choice any = best(answers, needed).orElseThrow(() -> lacking(needed, problems));
+    Choice any = best(answers, needed).orElseThrow(() -> lacking(needed, answers, problems));
     return best(
             answers.stream().filter(it -> complete.containsAll(it.state().purged())).toList(),
             needed)
@@ -142,22 +160,18 @@ public final class Source implements AutoCloseable {
     return answers.stream().filter(it -> it.state().executed().containsAll(needed)).max(PREFERENCE);
   }
 
-  /** A replica may yet catch up; a server that takes writes never will. */
-  private ProblemException lacking(GtidSet needed, List<Problem> problems) {
-    Choice behind = null;
-    for (MySqlServer server : servers) {
-      ServerState state = server.last().orElse(null);
-      if (state != null && (behind == null || state.writable())) {
-        behind = new Choice(server, state);
-      }
-    }
-    if (behind == null || (!behind.state().writable() && !problems.isEmpty())) {
+  /** A replica may yet catch up; a primary never will. */
+  private static ProblemException lacking(
+      GtidSet needed, List<Choice> answers, List<Problem> problems) {
+    Choice behind =
+        answers.stream().max(Comparator.comparing(it -> it.state().role())).orElse(null);
+    if (behind == null || (!behind.state().primary() && !problems.isEmpty())) {
       return new ProblemException(problems.get(0));
     }
     String message =
         "MySQL at %s lacks %s, which Baton has applied"
             .formatted(behind.server().address(), needed.minus(behind.state().executed()));
-    return behind.state().writable()
+    return behind.state().primary()
         ? new ProblemException(
             Code.SOURCE_LACKS_TRANSACTIONS,
             message,
