@@ -88,6 +88,11 @@ public final class Request {
     return new Request(via, method, target, headers, body);
   }
 
+  Request replacing(String part, String replacement) {
+    byte[] edited = new String(body, UTF_8).replace(part, replacement).getBytes(UTF_8);
+    return new Request(via, method, rawTarget, headers, edited);
+  }
+
   /** The request line and the headers, for a connection that serves this request alone. */
   String head() {
     StringBuilder head = new StringBuilder(method + " " + rawTarget + " HTTP/1.1\r\n");

@@ -49,6 +49,15 @@ public final class Traps implements AutoCloseable {
         new Trap(matcher, ALWAYS, (request, next) -> next.send(request.withParameters(edit))));
   }
 
+  /** Replaces a piece of SQL in every request that carries it in its body. */
+  public Trap replace(String sql, String replacement) {
+    return set(
+        new Trap(
+            Request.containing(sql),
+            ALWAYS,
+            (request, next) -> next.send(request.replacing(sql, replacement))));
+  }
+
   /** Only records the matching requests. */
   public Trap watch(Predicate<Request> matcher) {
     return set(new Trap(matcher, ALWAYS, (request, next) -> next.send(request)));

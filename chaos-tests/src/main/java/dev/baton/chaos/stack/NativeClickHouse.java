@@ -18,6 +18,7 @@ public final class NativeClickHouse {
         <users_config>%s</users_config>
         <zookeeper>%s</zookeeper>
         <keeper_map_path_prefix>/keeper_map</keeper_map_path_prefix>
+        <macros><shard>1</shard><replica>native</replica></macros>
       </clickhouse>
       """;
   private static final String USERS =
