@@ -131,7 +131,7 @@ final class Downloads {
     return Folders.cache().resolve("clickhouse-" + CLICKHOUSE);
   }
 
-  private static boolean isComplete(Path folder) {
+  static boolean isComplete(Path folder) {
     return Files.exists(folder.resolve(COMPLETE));
   }
 
