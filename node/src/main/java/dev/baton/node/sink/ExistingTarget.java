@@ -21,10 +21,12 @@ import java.util.regex.Pattern;
 record ExistingTarget(
     TableId id, String engine, String engineFull, String sortingKey, Map<String, Field> fields) {
   /** {@code computed} is MATERIALIZED or ALIAS; {@code inKey} is the sorting or partition key. */
-  record Field(String type, boolean computed, boolean inKey) {}
+  record Field(String type, boolean computed, boolean inKey, String defaultExpression) {}
 
   private static final Pattern WINDOW =
       Pattern.compile("non_replicated_deduplication_window = (\\d+)");
+  private static final Pattern UNSTEADY =
+      Pattern.compile("(?i)\\b(now|today|yesterday|rand\\w*|generateUUID\\w*|hostName|uptime)\\(");
   private static final Pattern NO_REPLICATED_WINDOW =
       Pattern.compile("\\breplicated_deduplication_window = 0\\b");
 
@@ -40,9 +42,11 @@ record ExistingTarget(
     for (List<String> row :
         server.select(
             "SELECT name, type, default_kind IN ('MATERIALIZED', 'ALIAS'),"
-                + " is_in_sorting_key OR is_in_partition_key FROM system.columns WHERE "
+                + " is_in_sorting_key OR is_in_partition_key, default_expression FROM system.columns WHERE "
                 + Sql.is(id, "table"))) {
-      fields.put(row.get(0), new Field(row.get(1), row.get(2).equals("1"), row.get(3).equals("1")));
+      fields.put(
+          row.get(0),
+          new Field(row.get(1), row.get(2).equals("1"), row.get(3).equals("1"), row.get(4)));
     }
     List<String> table = tables.get(0);
     return Optional.of(new ExistingTarget(id, table.get(0), table.get(1), table.get(2), fields));
@@ -94,6 +98,14 @@ record ExistingTarget(
             flaws.add("it is sorted or partitioned by " + name + ", which is not from the source");
           } else if (field.inKey()) {
             identity.add(name);
+          }
+          // Without tokens, a repeated block is known only by the checksum of all its columns.
+          if (!modern
+              && !wanted.columns().contains(name)
+              && UNSTEADY.matcher(field.defaultExpression()).find()) {
+            flaws.add(
+                "its column %s differs on each attempt, so this old server would take a repeated insert twice"
+                    .formatted(name));
           }
         });
     if (NO_REPLICATED_WINDOW.matcher(engineFull).find() || (!modern && !replicated())) {

@@ -39,13 +39,13 @@ class ExistingTargetTest {
       new TreeMap<>(
           Map.of(
               KEY,
-              new Field("Int64", false, true),
+              new Field("Int64", false, true, ""),
               "day",
-              new Field("Date32", false, true),
+              new Field("Date32", false, true, ""),
               "ver",
-              new Field("UInt64", false, false),
+              new Field("UInt64", false, false, ""),
               "gone",
-              new Field("UInt8", false, false)));
+              new Field("UInt8", false, false, "")));
 
   @Test
   void takesItsOwnColumnsAndKeysFromTheTable() {
@@ -71,8 +71,8 @@ class ExistingTargetTest {
 
   @Test
   void namesEveryWayInWhichRowsWouldBeLost() {
-    fields.put(KEY, new Field("Int16", false, true));
-    fields.put("loaded", new Field("DateTime", false, true));
+    fields.put(KEY, new Field("Int16", false, true, ""));
+    fields.put("loaded", new Field("DateTime", false, true, ""));
     fields.remove("day");
 
     assertThatThrownBy(
