@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -69,12 +70,12 @@ public record Capabilities(
     return replication != Replication.NONE;
   }
 
-  /** The engine of a new table in the ReplacingMergeTree family, replicated if the server is. */
-  public String replacingEngine(TableId table, List<String> columns) {
+  /** With {@code pathOf}, a replicated engine names that table's path in Keeper. */
+  String replacingEngine(Optional<TableId> pathOf, List<String> columns) {
     List<String> arguments = new ArrayList<>();
-    if (replication == Replication.ENGINES) {
+    if (replication == Replication.ENGINES && pathOf.isPresent()) {
       String root = shard.isEmpty() ? "/clickhouse/baton/" : "/clickhouse/baton/{shard}/";
-      arguments.add(Sql.text(root + Sql.path(table)));
+      arguments.add(Sql.text(root + Sql.path(pathOf.get())));
       arguments.add(Sql.text("{replica}"));
     }
     columns.forEach(column -> arguments.add(Sql.name(column)));

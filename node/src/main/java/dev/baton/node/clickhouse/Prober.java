@@ -9,12 +9,14 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** Keeps the health of a group's replicas up to date, with a thread for each. */
 public final class Prober implements AutoCloseable {
@@ -30,7 +32,7 @@ public final class Prober implements AutoCloseable {
 
   private final ServerGroup group;
   private final Consumer<Server> prepare;
-  private final Predicate<TableId> written;
+  private final Supplier<Set<TableId>> written;
   private final List<Thread> threads = new ArrayList<>();
   private final CountDownLatch firstRound;
 
@@ -40,7 +42,7 @@ public final class Prober implements AutoCloseable {
    * @param prepare run on a replica before it is put to use, also after each failure
    * @param written the tables whose state counts for a replica's health
    */
-  public Prober(ServerGroup group, Consumer<Server> prepare, Predicate<TableId> written) {
+  public Prober(ServerGroup group, Consumer<Server> prepare, Supplier<Set<TableId>> written) {
     this.group = group;
     this.prepare = prepare;
     this.written = written;
@@ -85,9 +87,11 @@ public final class Prober implements AutoCloseable {
         admit(server, Capabilities.of(server, TIMEOUT));
         prepare.accept(server);
       }
-      checkTables(server);
-      if ((returning || round % COUNT_EVERY == 0) && group.capabilities(replica).replicates()) {
-        countReplicas(server);
+      Set<TableId> tables = written.get();
+      Set<TableId> replicated = checkTables(server, tables);
+      if (!replicated.isEmpty()
+          && (round % COUNT_EVERY == 0 || !group.counts().hasCounted(replicated))) {
+        group.counts().count(server, tables);
       }
       if (returning) {
         group.replicas().healthy(replica);
@@ -100,23 +104,28 @@ public final class Prober implements AutoCloseable {
   }
 
   private void admit(Server server, Capabilities found) {
-    for (String cluster : group.cluster().stream().toList()) {
-      String shards =
-          server.value(
-              "SELECT uniqExact(shard_num) FROM system.clusters WHERE cluster = "
-                  + Sql.text(cluster));
-      if (!shards.equals("1")) {
-        throw new ProblemException(
-            Code.CLICKHOUSE_MISCONFIGURED,
-            "the cluster %s has %s shards on %s, and Baton writes to exactly one"
-                .formatted(cluster, shards, server.replica()),
-            "Set clickhouse.cluster to a cluster of one shard, or leave it out.");
-      }
-    }
+    group.cluster().ifPresent(cluster -> checkCluster(server, cluster));
     synchronized (group.known()) {
       group.known().forEach((other, known) -> compare(server.replica(), found, other, known));
       group.known().put(server.replica(), found);
     }
+  }
+
+  private void checkCluster(Server server, String cluster) {
+    List<List<String>> shardOfEachHost =
+        server.select(
+            "SELECT shard_num FROM system.clusters WHERE cluster = " + Sql.text(cluster), TIMEOUT);
+    int shards = Set.copyOf(shardOfEachHost).size();
+    if (shards != 1) {
+      throw new ProblemException(
+          Code.CLICKHOUSE_MISCONFIGURED,
+          shards == 0
+              ? "ClickHouse at %s knows no cluster %s".formatted(server.replica(), cluster)
+              : "the cluster %s has %d shards on %s, and Baton writes to exactly one"
+                  .formatted(cluster, shards, server.replica()),
+          "Set clickhouse.cluster to a cluster of one shard from system.clusters, or leave it out.");
+    }
+    group.setClusterSize(shardOfEachHost.size());
   }
 
   private void compare(Replica replica, Capabilities found, Replica other, Capabilities known) {
@@ -149,18 +158,20 @@ public final class Prober implements AutoCloseable {
     }
   }
 
-  private void checkTables(Server server) {
+  /** Throws if the server is unfit; else gives those of the tables that it replicates. */
+  private Set<TableId> checkTables(Server server, Set<TableId> tables) {
+    Set<TableId> replicated = new HashSet<>();
     long lag = 0;
-    for (List<String> row :
-        server.select(
-            "SELECT database, table, is_readonly, absolute_delay FROM system.replicas"
-                + " WHERE is_readonly OR absolute_delay > 0",
-            TIMEOUT)) {
+    // None of these columns makes the server ask Keeper.
+    String sql =
+        "SELECT database, table, is_readonly OR is_session_expired, absolute_delay FROM system.replicas";
+    for (List<String> row : server.select(sql, TIMEOUT)) {
       TableId table = new TableId(row.get(0), row.get(1));
-      if (written.test(table)) {
+      if (tables.contains(table)) {
         if (!row.get(2).equals("0")) {
           throw unfit(server, "holds %s read-only".formatted(table));
         }
+        replicated.add(table);
         lag = Math.max(lag, Long.parseLong(row.get(3)));
       }
     }
@@ -174,14 +185,7 @@ public final class Prober implements AutoCloseable {
                         && group.lagSeconds(other) <= MAX_LAG_SECONDS)) {
       throw unfit(server, "is %d s behind the other replicas".formatted(lag));
     }
-  }
-
-  private void countReplicas(Server server) {
-    server.select("SELECT database, table, total_replicas FROM system.replicas").stream()
-        .filter(row -> written.test(new TableId(row.get(0), row.get(1))))
-        .mapToInt(row -> Integer.parseInt(row.get(2)))
-        .max()
-        .ifPresent(count -> group.setReplicaCount(Math.max(count, group.replicas().all().size())));
+    return replicated;
   }
 
   private static ProblemException unfit(Server server, String what) {

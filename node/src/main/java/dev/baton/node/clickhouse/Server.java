@@ -83,18 +83,12 @@ public final class Server implements AutoCloseable {
     send(sql, requestTimeout, Map.of());
   }
 
-  /**
-   * Runs DDL. With ON CLUSTER, a replica that is down runs it later, and is not waited for long.
-   */
-  void define(String sql) {
+  /** Runs DDL with ON CLUSTER. Hosts that fail it, or are down and run it later, are no error. */
+  void enqueue(String sql) {
     send(
         sql,
         requestTimeout,
-        sql.contains(" ON CLUSTER ")
-            ? Map.of(
-                "distributed_ddl_task_timeout", "5",
-                "distributed_ddl_output_mode", "null_status_on_timeout")
-            : Map.of());
+        Map.of("distributed_ddl_task_timeout", "5", "distributed_ddl_output_mode", "never_throw"));
   }
 
   /**

@@ -6,9 +6,9 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Capabilities.Replication;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
-import dev.baton.node.config.TargetSettings.Acks;
 import dev.baton.node.util.Threads;
 import java.net.URI;
 import java.util.LinkedHashMap;
@@ -28,24 +28,25 @@ import java.util.function.Supplier;
 /** Addresses of ClickHouse that hold the same data, with what is known of each. */
 public final class ServerGroup implements AutoCloseable {
   private final Servers login;
-  private final Acks acks;
+  private final Quorum quorum;
   private final Optional<String> cluster;
   private final Map<Replica, Server> servers = new LinkedHashMap<>();
   private final Replicas replicas;
   private final Map<Replica, Capabilities> capabilities = new ConcurrentHashMap<>();
   private final Map<Replica, Long> lagSeconds = new ConcurrentHashMap<>();
-  private volatile int replicaCount;
+  private volatile int clusterSize;
+  private volatile List<Problem> lacking = List.of();
 
   public ServerGroup(Servers login, TargetSettings settings) {
     this.login = login;
-    this.acks = settings.acks();
+
     this.cluster = login.equals(settings.servers()) ? settings.cluster() : Optional.empty();
     for (URI url : login.urls()) {
       Replica replica = new Replica(url.toString());
       servers.put(replica, new Server(replica, login, settings));
     }
     this.replicas = new Replicas(List.copyOf(servers.keySet()));
-    this.replicaCount = servers.size();
+    this.quorum = new Quorum(settings.acks(), this::expectedReplicas);
     for (Replica replica : replicas.all()) {
       replicas.failed(
           replica,
@@ -101,21 +102,33 @@ public final class ServerGroup implements AutoCloseable {
     return lagSeconds.getOrDefault(replica, 0L);
   }
 
-  /** How many replicas must hold an insert; 1 means no quorum. */
-  public int quorum(Replica via) {
-    return capabilities(via).replication() == Capabilities.Replication.ENGINES
-        ? quorum(acks, replicaCount)
+  /** How many replicas must hold an insert into a table; 1 means no quorum. May ask the server. */
+  public int quorum(Replica via, TableId table) {
+    return capabilities(via).replication() == Replication.ENGINES
+        ? quorum.of(server(via), table)
         : 1;
   }
 
-  /** Two replicas can't both form a quorum and outlive the loss of one, so auto starts at three. */
-  static int quorum(Acks acks, int replicas) {
-    return switch (acks) {
-      case ONE -> 1;
-      case AUTO -> replicas < 3 ? 1 : replicas / 2 + 1;
-      case QUORUM -> replicas / 2 + 1;
-      case ALL -> replicas;
-    };
+  /** Whether replicated tables are written without a quorum. */
+  public boolean lacksQuorum() {
+    return capabilities.values().stream().anyMatch(it -> it.replication() == Replication.ENGINES)
+        && quorum.isLacking();
+  }
+
+  /** The tables that the {@link Spreader} last failed to bring to a replica. */
+  public List<Problem> lackingTables() {
+    return lacking;
+  }
+
+  /** The engine of a new table in the ReplacingMergeTree family, replicated if the server is. */
+  public String replacingEngine(Server server, TableId table, List<String> columns) {
+    Capabilities known = capabilities(server.replica());
+    // A database that replicates chooses its tables' paths itself, and refuses ours.
+    return known.replacingEngine(
+        known.replicates() && replicatesDdl(server, table.database())
+            ? Optional.empty()
+            : Optional.of(table),
+        columns);
   }
 
   /**
@@ -128,14 +141,28 @@ public final class ServerGroup implements AutoCloseable {
     if (exists(server, table)) {
       return;
     }
-    String everywhere = cluster.map(name -> " ON CLUSTER " + Sql.name(name)).orElse("");
-    String engine = capabilities(server.replica()).replicates() ? "" : " ENGINE = Atomic";
-    String database = Sql.text(table.database());
-    if (server.value("SELECT count() FROM system.databases WHERE name = " + database).equals("0")) {
-      server.define(
-          "CREATE DATABASE IF NOT EXISTS " + Sql.name(table.database()) + everywhere + engine);
+    // A database that replicates refuses ON CLUSTER.
+    Optional<String> everywhere = cluster.filter(name -> !replicatesDdl(server, table.database()));
+    if (databaseEngine(server, table.database()).isEmpty()) {
+      String engine = capabilities(server.replica()).replicates() ? "" : "ENGINE = Atomic";
+      define(server, everywhere, "DATABASE", Sql.name(table.database()), engine);
     }
-    server.define("CREATE TABLE IF NOT EXISTS " + Sql.name(table) + everywhere + " " + definition);
+    define(server, everywhere, "TABLE", Sql.name(table), definition);
+  }
+
+  /** Whether a database itself brings each statement to all its replicas. */
+  static boolean replicatesDdl(Server server, String database) {
+    return databaseEngine(server, database)
+        .filter(Set.of("Replicated", "Shared")::contains)
+        .isPresent();
+  }
+
+  static Optional<String> databaseEngine(Server server, String database) {
+    return server
+        .select("SELECT engine FROM system.databases WHERE name = " + Sql.text(database))
+        .stream()
+        .map(row -> row.get(0))
+        .findFirst();
   }
 
   /**
@@ -179,8 +206,31 @@ public final class ServerGroup implements AutoCloseable {
     lagSeconds.put(replica, seconds);
   }
 
-  void setReplicaCount(int count) {
-    replicaCount = count;
+  Quorum counts() {
+    return quorum;
+  }
+
+  void setClusterSize(int hosts) {
+    clusterSize = hosts;
+  }
+
+  void setLackingTables(List<Problem> problems) {
+    lacking = List.copyOf(problems);
+  }
+
+  /** Addresses that have not answered count as servers of their own. */
+  private int expectedReplicas() {
+    List<String> identities = capabilities.values().stream().map(Capabilities::identity).toList();
+    return Math.max(
+        clusterSize, servers.size() - identities.size() + Set.copyOf(identities).size());
+  }
+
+  private static void define(
+      Server server, Optional<String> cluster, String kind, String name, String rest) {
+    String head = "CREATE " + kind + " IF NOT EXISTS " + name;
+    cluster.ifPresent(all -> server.enqueue(head + " ON CLUSTER " + Sql.name(all) + " " + rest));
+    // The queue may not have reached even this server, and it keeps its errors to itself.
+    server.execute(head + " " + rest);
   }
 
   @Override

@@ -75,10 +75,7 @@ final class ClickHouse implements AutoCloseable {
   void start() throws InterruptedException {
     for (ServerGroup group : groups.values()) {
       probers.add(
-          new Prober(
-              group,
-              server -> createOwnTables(group, server),
-              table -> written(group).contains(table)));
+          new Prober(group, server -> createOwnTables(group, server), () -> written(group)));
     }
     for (Prober prober : probers) {
       prober.checkFirstRound(FIRST_ANSWER);

@@ -4,7 +4,6 @@ import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
-import dev.baton.node.clickhouse.Capabilities;
 import dev.baton.node.clickhouse.ServerGroup;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -33,14 +32,8 @@ final class Notices {
               "The old settings stay in force until every live node has the new ones."));
     }
     ServerGroup targets = parts.clickHouse().targetServers;
-    if (targets
-        .replicas()
-        .active()
-        .filter(
-            via ->
-                targets.capabilities(via).replication() == Capabilities.Replication.ENGINES
-                    && targets.quorum(via) == 1)
-        .isPresent()) {
+    notices.addAll(targets.lackingTables());
+    if (targets.lacksQuorum()) {
       notices.add(
           Problem.of(
               Code.NO_QUORUM,

@@ -145,7 +145,10 @@ public final class Sink {
               InsertStatement.into(rows.layout, attempt.fence(), capabilities),
               queryId,
               InsertStatement.settings(
-                  rows.count, attempt.token(), group.quorum(via), capabilities),
+                  rows.count,
+                  attempt.token(),
+                  group.quorum(via, rows.layout.target()),
+                  capabilities),
               rows.bytes,
               rows.length);
       inserts.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);

@@ -73,7 +73,7 @@ public final class Targets {
       if (!ServerGroup.exists(server, target)
           && !Spreader.bring(group, server, target)
           && capabilities.modern()) {
-        group.create(server, target, definition(wanted, capabilities));
+        group.create(server, target, definition(wanted, server));
       }
       ExistingTarget existing =
           ExistingTarget.read(server, target)
@@ -85,6 +85,11 @@ public final class Targets {
               source, List.of("it is not replicated, though the servers are"));
         }
         widenWindow(server, existing);
+      } else if (Spreader.paths(group, target).size() > 1) {
+        throw existing.unsuitable(
+            source,
+            List.of(
+                "the replicas keep it under different paths in Keeper, so it does not replicate"));
       }
       if (foreign && existing.engine().startsWith("Replicated")) {
         requireWhole(target);
@@ -142,7 +147,7 @@ public final class Targets {
     return taken.contains(name) ? free("_" + name, taken) : name;
   }
 
-  private static String definition(Layout layout, Capabilities server) {
+  private String definition(Layout layout, Server server) {
     StringJoiner columns = new StringJoiner(", ");
     for (int i = 0; i < layout.columns().size(); i++) {
       columns.add(Sql.name(layout.columns().get(i)) + " " + layout.types().get(i));
@@ -152,10 +157,12 @@ public final class Targets {
     return "(%s) ENGINE = %s ORDER BY (%s)%s"
         .formatted(
             columns,
-            server.replacingEngine(
-                layout.target(), List.of(layout.versionColumn(), layout.deletedColumn())),
+            group.replacingEngine(
+                server, layout.target(), List.of(layout.versionColumn(), layout.deletedColumn())),
             Sql.names(layout.identity()),
-            server.replicates() ? "" : " SETTINGS non_replicated_deduplication_window = " + WINDOW);
+            group.capabilities(server.replica()).replicates()
+                ? ""
+                : " SETTINGS non_replicated_deduplication_window = " + WINDOW);
   }
 
   private static void widenWindow(Server server, ExistingTarget target) {

@@ -70,7 +70,7 @@ final class Jdbc {
   /** Adds a row through the replica in use, under the same quorum as the targets' rows. */
   void append(TableId table, Map<String, Object> row) {
     Replica via = group.active().replica();
-    int quorum = group.quorum(via);
+    int quorum = group.quorum(via, table);
     update(
         via,
         insert(table, row, quorum > 1 ? " SETTINGS insert_quorum = " + quorum : ""),
