@@ -144,6 +144,8 @@ final class Catalog {
           Fault.of("full-load", "10 minutes at full load", STAYS, Loads::fullLoad)
               .onItsOwnCluster(cluster -> {})
               .takingMinutes(),
+          new ReplicatedClickHouse(),
+          new SourcePromoted(),
           new Soak(SHARED));
 
   private Catalog() {}

@@ -1,0 +1,72 @@
+package dev.baton.chaos.replicas;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.check.Checker;
+import dev.baton.chaos.check.Comparison;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.stack.MySqlReplica;
+import dev.baton.chaos.stack.NativeStack;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.workload.SteadyWriter;
+import dev.baton.v1.Status;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** The drill {@code source-promoted} covers a replica that has everything; this one doesn't. */
+@ExtendWith(Servers.class)
+class SourceReplacedIT {
+  private static final String CODE = "SOURCE_LACKS_TRANSACTIONS";
+
+  @Test
+  void aPromotedReplicaThatLacksAppliedTransactionsHaltsUntilAResync(Stack stack) {
+    assumeTrue(stack instanceof NativeStack, "A second MySQL needs the native stack");
+    try (MySqlReplica replica = MySqlReplica.start((NativeStack) stack);
+        Cluster cluster = new Cluster(stack, "source_replaced", 2).expectError(CODE);
+        SteadyWriter writer = SteadyWriter.create(stack.mysql(), cluster.name(), 100, 1)) {
+      cluster.set(
+          "database.hostname",
+          stack.mysql().server().address() + "," + replica.mysql().server().address());
+      replica.awaitCaughtUp();
+      cluster.start();
+      replica.stopReplicating();
+      writer.write(30);
+      String applied = cluster.awaitCaughtUp().getPosition().getGtids();
+
+      stack.mysql().server().kill();
+
+      // A read-only replica may yet catch up.
+      assertThat(cluster.awaitProblem("SOURCE_UNREACHABLE").getState())
+          .isEqualTo(Status.State.WAITING);
+
+      replica.promote();
+      writer.moveTo(replica.mysql());
+      writer.start().awaitMore(50);
+
+      Status halted = cluster.awaitProblem(CODE);
+      assertThat(halted.getState()).isEqualTo(Status.State.HALTED);
+      assertThat(halted.getPosition().getGtids()).isEqualTo(applied);
+      assertThat(halted.getProblemsList())
+          .anyMatch(
+              problem ->
+                  problem.getCode().equals(CODE) && problem.getFix().contains("resync --all"));
+      Checker checker = new Checker(replica.mysql(), stack.clickhouse());
+      assertThat(checker.compare(cluster.name()))
+          .extracting(Comparison::stray)
+          .allMatch(stray -> stray > 0);
+
+      cluster.baton("resync", "--all").expect(0);
+
+      cluster.awaitCaughtUp(replica.mysql());
+      writer.awaitMore(50);
+      writer.stop();
+      assertThat(cluster.awaitCaughtUp(replica.mysql()).getProblemsList()).isEmpty();
+      checker.requireEqual(cluster.name());
+    } finally {
+      stack.heal();
+      stack.dropDatabase("source_replaced");
+    }
+  }
+}
