@@ -1,4 +1,4 @@
--- case: An ALTER halts its own table and no other, also under a later leader, and a resync brings it back.
+-- case: An ALTER halts its own table and no other, also under a later leader, and a resync brings it back once the target is altered to match.
 CREATE TABLE altered (id INT PRIMARY KEY, n INT NOT NULL);
 CREATE TABLE other (id INT PRIMARY KEY);
 INSERT INTO altered VALUES (1, 10), (2, 20);
@@ -13,6 +13,9 @@ INSERT INTO other VALUES (2);
 -- check: SELECT id FROM app.other FINAL ORDER BY id => 1 / 2
 -- check: SELECT id, n FROM app.altered FINAL ORDER BY id => 1	10 / 2	20
 -- problem: SCHEMA_CHANGED
+-- step: baton resync app.altered => 1
+-- problem: TARGET_UNSUITABLE
+-- clickhouse: ALTER TABLE app.altered ADD COLUMN IF NOT EXISTS note String
 -- step: baton resync app.altered
 UPDATE altered SET n = 11 WHERE id = 1;
 -- check: SELECT id, note, n FROM app.altered FINAL ORDER BY id => 1	old	11 / 3	new	30

@@ -48,7 +48,9 @@ final class ColumnReader {
           case TEXT -> "CONVERT(%s USING utf8mb4)";
           case SPATIAL -> "SUBSTRING(CAST(%s AS BINARY), 5)";
         };
-    return "CAST(" + value.formatted(MySql.quote(column.name())) + " AS BINARY)";
+    String expression = value.formatted(MySql.quote(column.name()));
+    // A cast would cut a double's text to 22 characters, and with it the last digit of some.
+    return kind == SourceColumn.Kind.FLOAT ? expression : "CAST(" + expression + " AS BINARY)";
   }
 
   String targetExpression() {
