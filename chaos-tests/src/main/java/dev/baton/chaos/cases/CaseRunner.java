@@ -29,7 +29,8 @@ public final class CaseRunner {
   public static void run(Stack stack, Case script) {
     String name = "case_" + script.name().replaceFirst("\\.sql$", "").replaceAll("\\W", "_");
     stack.mysql().execute("CREATE DATABASE " + PREFIX);
-    try (Cluster cluster = new Cluster(stack, name).set("database.include.list", PREFIX + ".*")) {
+    try (Cluster cluster =
+        new Cluster(stack, name, nodesFor(script)).set("database.include.list", PREFIX + ".*")) {
       CaseRunner runner = new CaseRunner(cluster);
       for (Case.Item item : script.items()) {
         runner.at(script.name() + ":" + item.line(), () -> runner.apply(item));
@@ -39,6 +40,17 @@ public final class CaseRunner {
       stack.heal();
       cleanUp(stack);
     }
+  }
+
+  /** Followers take part in nothing but a change of leader, and each takes seconds to start. */
+  private static int nodesFor(Case script) {
+    return script.items().stream()
+            .anyMatch(
+                item ->
+                    item.kind() == Case.Kind.STEP
+                        && item.text().matches(".*(leader|switchover|stop).*"))
+        ? 3
+        : 1;
   }
 
   private void at(String place, Runnable action) {

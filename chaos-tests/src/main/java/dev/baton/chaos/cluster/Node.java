@@ -113,7 +113,9 @@ public final class Node {
         new ArrayList<>(
             List.of("run", "--config", cluster.configFile().toString(), "--node-id", id));
     settings.forEach((key, value) -> arguments.addAll(List.of("--set", key + "=" + value)));
-    child = Launcher.start(id, folder, arguments, cluster.environment(environment), log.file(), log.file());
+    child =
+        Launcher.start(
+            id, folder, arguments, cluster.environment(environment), log.file(), log.file());
   }
 
   /** Sends SIGTERM, waits, and fails unless it exits with 0. */
