@@ -31,9 +31,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The operators' commands, as the leader carries them out. */
 final class NodeOperations implements Operations {
+  private static final Logger LOG = LoggerFactory.getLogger(NodeOperations.class);
+
   private static final Duration POLL = Duration.ofMillis(20);
   private static final int MAX_RUNNING = 64;
 
@@ -124,6 +128,7 @@ final class NodeOperations implements Operations {
                     now.epoch(),
                     paused ? EventLog.Kind.PAUSE : EventLog.Kind.RESUME,
                     "by an operator");
+            storeEvents();
           }
           await(() -> Optional.of(ledger()).filter(it -> !it.paused() || it.pending().isEmpty()));
         });
@@ -196,7 +201,9 @@ final class NodeOperations implements Operations {
     CompletableFuture<T> answer =
         parts.feeds().current().orElseThrow(this::notLeader).request(intervention);
     try {
-      return answer.get();
+      T result = answer.get();
+      storeEvents();
+      return result;
     } catch (CancellationException e) {
       throw notLeader();
     } catch (ExecutionException e) {
@@ -210,6 +217,16 @@ final class NodeOperations implements Operations {
           String.valueOf(Objects.requireNonNull(e.getCause()).getMessage()));
     } finally {
       answer.cancel(false);
+    }
+  }
+
+  /** Before the answer, so that the history has a command even if its leader dies right after. */
+  private void storeEvents() {
+    try {
+      parts.clickHouse().events.flush();
+    } catch (Fault | ProblemException e) {
+      // The command has taken effect, so it must not fail. The chores store its event later.
+      LOG.debug("The history is put off: {}", e.getMessage());
     }
   }
 
