@@ -1,0 +1,200 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Request;
+import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.v1.PauseRequest;
+import dev.baton.v1.Problem;
+import dev.baton.v1.ResumeRequest;
+import dev.baton.v1.Status;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A position that is unusual, or that the source or the ledger no longer bears out. */
+@ExtendWith(Servers.class)
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+class PositionIT {
+  private final Scene scene;
+  private final Cluster cluster;
+  private final MySql mysql;
+
+  PositionIT(Stack stack) {
+    scene = new Scene(stack, "positions", 1);
+    cluster = scene.cluster;
+    mysql = stack.mysql();
+  }
+
+  @BeforeAll
+  void create() {
+    scene.mysql(
+        "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n INT)", "INSERT INTO t VALUES ()");
+  }
+
+  @BeforeEach
+  void start() {
+    cluster.start();
+  }
+
+  @AfterAll
+  void stop() {
+    try {
+      scene.close();
+    } finally {
+      // Other tests read this server with tools that don't know tagged GTIDs.
+      mysql.execute("RESET BINARY LOGS AND GTIDS");
+    }
+  }
+
+  @Test
+  void taggedGtidsStreamAndSurviveARestart() {
+    String tagged =
+        scene.transaction("SET gtid_next = 'AUTOMATIC:blue'", "INSERT INTO t VALUES ()");
+    assertThat(scene.requireEqual("t").getPosition().getGtids()).contains(":blue:");
+    long version = Long.parseLong(scene.ledger("version"));
+
+    cluster.stop();
+    scene.mysql("SET gtid_next = 'AUTOMATIC:blue'", "INSERT INTO t VALUES ()");
+    scene.mysql("SET gtid_next = 'AUTOMATIC:a_2'", "INSERT INTO t VALUES ()");
+    scene.mysql("INSERT INTO t VALUES ()");
+    cluster.start();
+
+    assertThat(tagged).contains(":blue:");
+    scene.requireEqual("t");
+    assertThat(Long.parseLong(scene.ledger("version")))
+        .as("the counter, three rows on")
+        .isEqualTo(version + 3 * 2);
+  }
+
+  @Test
+  void aPurgedBinlogHaltsTheStreamUntilAllIsCopied() {
+    whilePaused(
+        () -> {
+          String lost = scene.transaction("UPDATE t SET n = 1");
+          // A file that a reader still has open is not purged.
+          Await.until("the purge", () -> mysql.isSubset(lost, purgeBinlog()));
+        });
+
+    assertThat(scene.awaitHalted("BINLOG_PURGED").getFix()).contains("baton resync --all");
+
+    resyncAll();
+  }
+
+  @Test
+  void aSourceThatLacksAppliedTransactionsHaltsTheStreamUntilAllIsCopied() {
+    String backup = mysql.executedGtids();
+    String lost = scene.transaction("INSERT INTO t VALUES (-1, 0)");
+    scene.requireEqual("t");
+
+    whilePaused(
+        () ->
+            scene.mysql(
+                "DELETE FROM t WHERE id = -1",
+                "RESET BINARY LOGS AND GTIDS",
+                "SET GLOBAL gtid_purged = '" + backup + "'"));
+
+    assertThat(scene.awaitHalted("SOURCE_LACKS_TRANSACTIONS").getMessage()).contains(lost);
+
+    resyncAll();
+  }
+
+  @Test
+  void aLagOverHalfTheRetentionIsShownWhileItLasts() {
+    String retention = mysql.value("SELECT @@binlog_expire_logs_seconds");
+    try {
+      try (Dam unused = new Dam(scene.traps(), Wire.STREAMED)) {
+        scene.mysql("INSERT INTO t VALUES ()");
+        Status lagging = cluster.await("a lag", status -> status.getPosition().getLagSeconds() > 1);
+        assertThat(Scene.problem(lagging, "BINLOG_RETENTION")).isEmpty();
+
+        mysql.execute("SET GLOBAL binlog_expire_logs_seconds = 4");
+
+        assertThat(cluster.awaitProblem("BINLOG_RETENTION").getPosition().getLagSeconds())
+            .isGreaterThanOrEqualTo(2);
+      }
+      scene.requireEqual("t");
+      cluster.await(
+          "the warning to go", status -> Scene.problem(status, "BINLOG_RETENTION").isEmpty());
+    } finally {
+      mysql.execute("SET GLOBAL binlog_expire_logs_seconds = " + retention);
+    }
+  }
+
+  @Test
+  void aPendingBatchThatCannotBeRebuiltIsGivenUpAndItsTableCopied() {
+    Hold insert = scene.traps().holdRequest(Wire.STREAMED);
+    scene.mysql("INSERT INTO t VALUES (), ()");
+    String token = insert.await().parameters().get(Wire.TOKEN);
+    cluster.leader().kill();
+    insert.drop();
+    scene.editLedger("pending = replaceOne(pending, '\"digest\":\"', '\"digest\":\"0')");
+    Trap inserts = scene.traps().watch(Wire.STREAMED);
+
+    cluster.start();
+    scene.mysql("INSERT INTO t VALUES ()");
+
+    assertThat(Scene.problem(scene.requireEqual("t"), "REPLAY_ABANDONED").map(Problem::getMessage))
+        .hasValueSatisfying(message -> assertThat(message).contains("positions.t"));
+    assertThat(inserts.caught()).isNotEmpty().noneMatch(Request.containing(token));
+  }
+
+  @Test
+  void aLedgerOfANewerFormatIsRefusedAndLeftAsItIs() {
+    cluster.stop();
+    scene.editLedger("format = format + 1");
+    String row = scene.ledger("*");
+    scene.mysql("INSERT INTO t VALUES ()");
+    Node node = cluster.node("n1");
+    try (Trap writes =
+        scene.traps().watch(Wire.LEDGER_WRITE.or(Request.containing("INSERT INTO")))) {
+      node.start();
+
+      assertThat(scene.awaitHalted("FORMAT_TOO_NEW").getMessage())
+          .contains("the ledger has format");
+      node.stop();
+      assertThat(writes.caught()).isEmpty();
+      assertThat(scene.ledger("*")).isEqualTo(row);
+    } finally {
+      scene.editLedger("format = format - 1");
+    }
+  }
+
+  /** A paused leader lets go of the binlog. */
+  private void whilePaused(Runnable damage) {
+    Scene.call(cluster.leader(), api -> api.pause(PauseRequest.getDefaultInstance()));
+    Await.until(
+        "the leader to let go of the binlog",
+        () ->
+            mysql
+                .rows(
+                    "SELECT id FROM performance_schema.processlist WHERE command LIKE 'Binlog Dump%'")
+                .isEmpty());
+    damage.run();
+    Scene.call(cluster.leader(), api -> api.resume(ResumeRequest.getDefaultInstance()));
+  }
+
+  /** Returns the transactions that the binlog no longer has. */
+  private String purgeBinlog() {
+    mysql.execute("FLUSH BINARY LOGS");
+    mysql.execute("PURGE BINARY LOGS TO '" + mysql.value("SHOW BINARY LOG STATUS") + "'");
+    return mysql.value("SELECT @@gtid_purged");
+  }
+
+  private void resyncAll() {
+    cluster.baton("resync", "--all").expect(0);
+    scene.requireEqual("t");
+    scene.mysql("INSERT INTO t VALUES ()");
+    scene.requireEqual("t");
+  }
+}

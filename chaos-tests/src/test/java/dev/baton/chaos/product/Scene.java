@@ -1,0 +1,169 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.check.Checker;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.v1.ClusterGrpc;
+import dev.baton.v1.Event;
+import dev.baton.v1.GetHistoryRequest;
+import dev.baton.v1.Problem;
+import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.Status;
+import dev.baton.v1.Table;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** A cluster with a database of its name on both sides, and the steps that most tests take. */
+final class Scene implements AutoCloseable {
+  final Stack stack;
+  final Cluster cluster;
+  final String name;
+
+  /** The nodes are stopped. No two scenes may have one name, since the ledger outlives them. */
+  Scene(Stack stack, String name, int nodes) {
+    this.stack = stack;
+    this.name = name;
+    stack.mysql().execute("CREATE DATABASE " + name);
+    cluster = new Cluster(stack, name, nodes).set("buffer.flush.time.ms", "20");
+  }
+
+  /** Runs statements in the scene's database, all in one session. */
+  void mysql(String... statements) {
+    stack.mysql().execute("USE " + name, String.join(";\n", statements));
+  }
+
+  /** Commits one transaction, and returns its GTID. */
+  String transaction(String... statements) {
+    String before = stack.mysql().executedGtids();
+    mysql(statements);
+    return stack.mysql().value("SELECT GTID_SUBTRACT(@@global.gtid_executed, ?)", before);
+  }
+
+  /** Runs a statement on each ClickHouse server. {@code $db} stands for the scene's database. */
+  void clickhouse(String sql) {
+    stack.onEveryReplica(sql.replace("$db", name));
+  }
+
+  /** ClickHouse's answer, a line for each row, with a space between values. */
+  List<String> select(String sql) {
+    return stack.clickhouse().rows(sql.replace("$db", name)).stream()
+        .map(row -> String.join(" ", row))
+        .toList();
+  }
+
+  /** The value of an expression over the ledger's row. */
+  String ledger(String expression) {
+    return stack
+        .clickhouse()
+        .value("SELECT %s FROM baton.state WHERE name = '%s'".formatted(expression, name));
+  }
+
+  void editLedger(String assignments) {
+    stack
+        .clickhouse()
+        .execute(
+            "ALTER TABLE baton.state UPDATE %s WHERE name = '%s'".formatted(assignments, name));
+  }
+
+  Traps traps() {
+    return cluster.links().traps();
+  }
+
+  /** Catches up, and fails unless these tables stream and equal their source. */
+  Status requireEqual(String... tables) {
+    Status status = cluster.awaitCaughtUp();
+    for (String table : tables) {
+      assertThat(state(status, table))
+          .as("%s in %s", table, status)
+          .contains(Table.State.STREAMING);
+      Checker.requireEqual(List.of(Checker.of(stack).compare(name, table)));
+    }
+    return status;
+  }
+
+  /** Waits until a table is halted with this code, and returns the problem. */
+  Problem awaitHalted(String table, String code) {
+    Status status =
+        cluster.await(
+            table + " to halt", now -> state(now, table).equals(Optional.of(Table.State.HALTED)));
+    List<Problem> problems = problemsOf(status, table);
+    assertThat(problems).extracting(Problem::getCode).as("%s", status).containsExactly(code);
+    return problems.get(0);
+  }
+
+  /** Waits until the whole stream is halted with this code, and returns the problem. */
+  Problem awaitHalted(String code) {
+    Status status = cluster.awaitProblem(code);
+    assertThat(status.getState()).isEqualTo(Status.State.HALTED);
+    return problem(status, code).orElseThrow();
+  }
+
+  /** Has the tables copied again, and fails unless that mends them and ends their problems. */
+  void resync(String... tables) {
+    List<String> names = Stream.of(tables).map(table -> name + "." + table).toList();
+    ResyncRequest request = ResyncRequest.newBuilder().addAllTables(names).build();
+    assertThat(call(cluster.leader(), api -> api.resync(request)).getTablesList()).isEqualTo(names);
+    Status status = requireEqual(tables);
+    for (String table : tables) {
+      assertThat(problemsOf(status, table)).isEmpty();
+    }
+  }
+
+  /** Calls a node over gRPC, which spares the start of a JVM where the command is not the point. */
+  static <T> T call(Node node, Function<ClusterGrpc.ClusterBlockingStub, T> call) {
+    ManagedChannel channel =
+        Grpc.newChannelBuilder(node.grpc().toString(), InsecureChannelCredentials.create()).build();
+    try {
+      return call.apply(
+          ClusterGrpc.newBlockingStub(channel)
+              .withDeadlineAfter(Await.PATIENCE.toSeconds(), TimeUnit.SECONDS));
+    } finally {
+      channel.shutdownNow();
+    }
+  }
+
+  List<Event> history(String kind) {
+    return call(cluster.leader(), api -> api.getHistory(GetHistoryRequest.getDefaultInstance()))
+        .getEventsList()
+        .stream()
+        .filter(event -> event.getKind().equals(kind))
+        .toList();
+  }
+
+  Optional<Table.State> state(Status status, String table) {
+    return status.getTablesList().stream()
+        .filter(each -> each.getName().equals(name + "." + table))
+        .map(Table::getState)
+        .findFirst();
+  }
+
+  List<Problem> problemsOf(Status status, String table) {
+    return status.getProblemsList().stream()
+        .filter(problem -> problem.getTable().equals(name + "." + table))
+        .toList();
+  }
+
+  static Optional<Problem> problem(Status status, String code) {
+    return status.getProblemsList().stream().filter(it -> it.getCode().equals(code)).findFirst();
+  }
+
+  @Override
+  public void close() {
+    try {
+      cluster.close();
+    } finally {
+      stack.dropDatabase(name);
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.stack.ClickHouse;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.NativeStack;
+import dev.baton.chaos.stack.Server;
+import dev.baton.chaos.stack.Stack;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** A node that can't start says why in one line, and exits with 2. */
+@ExtendWith(Servers.class)
+class StartUpIT {
+  private static final String WRONG_PASSWORD = "wrong-s3cret";
+
+  @Test
+  void aWrongSetting(Cluster cluster) {
+    cluster.set("database.pasword", WRONG_PASSWORD);
+
+    assertThat(refusal(cluster)).contains("database.pasword", "Did you mean database.password?");
+  }
+
+  @Test
+  void aWrongMySqlPassword(Cluster cluster) {
+    cluster.set("database.password", WRONG_PASSWORD);
+
+    assertThat(refusal(cluster)).contains("ACCESS_DENIED", "MySQL", "database.password");
+  }
+
+  @Test
+  void aWrongClickHousePassword(Cluster cluster) {
+    cluster.set("clickhouse.server.password", WRONG_PASSWORD);
+
+    assertThat(refusal(cluster)).contains("ACCESS_DENIED", "ClickHouse", "password");
+  }
+
+  @Test
+  void aSourceWithoutGtids(Stack stack, Cluster cluster) {
+    setGtidMode(stack, "ON_PERMISSIVE", "OFF_PERMISSIVE", "OFF");
+    try {
+      assertThat(refusal(cluster))
+          .contains("SOURCE_MISCONFIGURED", "gtid_mode=OFF", "gtid_mode=ON");
+    } finally {
+      setGtidMode(stack, "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
+    }
+  }
+
+  @Test
+  void aSourceWithoutFullRowImages(Stack stack, Cluster cluster) {
+    stack.mysql().execute("SET GLOBAL binlog_row_image = MINIMAL");
+    try {
+      assertThat(refusal(cluster))
+          .contains("SOURCE_MISCONFIGURED", "binlog_row_image=MINIMAL", "binlog_row_image=FULL");
+    } finally {
+      stack.mysql().execute("SET GLOBAL binlog_row_image = FULL");
+    }
+  }
+
+  @Test
+  void twoServersThatDoNotReplicate(Stack stack, Cluster cluster) {
+    assumeTrue(stack instanceof NativeStack, "only the native stack can add a server");
+    Server other = ((NativeStack) stack).addClickHouse("unrelated").server();
+    try {
+      String first = stack.clickhouse().server().address().url();
+      cluster.set("clickhouse.server.urls", first + "," + other.address().url());
+
+      assertThat(refusal(cluster)).contains("CLICKHOUSE_MISCONFIGURED", other.address().url());
+    } finally {
+      other.kill();
+    }
+  }
+
+  /** Starts a node, and returns the one line in which it says why it gave up. */
+  private static String refusal(Cluster cluster) {
+    Node node = cluster.expectError("ACCESS_DENIED|_MISCONFIGURED").node("n1");
+    node.start();
+    int code = node.awaitExit();
+    String output = node.log().text();
+
+    assertThat(code).as(output).isEqualTo(2);
+    assertThat(output)
+        .doesNotContain(WRONG_PASSWORD, MySql.PASSWORD, ClickHouse.PASSWORD, ".java:");
+    List<String> complaints = output.lines().filter(line -> !line.contains(" INFO ")).toList();
+    assertThat(complaints).hasSize(1);
+    return complaints.get(0);
+  }
+
+  /** MySQL changes it only a step at a time. */
+  private static void setGtidMode(Stack stack, String... steps) {
+    for (String step : steps) {
+      stack.mysql().execute("SET GLOBAL gtid_mode = " + step);
+    }
+  }
+}

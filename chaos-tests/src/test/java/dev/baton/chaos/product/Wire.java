@@ -1,0 +1,30 @@
+package dev.baton.chaos.product;
+
+import dev.baton.chaos.proxy.Request;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/** Tells a node's requests to ClickHouse apart. */
+final class Wire {
+  static final String TOKEN = "insert_deduplication_token";
+
+  static final Predicate<Request> LEDGER_WRITE =
+      Request.containing("ALTER TABLE `baton`.`state` UPDATE");
+
+  /** A ledger write that lists a batch as pending. */
+  static final Predicate<Request> RECORD = LEDGER_WRITE.and(Request.containing("digest"));
+
+  static final Predicate<Request> STREAMED = request -> request.parameters().containsKey(TOKEN);
+
+  private Wire() {}
+
+  /** An insert of streamed or copied rows into a table of this name. */
+  static Predicate<Request> into(String table) {
+    Pattern insert = Pattern.compile("INSERT INTO `[^`]*`\\.`" + table + "` ");
+    return request -> insert.matcher(request.parameters().getOrDefault("query", "")).lookingAt();
+  }
+
+  static Predicate<Request> copiedInto(String table) {
+    return into(table).and(STREAMED.negate());
+  }
+}
