@@ -14,7 +14,7 @@ final class NodeFaults {
     scene.depose(
         leader -> {
           scene.fault("baton switchover, away from " + leader);
-          scene.rig().cluster().baton("switchover").expect(0);
+          leader.baton("switchover").expect(0);
         });
   }
 

@@ -65,6 +65,7 @@ final class Site implements AutoCloseable {
 
   Rig ownRig(String name, Consumer<Cluster> prepare) {
     dropRig();
+    stack().heal();
     screen.aside("Starting three nodes");
     shared = false;
     rig = Rig.start(stack(), name.replace('-', '_') + "_" + ++rigs, seed, prepare);
@@ -81,9 +82,7 @@ final class Site implements AutoCloseable {
       result = Result.brokenOff(drill, e);
     }
     result.findings().forEach(check -> screen.check(check.held(), check.text()));
-    if (!result.isCorrect()) {
-      close();
-    } else if (!shared) {
+    if (!result.isCorrect() || !shared) {
       dropRig();
     }
     return result;
