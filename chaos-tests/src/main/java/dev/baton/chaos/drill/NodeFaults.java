@@ -5,6 +5,15 @@ import dev.baton.chaos.proxy.Hold;
 import dev.baton.v1.Status;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.process.Failure;
+import dev.baton.v1.ClusterGrpc;
+import dev.baton.v1.SwitchoverRequest;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
+import io.grpc.StatusRuntimeException;
 
 /** Nodes that are stopped, killed, frozen or doubled. */
 final class NodeFaults {
@@ -13,9 +22,24 @@ final class NodeFaults {
   static void switchover(Scene scene) {
     scene.depose(
         leader -> {
-          scene.fault("baton switchover, away from " + leader);
-          leader.baton("switchover").expect(0);
+          scene.fault("a switchover, away from " + leader);
+          askForSwitchover(leader);
         });
+  }
+
+  /** Over gRPC, since the command's own JVM would compete with the nodes for the processors. */
+  private static void askForSwitchover(Node node) {
+    ManagedChannel channel =
+        Grpc.newChannelBuilder(node.grpc().toString(), InsecureChannelCredentials.create()).build();
+    try {
+      ClusterGrpc.newBlockingStub(channel)
+          .withDeadlineAfter(Await.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+          .switchover(SwitchoverRequest.getDefaultInstance());
+    } catch (StatusRuntimeException e) {
+      throw new Failure(node + " refused the switchover", e);
+    } finally {
+      channel.shutdownNow();
+    }
   }
 
   static void stopLeader(Scene scene) {
