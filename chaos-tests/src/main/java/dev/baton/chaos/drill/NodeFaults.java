@@ -1,19 +1,19 @@
 package dev.baton.chaos.drill;
 
 import dev.baton.chaos.cluster.Node;
-import dev.baton.chaos.proxy.Hold;
-import dev.baton.v1.Status;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.concurrent.TimeUnit;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.proxy.Hold;
 import dev.baton.v1.ClusterGrpc;
+import dev.baton.v1.Status;
 import dev.baton.v1.SwitchoverRequest;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Nodes that are stopped, killed, frozen or doubled. */
 final class NodeFaults {
