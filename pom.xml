@@ -213,6 +213,10 @@
           <version>3.14.0</version>
           <configuration>
             <proc>none</proc>
+            <compilerArgs>
+              <!-- Linking each concatenation at run time would slow the first failover. -->
+              <arg>-XDstringConcat=inline</arg>
+            </compilerArgs>
           </configuration>
         </plugin>
         <plugin>
@@ -283,7 +287,7 @@
               <proc combine.self="override"/>
               <showWarnings>true</showWarnings>
               <failOnWarning>true</failOnWarning>
-              <compilerArgs>
+              <compilerArgs combine.children="append">
                 <arg>-Xlint:rawtypes,unchecked,cast,fallthrough</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>

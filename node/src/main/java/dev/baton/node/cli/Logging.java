@@ -56,6 +56,8 @@ final class Logging {
     // Never below INFO, where libraries dump headers, packets and rows.
     root.setLevel(level.equals(Level.TRACE) ? Level.INFO : Level.OFF);
     context.getLogger(OWN).setLevel(level);
+    // The binlog client logs under the name of Baton's subclass.
+    context.getLogger(OWN + ".node.source.BinlogReader$Client").setLevel(root.getLevel());
   }
 
   private static List<Secret> secrets(Settings settings) {

@@ -7,7 +7,6 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.role.View;
-import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.schema.Definitions;
@@ -31,21 +30,28 @@ final class Chores {
   private static final long LEVEL_NANOS = Duration.ofSeconds(5).toNanos();
 
   private final Parts parts;
+  private final Rehearsal rehearsal;
   private volatile Ledger followed = Ledger.ABSENT;
   private volatile List<Problem> cascades = List.of();
   private Set<TableId> surveyed = Set.of();
   private long surveyAt = System.nanoTime();
   private long levelAt = System.nanoTime();
-  private boolean warm;
+  private volatile boolean tooNew;
 
   Chores(Parts parts) {
     this.parts = parts;
+    this.rehearsal = new Rehearsal(parts);
   }
 
   /** The newest ledger that this node has seen, in any role. */
   Ledger ledger() {
     Ledger own = parts.coordinator().view().ledger();
     return own.revision() >= followed.revision() ? own : followed;
+  }
+
+  /** Whether a later version wrote what is stored, so that this node could not lead. */
+  boolean outdated() {
+    return tooNew;
   }
 
   List<Problem> cascades() {
@@ -56,6 +62,8 @@ final class Chores {
   void round() throws InterruptedException {
     try {
       if (parts.coordinator().view().leading()) {
+        rehearsal.skip();
+        tooNew = false;
         parts.clickHouse().events.flush();
         findCascades();
         levelReplicas();
@@ -64,22 +72,26 @@ final class Chores {
         parts.clickHouse().events.flush();
       }
     } catch (Fault | ProblemException e) {
+      if (e instanceof ProblemException known && known.problem().code() == Code.FORMAT_TOO_NEW) {
+        tooNew = true;
+      }
       LOG.debug("A background task is put off: {}", e.getMessage());
     }
   }
 
-  /** Keeps the ledger and the catalog at hand, and has once gone each way that a takeover goes. */
+  /** Keeps the ledger and the catalog at hand, and rehearses a takeover. */
   private void follow() throws InterruptedException {
     ClickHouse clickHouse = parts.clickHouse();
+    Ledger before = followed;
     followed = clickHouse.ledger.fetch(clickHouse.ledgerServers.active().replica());
     Rules rules = followed.committed().rules();
     if (rules.equals(Rules.NONE)) {
       return;
     }
-    Catalog catalog = clickHouse.history.load(rules);
-    if (!warm && parts.coordinator().view().standing() == View.Standing.FOLLOWER) {
-      warm = true;
-      Rehearsal.run(parts, catalog);
+    clickHouse.history.load(rules);
+    tooNew = false;
+    if (parts.coordinator().view().standing() == View.Standing.FOLLOWER) {
+      rehearsal.consider(before, followed);
     }
   }
 

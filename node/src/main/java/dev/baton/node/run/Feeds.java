@@ -1,8 +1,11 @@
 package dev.baton.node.run;
 
 import dev.baton.coordinator.commit.Feed;
+import dev.baton.coordinator.commit.Step;
 import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Mark;
 import dev.baton.node.batch.BinlogFeed;
+import dev.baton.node.batch.DryRun;
 import dev.baton.node.batch.Services;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Committed;
@@ -26,6 +29,10 @@ final class Feeds implements Feed.Factory {
     BinlogFeed feed = BinlogFeed.open(from, wake, services);
     latest = new Open(feed, new Term(feed::committed, feed.reports()));
     return feed;
+  }
+
+  Optional<Step.Batch> dryRun(Mark from) throws InterruptedException {
+    return DryRun.firstBatch(from, services);
   }
 
   Optional<BinlogFeed> current() {

@@ -108,7 +108,7 @@ public final class Node implements AutoCloseable {
   private void serve(PrometheusMeterRegistry meters) {
     Chores chores = new Chores(parts);
     StatusReport report = new StatusReport(parts, chores);
-    Supervisor supervisor = new Supervisor(parts, report);
+    Supervisor supervisor = new Supervisor(parts, chores, report);
     Metrics.register(meters, parts, report);
     ApiServer api =
         ApiServer.start(settings.node(), new NodeOperations(parts, report), seat.roster(), meters);

@@ -25,12 +25,14 @@ final class Supervisor {
   private static final long HAND_OVER_NANOS = Duration.ofSeconds(3).toNanos();
 
   private final Parts parts;
+  private final Chores chores;
   private final StatusReport report;
   private Set<String> logged = Set.of();
   private @Nullable Replica replica;
   private long outdoneSince = System.nanoTime();
 
-  Supervisor(Parts parts, StatusReport report) {
+  Supervisor(Parts parts, Chores chores, StatusReport report) {
+    this.chores = chores;
     this.parts = parts;
     this.report = report;
   }
@@ -38,14 +40,25 @@ final class Supervisor {
   /** Never blocks. */
   void round() {
     parts.source().lastBest(new GtidSet()).ifPresent(choice -> parts.lag().sample(choice.state()));
-    boolean clickHouse = parts.clickHouse().outage().isEmpty();
-    boolean able = parts.source().outage().isEmpty() && clickHouse;
-    parts.roster().setAble(able);
-    handOverIfOutdone(able, clickHouse ? "MySQL" : "ClickHouse");
+    Optional<String> handicap = handicap();
+    parts.roster().setAble(handicap.isEmpty());
+    handOverIfOutdone(handicap);
     log();
   }
 
-  private void handOverIfOutdone(boolean able, String lost) {
+  /** Why this node could not lead. */
+  private Optional<String> handicap() {
+    if (chores.outdated()) {
+      return Optional.of("is too old for the ledger");
+    }
+    return parts
+        .clickHouse()
+        .outage()
+        .map(why -> "lost ClickHouse")
+        .or(() -> parts.source().outage().map(why -> "lost MySQL"));
+  }
+
+  private void handOverIfOutdone(Optional<String> handicap) {
     View.Standing standing = parts.coordinator().view().standing();
     boolean seated = standing == View.Standing.LEADER || standing == View.Standing.CANDIDATE;
     Optional<NodeId> better =
@@ -54,12 +67,12 @@ final class Supervisor {
             .map(Member::id)
             .filter(id -> !id.equals(parts.self()))
             .findFirst();
-    if (able || !seated || better.isEmpty() || !parts.roster().current()) {
+    if (handicap.isEmpty() || !seated || better.isEmpty() || !parts.roster().current()) {
       outdoneSince = System.nanoTime();
     } else if (System.nanoTime() - outdoneSince > HAND_OVER_NANOS) {
       outdoneSince = System.nanoTime();
       CompletableFuture<Void> unused =
-          parts.coordinator().stepDown(better, parts.self() + " lost " + lost);
+          parts.coordinator().stepDown(better, parts.self() + " " + handicap.get());
     }
   }
 

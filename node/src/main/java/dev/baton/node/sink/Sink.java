@@ -24,7 +24,7 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -107,15 +107,17 @@ public final class Sink {
   }
 
   /** Goes an insert's way once, into a table that keeps nothing. */
-  public void rehearse() {
+  public void rehearse(Epoch epoch, Version end) {
     Server server = group.active();
-    if (group.capabilities(server.replica()).modern()) {
-      byte[] row = {0};
+    Capabilities capabilities = group.capabilities(server.replica());
+    if (capabilities.modern()) {
+      Layout layout = new Layout(new TableId("", ""), List.of(), List.of(), List.of(), "v", "d");
+      String unused = InsertStatement.into(layout, fences.forStream(epoch, end), capabilities);
       server.insert(
           "FUNCTION null('n UInt8')",
-          "baton-rehearsal-" + UUID.randomUUID() + Hashes.of(row, 1),
-          Map.of("async_insert", "0"),
-          row,
+          queryIdPrefix(layout.target()) + UUID.randomUUID(),
+          InsertStatement.settings(1, Optional.empty(), 1, capabilities),
+          new byte[1],
           1);
     }
   }

@@ -67,6 +67,14 @@ final class Jdbc {
     }
   }
 
+  void rehearse(Replica via, String sql, List<Object> values) {
+    try {
+      prepare(via, sql, values).close();
+    } catch (SQLException e) {
+      throw Fault.of(via, e);
+    }
+  }
+
   /** Adds a row through the replica in use, under the same quorum as the targets' rows. */
   void append(TableId table, Map<String, Object> row) {
     Replica via = group.active().replica();

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -84,6 +85,12 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
         .orElse(Ledger.ABSENT);
   }
 
+  /** Prepares the write of a ledger, and doesn't send it. */
+  public void rehearse(Ledger next) {
+    Replica via = group.active().replica();
+    update(LedgerRow.encode(next), next, (sql, values) -> jdbc.rehearse(via, sql, values));
+  }
+
   @Override
   public void read(Replica via, Consumer<Outcome<Ledger>> answer) {
     threads.execute(() -> answer.accept(outcome(() -> fetch(via))));
@@ -137,11 +144,15 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
       jdbc.update(via, Jdbc.insert(table, row, ""), List.copyOf(row.values()));
       return;
     }
+    update(row, next, (sql, values) -> jdbc.update(via, sql, values));
+  }
+
+  private void update(
+      Map<String, Object> row, Ledger next, BiConsumer<String, List<Object>> statement) {
     List<Object> values = new ArrayList<>(row.values());
     values.add(cluster);
     values.add(next.revision() - 1);
-    jdbc.update(
-        via,
+    statement.accept(
         "ALTER TABLE %s UPDATE %s = ? WHERE name = ? AND revision = ?"
             .formatted(Sql.name(table), String.join(" = ?, ", row.keySet())),
         values);
