@@ -169,12 +169,19 @@ public final class ServerGroup implements AutoCloseable {
    * Makes a request, and gives it up with the replica's problem if that fails a probe meanwhile.
    */
   public <T> T await(Server server, Supplier<T> request) {
-    CompletableFuture<T> answer =
-        CompletableFuture.supplyAsync(request, work -> Threads.start("request", work));
+    return await(
+        server,
+        CompletableFuture.supplyAsync(request, work -> Threads.start("request", work)),
+        () -> {});
+  }
+
+  /** The same for a request that is under way; {@code check} may end the wait by throwing. */
+  public <T> T await(Server server, CompletableFuture<T> answer, Runnable check) {
     while (true) {
       try {
         return answer.get(100, TimeUnit.MILLISECONDS);
       } catch (TimeoutException notYet) {
+        check.run();
         Problem fault = replicas.fault(server.replica()).orElse(null);
         if (fault != null) {
           throw new ProblemException(fault, notYet);

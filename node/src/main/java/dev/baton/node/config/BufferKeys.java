@@ -13,7 +13,9 @@ final class BufferKeys {
   static CopySettings copy(Values values) {
     return new CopySettings(
         values.integer(Key.COPY_THREADS, 1, 64),
-        values.integer(Key.CHUNK_ROWS, 1, Integer.MAX_VALUE));
+        values.number(Key.CHUNK_ROWS, 1, Integer.MAX_VALUE),
+        values.number(Key.FETCH_ROWS, 0, Integer.MAX_VALUE).filter(rows -> rows > 0),
+        values.number(Key.COPY_RATE, 0, Integer.MAX_VALUE).filter(rows -> rows > 0));
   }
 
   static BufferSettings buffer(Values values, CopySettings copy, long heap) {

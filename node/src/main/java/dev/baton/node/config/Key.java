@@ -68,7 +68,9 @@ enum Key {
   COPY_MODE("snapshot.mode", "initial"),
   COPY_INCLUDE("snapshot.include.collection.list", ""),
   COPY_THREADS("snapshot.max.threads", "2"),
-  CHUNK_ROWS("incremental.snapshot.chunk.size", "100000"),
+  CHUNK_ROWS("incremental.snapshot.chunk.size", ""),
+  FETCH_ROWS("snapshot.fetch.size", "0"),
+  COPY_RATE("snapshot.max.rows.per.second", "0"),
 
   LOG_LEVEL("log.level", "info"),
   LOG_FORMAT("log.format", "text");
@@ -82,9 +84,7 @@ enum Key {
           "keeper.auth",
           "clickhouse.ssl",
           "database.ssl",
-          "verify.interval",
-          "snapshot.fetch.size",
-          "snapshot.max.rows.per.second");
+          "verify.interval");
 
   private final String text;
   private final String fallback;

@@ -1,6 +1,5 @@
 package dev.baton.node.copy;
 
-import dev.baton.coordinator.io.Replicas;
 import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.CopySettings;
 import dev.baton.node.sink.Sink;
@@ -12,7 +11,8 @@ import io.micrometer.core.instrument.Counter;
 /** What copies work with. */
 public record CopyTools(
     Source source,
-    Replicas replicas,
+    Inserter inserter,
+    Throttle throttle,
     Targets targets,
     Sink sink,
     CopyLog log,

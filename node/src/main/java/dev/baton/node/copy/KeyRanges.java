@@ -19,9 +19,9 @@ import java.util.stream.Collectors;
  * orders text as its collations do. A bound is a list of texts, one for each key column; an empty
  * list is an open end.
  */
-final class KeyRanges {
+public final class KeyRanges {
   /** Above {@code lower}, up to and including {@code upper}. */
-  record Range(List<String> lower, List<String> upper) {}
+  public record Range(List<String> lower, List<String> upper) {}
 
   /** How a key's value travels to Baton and back without loss. */
   private enum Form {
@@ -54,7 +54,7 @@ final class KeyRanges {
   private final String table;
   private final List<Column> key;
 
-  KeyRanges(TableDefinition definition) {
+  private KeyRanges(TableDefinition definition) {
     this.table = MySqlNames.quote(definition.id());
     this.key =
         definition.key().stream()
@@ -63,8 +63,14 @@ final class KeyRanges {
             .toList();
   }
 
+  /** For a table that has a key. May ask the server how its index is ordered. */
+  public static KeyRanges of(Connection connection, TableDefinition definition)
+      throws SQLException {
+    return new KeyRanges(definition);
+  }
+
   /** The range of about {@code rows} rows that follows a bound; open-ended if fewer are left. */
-  Range next(Connection connection, List<String> lower, int rows) throws SQLException {
+  public Range next(Connection connection, List<String> lower, int rows) throws SQLException {
     String suffix = " ORDER BY %s LIMIT 1 OFFSET %d".formatted(join(KeyRanges::name), rows - 1);
     try (PreparedStatement statement =
             select(connection, join(KeyRanges::asText), new Range(lower, List.of()), suffix);
@@ -79,7 +85,9 @@ final class KeyRanges {
     }
   }
 
-  PreparedStatement select(Connection connection, String columns, Range range) throws SQLException {
+  /** The rows of a range, in no particular order. */
+  public PreparedStatement select(Connection connection, String columns, Range range)
+      throws SQLException {
     return select(connection, columns, range, "");
   }
 

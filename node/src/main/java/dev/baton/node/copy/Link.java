@@ -12,20 +12,20 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** One copying thread's connection to MySQL, opened when it is needed. */
-final class Link implements AutoCloseable {
+/** One thread's connection to MySQL for reading tables, opened when it is needed. */
+public final class Link implements AutoCloseable {
   private static final Duration SILENCE = Duration.ofMinutes(2);
 
   private final Source source;
   private @Nullable MySqlServer server;
   private @Nullable Connection connection;
 
-  Link(Source source) {
+  public Link(Source source) {
     this.source = source;
   }
 
   /** A new connection goes to a server that has reached {@code position}. */
-  Connection open(Position position) throws SQLException {
+  public Connection open(Position position) throws SQLException {
     if (connection == null) {
       server = source.choose(GtidSet.touchedAt(position)).server();
       connection = server.connect(SILENCE);
@@ -34,6 +34,8 @@ final class Link implements AutoCloseable {
         statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
         statement.execute(
             "SET SESSION sql_select_limit = 18446744073709551615, max_execution_time = 0");
+        // The reader may stand still in the middle of a result while ClickHouse is slow.
+        statement.execute("SET SESSION net_write_timeout = 600");
         for (String setup : RowEncoder.SESSION_SETUP) {
           statement.execute(setup);
         }
@@ -42,7 +44,7 @@ final class Link implements AutoCloseable {
     return connection;
   }
 
-  Problem problem(SQLException failure) {
+  public Problem problem(SQLException failure) {
     return Objects.requireNonNull(server).problem(failure).problem();
   }
 

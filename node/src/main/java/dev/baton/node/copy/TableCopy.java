@@ -33,7 +33,6 @@ final class TableCopy {
   private final CopyId id;
   private final Entry.Live entry;
   private final CopyTools tools;
-  private final KeyRanges ranges;
   private final AtomicBoolean exclusive = new AtomicBoolean();
 
   private volatile @Nullable Plan plan;
@@ -46,7 +45,6 @@ final class TableCopy {
     this.id = id;
     this.entry = entry;
     this.tools = tools;
-    this.ranges = new KeyRanges(entry.definition());
   }
 
   /** Whether {@link #step} would do anything now. */
@@ -106,7 +104,11 @@ final class TableCopy {
 
   private void copyChunk(Plan known, Link link) throws SQLException, InterruptedException {
     Connection connection = link.open(id.committed().ledger().committed().position());
-    Plan.Chunk chunk = known.take(connection, ranges, tools.settings().chunkRows()).orElse(null);
+    KeyRanges ranges = KeyRanges.of(connection, entry.definition());
+    Plan.Chunk chunk =
+        known
+            .take(connection, ranges, tools.settings().chunkRows().orElse(100_000L).intValue())
+            .orElse(null);
     if (chunk == null) {
       return;
     }

@@ -17,6 +17,8 @@ import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.Settings;
 import dev.baton.node.copy.Copier;
 import dev.baton.node.copy.CopyTools;
+import dev.baton.node.copy.Inserter;
+import dev.baton.node.copy.Throttle;
 import dev.baton.node.source.Source;
 import dev.baton.node.store.EventLog;
 import dev.baton.node.util.Threads;
@@ -149,7 +151,8 @@ public final class Node implements AutoCloseable {
   private CopyTools copyTools(Adjustments adjustments, MeterRegistry meters) {
     return new CopyTools(
         source,
-        clickHouse.targetServers.replicas(),
+        new Inserter(clickHouse.targetServers, clickHouse.sink),
+        settings.copy().rowsPerSecond().map(Throttle::new).orElse(Throttle.NONE),
         clickHouse.targets,
         clickHouse.sink,
         clickHouse.copies,
