@@ -5,7 +5,6 @@ import dev.baton.coordinator.ledger.Rules;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.schema.Statement;
-import dev.baton.node.schema.Statements;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.types.RowCursor;
@@ -109,7 +108,7 @@ final class Interpreter {
   }
 
   private void query(BinlogEvent.Query query) throws InterruptedException {
-    Statement statement = Statements.classify(query.database(), query.sql());
+    Statement statement = Queries.classify(query);
     if (statement instanceof Statement.Begin) {
       begun = true;
     } else if (statement instanceof Statement.Commit) {

@@ -11,10 +11,12 @@ import dev.baton.node.catalog.Entry;
 import dev.baton.node.config.Selection;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Statement;
+import dev.baton.node.schema.TableChange;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.store.EventLog;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -110,9 +112,29 @@ final class Upkeep {
     Catalog catalog = head.catalog();
     Selection selection = catalog.selection();
     Names names = new Names(catalog, foldsCase, transaction);
-    Set<TableId> changed = names.resolve(change.changed());
-    changed.addAll(names.in(change.droppedDatabases()));
-    Set<TableId> truncated = selection.keepDropped() ? Set.of() : names.resolve(change.truncated());
+    Set<TableId> changed = new HashSet<>();
+    Set<TableId> truncated = new HashSet<>();
+    Set<TableId> created = new HashSet<>();
+    for (TableChange step : change.changes()) {
+      if (step instanceof TableChange.Create it) {
+        created.addAll(names.resolve(Set.of(it.table())));
+      } else if (step instanceof TableChange.CreateLike it) {
+        created.addAll(names.resolve(Set.of(it.table())));
+      } else if (step instanceof TableChange.Rename it) {
+        changed.addAll(names.resolve(Set.of(it.from())));
+        created.addAll(names.resolve(Set.of(it.to())));
+      } else if (step instanceof TableChange.Alter it) {
+        changed.addAll(names.resolve(Set.of(it.table())));
+      } else if (step instanceof TableChange.Drop it) {
+        changed.addAll(names.resolve(Set.of(it.table())));
+      } else if (step instanceof TableChange.Rewritten it) {
+        changed.addAll(names.resolve(Set.of(it.table())));
+      } else if (step instanceof TableChange.DropDatabase it) {
+        changed.addAll(names.in(Set.of(it.database())));
+      } else if (step instanceof TableChange.Truncate it && !selection.keepDropped()) {
+        truncated.addAll(names.resolve(Set.of(it.table())));
+      }
+    }
 
     List<Consumer<Draft>> edits = new ArrayList<>();
     for (Entry.Live live : catalog.live()) {
@@ -140,7 +162,6 @@ final class Upkeep {
         edits.add(next -> next.setCopy(table, new Copy.Owed(after.toString())));
       }
     }
-    Set<TableId> created = names.resolve(change.created());
     created.removeIf(
         table -> !selection.chooses(table) || isKnown(catalog.tables().get(table), transaction));
     if (!created.isEmpty()) {

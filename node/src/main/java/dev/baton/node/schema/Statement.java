@@ -1,6 +1,7 @@
 package dev.baton.node.schema;
 
 import dev.baton.coordinator.ledger.TableId;
+import java.util.List;
 import java.util.Set;
 
 /** What the text of a binlog QUERY event means for the stream. */
@@ -24,26 +25,24 @@ public sealed interface Statement {
 
   record XaRollback(String xid) implements Statement {}
 
-  /** Changes no table's columns, key or rows. */
+  /** Changes no table's definition or rows. */
   record Irrelevant() implements Statement {}
 
   /**
-   * Table DDL. A name that a swap passes through is both created and changed.
+   * Table DDL.
    *
-   * @param created by CREATE TABLE, or as the new name of a rename
-   * @param changed altered, dropped, renamed away, or on either side of a partition operation
+   * @param changes in the order in which MySQL makes them
    * @param opensTransaction the rows of a CREATE TABLE ... SELECT follow, then a commit
    */
-  record Schema(
-      Set<TableId> created,
-      Set<TableId> changed,
-      Set<TableId> truncated,
-      Set<String> droppedDatabases,
-      boolean opensTransaction)
-      implements Statement {}
+  record Schema(List<TableChange> changes, boolean opensTransaction) implements Statement {}
 
-  /** A change of rows that was logged as its text. Triggers and functions may touch any table. */
-  record Write() implements Statement {}
+  /**
+   * A change of rows that was logged as its text. Triggers, views and functions may reach further.
+   *
+   * @param tables those that the text may write, named as typed
+   * @param certain false if the text doesn't tell, as with {@code SELECT f()}
+   */
+  record Write(Set<TableId> tables, boolean certain) implements Statement {}
 
   /** The reason never quotes more than keywords, since a statement may hold secrets. */
   record Unknown(String why) implements Statement {}

@@ -42,8 +42,13 @@ public final class Statements {
 
   private Statements() {}
 
-  /** Never throws: what can't be understood is {@link Statement.Unknown}. */
+  /** For a statement of a session with MySQL's default settings. */
   public static Statement classify(String defaultDatabase, String sql) {
+    return classify(defaultDatabase, sql, Session.DEFAULT);
+  }
+
+  /** Never throws: what can't be understood is {@link Statement.Unknown}. */
+  public static Statement classify(String defaultDatabase, String sql, Session session) {
     if (sql.equals("BEGIN")) {
       return BEGIN;
     }
@@ -78,7 +83,7 @@ public final class Statements {
       case "SAVEPOINT" -> new Statement.Savepoint();
       case "XA" -> xa(tokens);
       case "INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO", "CALL", "(" ->
-          new Statement.Write();
+          new Statement.Write(Set.of(), false);
       case "GRANT",
           "REVOKE",
           "ANALYZE",

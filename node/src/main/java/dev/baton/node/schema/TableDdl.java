@@ -2,8 +2,8 @@ package dev.baton.node.schema;
 
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.schema.Tokens.Unreadable;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Reads the rest of one table statement, after its leading keywords. The names come from the
@@ -12,8 +12,7 @@ import java.util.Set;
 final class TableDdl {
   private final String defaultDatabase;
   private final Tokens tokens;
-  private final Set<TableId> created = new HashSet<>();
-  private final Set<TableId> changed = new HashSet<>();
+  private final List<TableChange> changes = new ArrayList<>();
 
   TableDdl(String defaultDatabase, Tokens tokens) {
     this.defaultDatabase = defaultDatabase;
@@ -21,8 +20,13 @@ final class TableDdl {
   }
 
   Statement create() {
+    boolean ifNotExists = tokens.peek().is("IF");
     skipCondition();
-    created.add(table());
+    TableId table = table();
+    changes.add(
+        tokens.take("LIKE")
+            ? new TableChange.CreateLike(table, table(), ifNotExists)
+            : new TableChange.Create(table, ifNotExists, Clauses.UNREADABLE));
     boolean opensTransaction = false;
     while (tokens.hasNext()) {
       Token token = tokens.next();
@@ -32,17 +36,18 @@ final class TableDdl {
   }
 
   Statement alter() {
-    changed.add(table());
+    TableId table = table();
+    changes.add(new TableChange.Alter(table, Clauses.UNREADABLE));
     // RENAME, WITH and TABLE are reserved: bare, they can be names only after a dot.
     while (tokens.hasNext()) {
       Token token = tokens.next();
       if (token.is(".")) {
         tokens.next();
       } else if (token.is("WITH") && tokens.take("TABLE")) {
-        changed.add(table());
+        changes.add(new TableChange.Rewritten(table(), "a partition was exchanged"));
       } else if (token.is("RENAME") && !takeAny("COLUMN", "INDEX", "KEY")) {
         takeAny("TO", "AS", "=");
-        created.add(table());
+        changes.add(new TableChange.Rename(table, table()));
       }
     }
     return AlterGrammar.isHarmless(tokens) ? new Statement.Irrelevant() : schema(false);
@@ -51,7 +56,7 @@ final class TableDdl {
   Statement drop() {
     skipCondition();
     do {
-      changed.add(table());
+      changes.add(new TableChange.Drop(table()));
     } while (tokens.take(","));
     takeAny("RESTRICT", "CASCADE");
     expectEnd();
@@ -60,9 +65,9 @@ final class TableDdl {
 
   Statement rename() {
     do {
-      changed.add(table());
+      TableId from = table();
       tokens.expect("TO");
-      created.add(table());
+      changes.add(new TableChange.Rename(from, table()));
     } while (tokens.take(","));
     expectEnd();
     return schema(false);
@@ -73,7 +78,7 @@ final class TableDdl {
       tokens.next();
     }
     tokens.expect("ON");
-    changed.add(table());
+    changes.add(new TableChange.Alter(table(), Clauses.UNREADABLE));
     return schema(false);
   }
 
@@ -81,14 +86,14 @@ final class TableDdl {
     tokens.take("TABLE");
     TableId table = table();
     expectEnd();
-    return new Statement.Schema(Set.of(), Set.of(), Set.of(table), Set.of(), false);
+    return new Statement.Schema(List.of(new TableChange.Truncate(table)), false);
   }
 
   Statement dropDatabase() {
     skipCondition();
     String database = tokens.name();
     expectEnd();
-    return new Statement.Schema(Set.of(), Set.of(), Set.of(), Set.of(database), false);
+    return new Statement.Schema(List.of(new TableChange.DropDatabase(database)), false);
   }
 
   private TableId table() {
@@ -127,7 +132,6 @@ final class TableDdl {
   }
 
   private Statement schema(boolean opensTransaction) {
-    return new Statement.Schema(
-        Set.copyOf(created), Set.copyOf(changed), Set.of(), Set.of(), opensTransaction);
+    return new Statement.Schema(List.copyOf(changes), opensTransaction);
   }
 }

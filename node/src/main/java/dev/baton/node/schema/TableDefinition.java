@@ -9,4 +9,37 @@ import java.util.List;
  * @param columns all of them, generated and invisible ones too, in the order of a row image
  * @param key the primary key's columns, else those of a unique key of NOT NULL columns, else none
  */
-public record TableDefinition(TableId id, List<Column> columns, List<String> key) {}
+public record TableDefinition(TableId id, List<Column> columns, List<String> key, Traits traits) {
+  /**
+   * What has no bearing on rows, but decides what a later ALTER does.
+   *
+   * @param charset of text columns that name none
+   * @param indexes ordered by name
+   * @param generated the generated columns, in the table's order
+   * @param autoIncrement that column's name, or empty
+   */
+  public record Traits(
+      String charset, List<Index> indexes, List<String> generated, String autoIncrement) {}
+
+  /** A table in utf8mb4 whose only index is its primary key. */
+  public TableDefinition(TableId id, List<Column> columns, List<String> key) {
+    this(
+        id,
+        columns,
+        key,
+        new Traits(
+            "utf8mb4",
+            key.isEmpty() ? List.of() : List.of(new Index(Index.PRIMARY, true, key)),
+            List.of(),
+            ""));
+  }
+
+  public TableDefinition named(TableId other) {
+    return new TableDefinition(other, columns, key, traits);
+  }
+
+  /** Whether the columns and the key are equal, so that either definition reads the same rows. */
+  public boolean sameShape(TableDefinition other) {
+    return columns.equals(other.columns) && key.equals(other.key);
+  }
+}

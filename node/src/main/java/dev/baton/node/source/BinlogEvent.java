@@ -3,6 +3,7 @@ package dev.baton.node.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.UUID;
 
 /** One event of the binlog: its type, and its bytes between the header and the checksum. */
@@ -21,8 +22,41 @@ public final class BinlogEvent {
   public static final int TRANSACTION_PAYLOAD = 40;
   public static final int TAGGED_GTID = 42;
 
-  /** The database that was selected, and the statement. */
-  public record Query(String database, String sql) {}
+  /** A QUERY event. All but the statement is read on demand, since most are a mere BEGIN. */
+  public static final class Query {
+    private static final int STATUS = 13;
+
+    private final byte[] body;
+    private final int database;
+    private final int text;
+    private final String sql;
+
+    private Query(byte[] body) {
+      this.body = body;
+      this.database = STATUS + (int) number(body, 11, 2);
+      this.text = database + (body[8] & 0xFF) + 1;
+      this.sql = new String(body, text, body.length - text, UTF_8);
+    }
+
+    /** The one that was selected, or empty. */
+    public String database() {
+      return new String(body, database, text - database - 1, UTF_8);
+    }
+
+    /** The statement read as UTF-8. Other bytes become U+FFFD. */
+    public String sql() {
+      return sql;
+    }
+
+    /** The statement in the session's character set. */
+    public byte[] bytes() {
+      return Arrays.copyOfRange(body, text, body.length);
+    }
+
+    public QuerySession session() {
+      return QuerySession.parse(body, STATUS, database);
+    }
+  }
 
   private final int type;
   private final byte[] body;
@@ -51,14 +85,9 @@ public final class BinlogEvent {
     return body;
   }
 
-  /** Of a QUERY event. Bytes that are not UTF-8 become U+FFFD. */
+  /** Of a QUERY event. */
   public Query query() {
-    int databaseLength = body[8] & 0xFF;
-    int database = 13 + (int) number(body, 11, 2);
-    int sql = database + databaseLength + 1;
-    return new Query(
-        new String(body, database, databaseLength, UTF_8),
-        new String(body, sql, body.length - sql, UTF_8));
+    return new Query(body);
   }
 
   /** Of a GTID or TAGGED_GTID event. */

@@ -68,7 +68,9 @@ class StoredFormatTest {
       {"kind":"absent","id":{"database":"shop","table":"gone"},"since":"u:1"},\
       {"kind":"live","definition":{"id":{"database":"shop","table":"orders"},"columns":[{"name":"id",\
       "type":"int","unsigned":true,"nullable":false,"length":0,"scale":0,"charset":"","labels":[]}],\
-      "key":["id"]},"since":"u:1","layout":{"target":{"database":"shop","table":"orders"},\
+      "key":["id"],"traits":{"charset":"utf8mb4","indexes":[{"name":"PRIMARY","unique":true,\
+      "columns":["id"]}],"generated":[],"autoIncrement":""}},\
+      "since":"u:1","layout":{"target":{"database":"shop","table":"orders"},\
       "columns":["id"],"types":["UInt32"],"identity":["id"],"versionColumn":"_version",\
       "deletedColumn":"is_deleted"},"copy":{"stage":"running","id":"c","start":{"value":8}}}],\
       "removed":[]}"""

@@ -1,0 +1,28 @@
+package dev.baton.node.batch;
+
+import dev.baton.node.schema.Session;
+import dev.baton.node.schema.Statement;
+import dev.baton.node.schema.Statements;
+import dev.baton.node.source.BinlogEvent;
+import dev.baton.node.source.QuerySession;
+import dev.baton.node.types.Texts;
+
+/** Reads a QUERY event as the session that sent it meant it. */
+final class Queries {
+  private Queries() {}
+
+  static Statement classify(BinlogEvent.Query query) {
+    if (query.sql().equals("BEGIN")) {
+      return new Statement.Begin();
+    }
+    QuerySession logged = query.session();
+    Session session =
+        new Session(
+            logged.sqlMode(),
+            logged.explicitDefaults(),
+            Texts.charset(logged.clientCollation()),
+            Texts.charset(logged.connectionCollation()));
+    String sql = Texts.decode(query.bytes(), session.clientCharset()).orElse(query.sql());
+    return Statements.classify(query.database(), sql, session);
+  }
+}

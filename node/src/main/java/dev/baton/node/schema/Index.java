@@ -1,0 +1,15 @@
+package dev.baton.node.schema;
+
+import java.util.List;
+
+/**
+ * An index. Even those that can't be the key count, since MySQL names a new one around them.
+ *
+ * @param columns in the index's order, with {@link #EXPRESSION} for a part that is one
+ */
+public record Index(String name, boolean unique, List<String> columns) {
+  static final String PRIMARY = "PRIMARY";
+
+  /** No column can have this name. */
+  static final String EXPRESSION = "";
+}
