@@ -166,7 +166,7 @@ final class Batcher {
       adjustments.add(writer.table(), writer.encoder().takeAdjusted());
       Rows block = writer.cut().orElse(null);
       if (block != null) {
-        blocks.add(sink.block(block));
+        blocks.add(sink.block(List.of(block)));
         footprint += block.footprint();
       }
     }

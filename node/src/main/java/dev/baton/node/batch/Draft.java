@@ -87,6 +87,15 @@ final class Draft {
     }
   }
 
+  /** Owes a live table every copy that it has, to start once the stream is past {@code after}. */
+  void owe(TableId table, String after) {
+    if (tables.get(table) instanceof Entry.Live live) {
+      Copy owed = new Copy.Owed(after);
+      Entry.Live next = live.keyed() ? live.with(owed) : live;
+      tables.put(table, live.changelog() == null ? next : next.withChangelog(owed));
+    }
+  }
+
   /** Takes a table on as the survey found it. Its changes up to the survey are passed over. */
   void admit(TableId table, Survey survey, Copy copy) {
     String since = survey.executed().toString();
@@ -120,7 +129,7 @@ final class Draft {
       boolean written = before instanceof Entry.Live live && live.layout().target().equals(target);
       Targets.Prepared prepared = targets.prepare(definition, target, columns, !written);
       raiseTo(prepared.floor());
-      tables.put(table, new Entry.Live(definition, since, prepared.layout(), copy));
+      tables.put(table, new Entry.Live(definition, since, prepared.layout(), copy, null));
     } catch (ProblemException e) {
       if (e.problem().table() == null) {
         throw e;

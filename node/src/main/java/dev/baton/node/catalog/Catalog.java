@@ -3,25 +3,49 @@ package dev.baton.node.catalog;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.config.Selection;
+import dev.baton.node.sink.Layout;
 import dev.baton.node.types.DateRange;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** All that decides the bytes of a block, and the copies that are owed. */
-public record Catalog(Selection selection, DateRange dates, Map<TableId, Entry> tables) {
-  public Catalog {
-    tables = Collections.unmodifiableSortedMap(new TreeMap<>(tables));
+public final class Catalog {
+  private final Selection selection;
+  private final DateRange dates;
+  private final Map<TableId, Entry> tables;
+  private final List<Entry.Live> live;
+
+  public Catalog(Selection selection, DateRange dates, Map<TableId, Entry> tables) {
+    this.selection = selection;
+    this.dates = dates;
+    this.tables = Collections.unmodifiableSortedMap(new TreeMap<>(tables));
+    this.live =
+        this.tables.values().stream()
+            .filter(Entry.Live.class::isInstance)
+            .map(Entry.Live.class::cast)
+            .toList();
+  }
+
+  public Selection selection() {
+    return selection;
+  }
+
+  public DateRange dates() {
+    return dates;
+  }
+
+  public Map<TableId, Entry> tables() {
+    return tables;
   }
 
   public List<Entry.Live> live() {
-    return tables.values().stream()
-        .filter(Entry.Live.class::isInstance)
-        .map(Entry.Live.class::cast)
-        .toList();
+    return live;
   }
 
   public List<Problem> problems() {
@@ -31,16 +55,34 @@ public record Catalog(Selection selection, DateRange dates, Map<TableId, Entry> 
         .toList();
   }
 
+  /** The tables that take rows. */
   public Set<TableId> targets() {
-    return live().stream().map(entry -> entry.layout().target()).collect(Collectors.toSet());
+    return live.stream()
+        .flatMap(entry -> entry.written().stream())
+        .map(Layout::target)
+        .collect(Collectors.toSet());
   }
 
   public boolean owesCopies() {
-    return live().stream().anyMatch(entry -> !(entry.copy() instanceof Copy.None));
+    return live.stream().anyMatch(Entry.Live::owesCopy);
   }
 
-  /** Whether this copy of {@code table} is still wanted. */
+  /** Whether this copy of {@code table}, or of its changelog, is still wanted. */
   public boolean copying(TableId table, Copy.Running copy) {
-    return tables.get(table) instanceof Entry.Live live && live.copy().equals(copy);
+    return tables.get(table) instanceof Entry.Live entry
+        && (entry.copy().equals(copy) || entry.changelogCopy().equals(copy));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Catalog that
+        && selection.equals(that.selection)
+        && dates.equals(that.dates)
+        && tables.equals(that.tables);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(selection, dates, tables);
   }
 }

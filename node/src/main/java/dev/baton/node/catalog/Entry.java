@@ -6,12 +6,16 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** What is done with the changes of one chosen table. The components' names are a stored format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = Entry.Live.class, name = "live"),
   @JsonSubTypes.Type(value = Entry.Halted.class, name = "halted"),
+  @JsonSubTypes.Type(value = Entry.Shadow.class, name = "shadow"),
   @JsonSubTypes.Type(value = Entry.Absent.class, name = "absent")
 })
 public sealed interface Entry {
@@ -23,15 +27,50 @@ public sealed interface Entry {
    */
   String since();
 
-  /** They are written. */
-  record Live(TableDefinition definition, String since, Layout layout, Copy copy) implements Entry {
+  /**
+   * They are written. A table without a key is written to its changelog alone: its own target is a
+   * view, which needs no copy.
+   */
+  record Live(
+      TableDefinition definition,
+      String since,
+      Layout layout,
+      Copy copy,
+      @Nullable Changelog changelog)
+      implements Entry {
     @Override
     public TableId id() {
       return definition.id();
     }
 
     public Live with(Copy next) {
-      return new Live(definition, since, layout, next);
+      return new Live(definition, since, layout, next, changelog);
+    }
+
+    public Live withChangelog(Copy next) {
+      Layout changes = Objects.requireNonNull(changelog).layout();
+      return new Live(definition, since, layout, copy, new Changelog(changes, next));
+    }
+
+    public boolean keyed() {
+      return !definition.key().isEmpty();
+    }
+
+    /** The layouts of the tables that take its rows. */
+    public List<Layout> written() {
+      if (changelog == null) {
+        return List.of(layout);
+      }
+      return keyed() ? List.of(layout, changelog.layout()) : List.of(changelog.layout());
+    }
+
+    /** The copy of its changelog. */
+    public Copy changelogCopy() {
+      return changelog == null ? new Copy.None() : changelog.copy();
+    }
+
+    public boolean owesCopy() {
+      return !(copy instanceof Copy.None && changelogCopy() instanceof Copy.None);
     }
   }
 
@@ -40,6 +79,14 @@ public sealed interface Entry {
     @Override
     public String since() {
       return "";
+    }
+  }
+
+  /** They are passed over, but its definition is followed: it may soon replace a chosen table. */
+  record Shadow(TableDefinition definition, String since) implements Entry {
+    @Override
+    public TableId id() {
+      return definition.id();
     }
   }
 

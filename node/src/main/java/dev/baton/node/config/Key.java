@@ -31,6 +31,7 @@ enum Key {
   TABLE_INCLUDE("table.include.list", ""),
   TABLE_EXCLUDE("table.exclude.list", ""),
   COLUMN_EXCLUDE("column.exclude.list", ""),
+  CHANGELOGS("table.changelog.list", ""),
   DATABASE_OVERRIDES("clickhouse.database.override.map", ""),
   IGNORE_DELETE("ignore_delete", "false"),
   KEEP_DROPPED("disable.drop.truncate", "false"),
@@ -78,7 +79,6 @@ enum Key {
   /** Keys, and all below them, whose feature this version lacks. Ignoring one would mislead. */
   static final List<String> UNSUPPORTED =
       List.of(
-          "table.changelog.list",
           "api.tls",
           "keeper.ssl",
           "keeper.auth",

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
  *
  * @param copyExisting false for {@code snapshot.mode: no_data}
  * @param copyInclude {@code snapshot.include.collection.list}
+ * @param changelogs {@code table.changelog.list}
  */
 public record Selection(
     List<String> databaseInclude,
@@ -24,7 +25,8 @@ public record Selection(
     boolean ignoreDelete,
     boolean keepDropped,
     boolean copyExisting,
-    List<String> copyInclude) {
+    List<String> copyInclude,
+    List<String> changelogs) {
   private static final Set<String> SYSTEM_DATABASES =
       Set.of("mysql", "sys", "information_schema", "performance_schema");
 
@@ -41,6 +43,11 @@ public record Selection(
   /** Whether the rows that a table has when it is first chosen are copied. */
   public boolean copies(TableId table) {
     return copyExisting && passes(copyInclude, List.of(), table.toString());
+  }
+
+  /** Whether a table gets a changelog though it has a key. */
+  public boolean logsChanges(TableId table) {
+    return matches(changelogs, table.toString());
   }
 
   public TableId target(TableId table) {

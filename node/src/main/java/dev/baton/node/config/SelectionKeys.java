@@ -22,7 +22,8 @@ final class SelectionKeys {
         values.flag(Key.IGNORE_DELETE),
         values.flag(Key.KEEP_DROPPED),
         values.choice(Key.COPY_MODE, "initial", "no_data").equals("initial"),
-        qualified(values, Key.COPY_INCLUDE, "database.table"));
+        qualified(values, Key.COPY_INCLUDE, "database.table"),
+        qualified(values, Key.CHANGELOGS, "database.table"));
   }
 
   /** A bare name matches nothing, and an exclusion that matches nothing lets data through. */

@@ -9,7 +9,6 @@ import dev.baton.coordinator.role.View;
 import dev.baton.node.batch.BinlogFeed;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Committed;
-import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.source.GtidSet;
@@ -185,12 +184,12 @@ final class StatusReport {
 
   private static void addTables(Status.Builder status, Catalog catalog, Ledger ledger) {
     for (Entry entry : catalog.tables().values()) {
-      if (entry instanceof Entry.Absent) {
+      if (entry instanceof Entry.Absent || entry instanceof Entry.Shadow) {
         continue;
       }
       Table.State state = Table.State.HALTED;
       if (entry instanceof Entry.Live live && !ledger.refused().containsKey(live.id())) {
-        state = live.copy() instanceof Copy.None ? Table.State.STREAMING : Table.State.COPYING;
+        state = live.owesCopy() ? Table.State.COPYING : Table.State.STREAMING;
       }
       status.addTablesBuilder().setName(entry.id().toString()).setState(state);
     }

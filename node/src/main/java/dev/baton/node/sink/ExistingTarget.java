@@ -75,7 +75,7 @@ record ExistingTarget(
     }
     List<String> parameters = engineColumns();
     if (!modern && parameters.size() == 1) {
-      parameters = List.of(parameters.get(0), wanted.deletedColumn());
+      parameters = List.of(parameters.get(0), wanted.flagColumn());
     }
     if (parameters.size() != 2) {
       throw unsuitable(source, List.of("its engine does not name a version and a delete column"));
@@ -115,7 +115,13 @@ record ExistingTarget(
       throw unsuitable(source, flaws);
     }
     return new Layout(
-        id, wanted.columns(), wanted.types(), identity, parameters.get(0), parameters.get(1));
+        id,
+        wanted.columns(),
+        wanted.types(),
+        identity,
+        parameters.get(0),
+        parameters.get(1),
+        Marker.NONE);
   }
 
   ProblemException unsuitable(TableDefinition source, List<String> flaws) {

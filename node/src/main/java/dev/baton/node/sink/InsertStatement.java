@@ -26,7 +26,7 @@ final class InsertStatement {
   static String into(Layout layout, Optional<String> fence, Capabilities server) {
     List<String> columns = new ArrayList<>(layout.columns());
     columns.add(layout.versionColumn());
-    columns.add(layout.deletedColumn());
+    columns.add(layout.flagColumn());
     String target = Sql.name(layout.target()) + " (" + Sql.names(columns) + ")";
     if (!server.modern()) {
       return target;
@@ -35,7 +35,7 @@ final class InsertStatement {
     for (int i = 0; i < layout.types().size(); i++) {
       structure.add("c" + i + " " + layout.types().get(i));
     }
-    structure.add("v UInt64").add("d UInt8");
+    structure.add("v UInt64").add("d Int8");
     return "%s SELECT * FROM input(%s)%s"
         .formatted(
             target,

@@ -57,13 +57,18 @@ public final class Sink {
             .register(meters);
   }
 
-  /** Streamed rows, which are inserted once under their ticket. */
-  public Block block(Rows rows) {
-    Digest digest = new Digest(Hashes.of(rows.bytes, rows.length));
+  /** One table's streamed rows for each of its targets, which are inserted once under a ticket. */
+  public Block block(List<Rows> parts) {
+    Digest digest =
+        new Digest(
+            parts.stream()
+                .map(rows -> Hashes.of(rows.bytes, rows.length))
+                .reduce((one, other) -> Hashes.of(one + other))
+                .orElseThrow());
     return new Block() {
       @Override
       public TableId table() {
-        return rows.source;
+        return parts.get(0).source;
       }
 
       @Override
@@ -73,16 +78,30 @@ public final class Sink {
 
       @Override
       public void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer) {
-        Attempt attempt =
-            new Attempt(
-                rows,
-                ticket.epoch(),
-                ticket.start(),
-                fences.forStream(ticket.epoch(), ticket.end()),
-                Optional.of(ticket.token()));
-        CompletableFuture<Void> unused = start(via, attempt).thenAccept(answer);
+        Optional<String> fence = fences.forStream(ticket.epoch(), ticket.end());
+        CompletableFuture<Void> unused =
+            parts.stream()
+                .map(
+                    rows ->
+                        new Attempt(
+                            rows,
+                            ticket.epoch(),
+                            ticket.start(),
+                            fence,
+                            Optional.of(ticket.token())))
+                .map(attempt -> start(via, attempt))
+                .reduce((one, other) -> one.thenCombine(other, Sink::worse))
+                .orElseThrow()
+                .thenAccept(answer);
       }
     };
+  }
+
+  /** A refusal is final whatever else happened; otherwise any doubt has all parts sent again. */
+  private static Outcome<Verdict> worse(Outcome<Verdict> one, Outcome<Verdict> other) {
+    boolean refused =
+        other instanceof Outcome.Known<Verdict> known && known.value() instanceof Verdict.Refused;
+    return refused || one.equals(new Outcome.Known<>(new Verdict.Acknowledged())) ? other : one;
   }
 
   /** One attempt at copied rows, which were read at {@code counter}. They may land repeatedly. */
@@ -111,7 +130,8 @@ public final class Sink {
     Server server = group.active();
     Capabilities capabilities = group.capabilities(server.replica());
     if (capabilities.modern()) {
-      Layout layout = new Layout(new TableId("", ""), List.of(), List.of(), List.of(), "v", "d");
+      Layout layout =
+          new Layout(new TableId("", ""), List.of(), List.of(), List.of(), "v", "d", Marker.NONE);
       String unused = InsertStatement.into(layout, fences.forStream(epoch, end), capabilities);
       server.insert(
           "FUNCTION null('n UInt8')",

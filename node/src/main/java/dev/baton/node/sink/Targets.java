@@ -128,7 +128,7 @@ public final class Targets {
 
   private static String before(Layout layout, Version start) {
     return "%s < %s AND %s = 0"
-        .formatted(Sql.name(layout.versionColumn()), start, Sql.name(layout.deletedColumn()));
+        .formatted(Sql.name(layout.versionColumn()), start, Sql.name(layout.flagColumn()));
   }
 
   private static Layout standardLayout(
@@ -140,7 +140,8 @@ public final class Targets {
         columns.stream().map(TypeMapping::clickHouseType).toList(),
         source.key(),
         free("_version", taken),
-        free("is_deleted", taken));
+        free("is_deleted", taken),
+        Marker.NONE);
   }
 
   private static String free(String name, List<String> taken) {
@@ -153,12 +154,12 @@ public final class Targets {
       columns.add(Sql.name(layout.columns().get(i)) + " " + layout.types().get(i));
     }
     columns.add(Sql.name(layout.versionColumn()) + " UInt64");
-    columns.add(Sql.name(layout.deletedColumn()) + " UInt8");
+    columns.add(Sql.name(layout.flagColumn()) + " UInt8");
     return "(%s) ENGINE = %s ORDER BY (%s)%s"
         .formatted(
             columns,
             group.replacingEngine(
-                server, layout.target(), List.of(layout.versionColumn(), layout.deletedColumn())),
+                server, layout.target(), List.of(layout.versionColumn(), layout.flagColumn())),
             Sql.names(layout.identity()),
             group.capabilities(server.replica()).replicates()
                 ? ""

@@ -23,6 +23,7 @@ import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Fences;
 import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
 import dev.baton.node.sink.Sink;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.GtidSet;
@@ -53,6 +54,7 @@ class BatchingTest {
               false,
               false,
               true,
+              List.of(),
               List.of()),
           DateRange.CLASSIC,
           Map.of(new TableId("app", "a"), live("a"), new TableId("app", "b"), live("b")));
@@ -200,7 +202,15 @@ class BatchingTest {
     return new Entry.Live(
         new TableDefinition(id, columns, List.of("id")),
         "",
-        new Layout(id, names, List.of("Int32", "Int32"), List.of("id"), "_version", "is_deleted"),
-        new Copy.None());
+        new Layout(
+            id,
+            names,
+            List.of("Int32", "Int32"),
+            List.of("id"),
+            "_version",
+            "is_deleted",
+            Marker.NONE),
+        new Copy.None(),
+        null);
   }
 }

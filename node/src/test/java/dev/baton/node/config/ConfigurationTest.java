@@ -192,7 +192,6 @@ class ConfigurationTest {
         "database.ssl.mode=verify_ca | not supported by this version",
         "database.ssl.truststore=x | not supported by this version",
         "api.tls.certificate=x | not supported by this version",
-        "table.changelog.list=a.b | not supported by this version",
       })
   void refuses(String override, String cause) {
     assertThat(errors("a.yaml", FLAT, override))

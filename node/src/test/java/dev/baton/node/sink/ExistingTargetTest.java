@@ -31,7 +31,8 @@ class ExistingTargetTest {
           List.of("Int32", "Date32"),
           List.of(KEY),
           "_version",
-          "is_deleted");
+          "is_deleted",
+          Marker.NONE);
 
   private static final String SORTED = "toYYYYMM(day), `it\\'s, (a) \\`key\\``";
 
@@ -55,7 +56,7 @@ class ExistingTargetTest {
             SORTED);
 
     assertThat(layout.versionColumn()).isEqualTo("ver");
-    assertThat(layout.deletedColumn()).isEqualTo("gone");
+    assertThat(layout.flagColumn()).isEqualTo("gone");
     assertThat(layout.identity()).containsExactly("day", KEY);
   }
 

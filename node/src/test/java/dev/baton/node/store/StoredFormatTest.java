@@ -22,6 +22,7 @@ import dev.baton.node.config.Selection;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
 import dev.baton.node.types.DateRange;
 import dev.baton.node.util.Hashes;
 import java.util.Arrays;
@@ -62,7 +63,7 @@ class StoredFormatTest {
       """
       {"parent":"","selection":{"databaseInclude":["shop"],"databaseExclude":[],"tableInclude":[],\
       "tableExclude":[],"columnExclude":[],"databaseOverrides":{"x":"y"},"ignoreDelete":false,\
-      "keepDropped":true,"copyExisting":true,"copyInclude":[]},\
+      "keepDropped":true,"copyExisting":true,"copyInclude":[],"changelogs":[]},\
       "dates":{"firstDay":1,"lastDay":2,"firstSecond":3,"lastSecond":4},"changed":[\
       {"kind":"halted","id":{"database":"shop","table":"a.b"},"problem":%s},\
       {"kind":"absent","id":{"database":"shop","table":"gone"},"since":"u:1"},\
@@ -72,7 +73,8 @@ class StoredFormatTest {
       "columns":["id"]}],"generated":[],"autoIncrement":""}},\
       "since":"u:1","layout":{"target":{"database":"shop","table":"orders"},\
       "columns":["id"],"types":["UInt32"],"identity":["id"],"versionColumn":"_version",\
-      "deletedColumn":"is_deleted"},"copy":{"stage":"running","id":"c","start":{"value":8}}}],\
+      "flagColumn":"is_deleted","marker":{"table":"m","step":2}},\
+      "copy":{"stage":"running","id":"c","start":{"value":8}},"changelog":null}],\
       "removed":[]}"""
           .formatted(REJECTS_JSON);
 
@@ -84,8 +86,15 @@ class StoredFormatTest {
               List.of("id")),
           "u:1",
           new Layout(
-              ORDERS, List.of("id"), List.of("UInt32"), List.of("id"), "_version", "is_deleted"),
-          new Copy.Running("c", new Version(8)));
+              ORDERS,
+              List.of("id"),
+              List.of("UInt32"),
+              List.of("id"),
+              "_version",
+              "is_deleted",
+              new Marker("m", 2)),
+          new Copy.Running("c", new Version(8)),
+          null);
 
   @Test
   void theLedgersRow() {
@@ -166,6 +175,7 @@ class StoredFormatTest {
             false,
             true,
             true,
+            List.of(),
             List.of()),
         new DateRange(1, 2, 3, 4),
         Arrays.stream(entries).collect(Collectors.toMap(Entry::id, entry -> entry)));

@@ -1,0 +1,59 @@
+package dev.baton.node.sink;
+
+import java.util.HexFormat;
+import java.util.List;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The name of a constraint that says which table this is, and how often Baton has altered it. No
+ * name is used twice, so a statement that names one can't reach another table, nor this one later.
+ *
+ * @param table a random id, which stays with the table under any name
+ */
+public record Marker(String table, int step) {
+  /** Of a table that Baton has not marked, or that is on a server without constraints. */
+  public static final Marker NONE = new Marker("", 0);
+
+  private static final Pattern NAME = Pattern.compile("\\bbaton_([0-9a-f]{16})_(\\d{1,9})\\b");
+
+  public static Marker fresh() {
+    return new Marker(HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()), 0);
+  }
+
+  /** The one in a table's CREATE statement. */
+  public static Marker in(String statement) {
+    Matcher found = NAME.matcher(statement);
+    return found.find() ? new Marker(found.group(1), Integer.parseInt(found.group(2))) : NONE;
+  }
+
+  public Marker next() {
+    return new Marker(table, step + 1);
+  }
+
+  public boolean exists() {
+    return !equals(NONE);
+  }
+
+  public boolean sameTable(Marker other) {
+    return exists() && table.equals(other.table);
+  }
+
+  /** What a new table declares. The constraint with the fixed name makes a second marking fail. */
+  public List<String> constraints() {
+    return List.of("CONSTRAINT baton CHECK 1", "CONSTRAINT " + this + " CHECK 1");
+  }
+
+  /** The clauses that make an ALTER a compare-and-set from this marker to the next. */
+  public String swapFor(Marker next) {
+    return exists()
+        ? "DROP CONSTRAINT %s, ADD CONSTRAINT %s CHECK 1".formatted(this, next)
+        : "ADD " + String.join(", ADD ", next.constraints());
+  }
+
+  @Override
+  public String toString() {
+    return "baton_" + table + "_" + step;
+  }
+}
