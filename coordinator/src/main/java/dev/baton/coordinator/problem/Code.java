@@ -13,6 +13,8 @@ public enum Code {
   REPLAY_ABANDONED(Severity.NOTICE),
   NO_TABLES(Severity.NOTICE),
   COPY_FAILING(Severity.NOTICE),
+  ROWS_INCOMPLETE(Severity.NOTICE),
+  COPY_REPEATING(Severity.NOTICE),
 
   NO_LEADER(Severity.WAITING),
   SOURCE_UNREACHABLE(Severity.WAITING),
@@ -34,7 +36,7 @@ public enum Code {
   TARGET_UNSUITABLE(Severity.TABLE),
   TABLE_UNSUPPORTED(Severity.TABLE),
   SCHEMA_CHANGED(Severity.TABLE),
-  ROWS_INCOMPLETE(Severity.TABLE),
+
   VALUE_UNSUPPORTED(Severity.TABLE);
 
   /** What a problem does to the stream. */

@@ -12,10 +12,11 @@ import dev.baton.node.catalog.Entry;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
 import dev.baton.node.store.EventLog;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,7 @@ final class Amender {
   private final Head head;
   private final Outbox outbox;
   private final Services services;
+  private final Pacing pacing = new Pacing(System::nanoTime);
   private volatile @Nullable Problem abandoned;
 
   /** The refused tables that the last draft accounts for. */
@@ -67,7 +69,7 @@ final class Amender {
   void abandon(String why) throws InterruptedException {
     Draft draft = draft();
     String partial = draft.position().partial();
-    draft.moveTo(Position.after(draft.position().complete()));
+    draft.moveTo(draft.position().movedTo(draft.position().complete()));
     draft.raiseTo(draft.version().next());
     commit(draft, why);
     if (!partial.isEmpty() && abandoned == null) {
@@ -75,8 +77,12 @@ final class Amender {
     }
   }
 
-  Optional<Problem> notice() {
-    return Optional.ofNullable(abandoned);
+  List<Problem> notices() {
+    return Stream.concat(Stream.ofNullable(abandoned), pacing.problems().stream()).toList();
+  }
+
+  Pacing pacing() {
+    return pacing;
   }
 
   void record(EventLog.Kind kind, String detail) {

@@ -4,6 +4,7 @@ import dev.baton.coordinator.commit.Block;
 import dev.baton.coordinator.commit.Step;
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.BufferSettings;
@@ -13,13 +14,21 @@ import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.types.RowImage;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The open batch. It gives each row its version, and cuts at the end of a transaction, unless one
  * alone overfills it. While replaying, it cuts exactly where the predecessor did.
  */
 final class Batcher {
+  /** How far the open transaction had got after {@code row} rows of the source. */
+  record Savepoint(long row, Map<TargetBuffer, TargetBuffer.Extent> extents) {
+    static final Savepoint START = new Savepoint(0, Map.of());
+  }
+
   /** Each table of a pending batch has a digest in the ledger's row, which must stay small. */
   private static final int MAX_TABLES = 256;
 
@@ -31,11 +40,17 @@ final class Batcher {
   private final Adjustments adjustments;
   private final GtidSet complete;
 
-  /** The writers that hold rows, and those of them that hold rows of the open transaction. */
-  private final List<TableWriter> used = new ArrayList<>();
+  /** The buffers that hold rows, and those of them that hold rows of the open transaction. */
+  private final List<TargetBuffer> used = new ArrayList<>();
 
-  private final List<TableWriter> open = new ArrayList<>();
-  private List<TableWriter> usedBefore = List.of();
+  private final List<TargetBuffer> open = new ArrayList<>();
+  private List<TargetBuffer> usedBefore = List.of();
+
+  /** The XA transactions among the complete ones that have not ended. */
+  private GtidSet prepared;
+
+  /** How many rows of the open transaction are in earlier batches. */
+  private long handedOn;
 
   private long version;
   private int rows;
@@ -60,6 +75,7 @@ final class Batcher {
     this.limits = limits;
     this.adjustments = adjustments;
     this.complete = GtidSet.parse(head.mark().position().complete());
+    this.prepared = GtidSet.parse(head.mark().position().prepared());
     this.cutAt = System.nanoTime() - limits.flushTime().toNanos();
     rebase();
   }
@@ -79,22 +95,23 @@ final class Batcher {
     return complete;
   }
 
-  void beginTransaction(long commitMicros) {
+  void beginTransaction(long commitMicros, long done) {
+    handedOn = done;
     lastCommitMicros = commitMicros;
     if (rows == 0 && !advanced) {
       firstCommitMicros = commitMicros;
     }
   }
 
-  void write(TableWriter writer, RowImage image, boolean deleted) {
-    if (!writer.isOpen()) {
-      open.add(writer);
-      if (writer.isEmpty()) {
-        used.add(writer);
+  void write(TargetBuffer target, RowImage image, int flag) {
+    if (!target.isOpen()) {
+      open.add(target);
+      if (target.isEmpty()) {
+        used.add(target);
       }
     }
     version += 2;
-    bytes += writer.write(image, version, deleted);
+    bytes += target.write(image, version, flag);
     rows++;
   }
 
@@ -112,13 +129,52 @@ final class Batcher {
     }
   }
 
-  void endTransaction(Gtid transaction) throws InterruptedException {
+  Savepoint savepoint(long row) {
+    Map<TargetBuffer, TargetBuffer.Extent> extents = new HashMap<>();
+    open.forEach(target -> extents.put(target, target.extent()));
+    return new Savepoint(row, extents);
+  }
+
+  /**
+   * Drops the rows after a savepoint, and tells whether all of them were still here. Their versions
+   * stay used, so that the counter only ever rises, in a replay too.
+   */
+  boolean undo(Savepoint point) {
+    boolean all = point.row() >= handedOn;
+    for (TargetBuffer target : open) {
+      TargetBuffer.Extent now = target.extent();
+      TargetBuffer.Extent kept =
+          all
+              ? point.extents().getOrDefault(target, TargetBuffer.Extent.NOTHING)
+              : TargetBuffer.Extent.NOTHING;
+      rows -= now.rows() - kept.rows();
+      bytes -= now.bytes() - kept.bytes();
+      target.truncate(kept);
+    }
+    open.removeIf(target -> !target.isOpen());
+    used.removeIf(TargetBuffer::isEmpty);
+    return all;
+  }
+
+  /**
+   * Hands on all that is read, though the transaction has not ended. A successor then passes over
+   * those rows, so it doesn't matter that the rules may change before the end.
+   */
+  void seal(Gtid transaction, long row) throws InterruptedException {
+    flush();
+    if (row > handedOn) {
+      split(transaction, row);
+    }
+  }
+
+  void endTransaction(Gtid transaction, GtidSet stillPrepared) throws InterruptedException {
+    prepared = stillPrepared;
     complete.add(transaction);
     markWhole();
     advanced = true;
     if (complete.count() > endTransactions
         || (complete.count() == endTransactions && endRow == 0)) {
-      cut(Position.after(complete.toString()));
+      cut("", 0);
     }
   }
 
@@ -138,7 +194,7 @@ final class Batcher {
   /** Hands over the transactions that have ended, unless they belong to a batch being rebuilt. */
   void flush() throws InterruptedException {
     if (advanced && !head.replaying()) {
-      cut(Position.after(complete.toString()));
+      cut("", 0);
     }
   }
 
@@ -148,31 +204,41 @@ final class Batcher {
 
   private void split(Gtid transaction, long row) throws InterruptedException {
     markWhole();
-    cut(new Position(complete.toString(), transaction.toString(), row));
+    handedOn = row;
+    cut(transaction.toString(), row);
   }
 
   private void markWhole() {
-    open.forEach(TableWriter::endTransaction);
+    open.forEach(TargetBuffer::endTransaction);
     open.clear();
     wholeVersion = version;
     wholeRows = rows;
     wholeBytes = bytes;
   }
 
-  private void cut(Position position) throws InterruptedException {
-    List<Block> blocks = new ArrayList<>();
+  private void cut(String partial, long skip) throws InterruptedException {
+    // A predecessor may have listed prepares that have been purged since.
+    String listed =
+        head.replaying()
+            ? head.toRebuild().get(0).end().position().prepared()
+            : prepared.toString();
+    Position position = new Position(complete.toString(), partial, skip, listed);
+    Map<TableId, List<Rows>> tables = new LinkedHashMap<>();
     long footprint = 0;
-    for (TableWriter writer : used) {
-      adjustments.add(writer.table(), writer.encoder().takeAdjusted());
-      Rows block = writer.cut().orElse(null);
-      if (block != null) {
-        blocks.add(sink.block(List.of(block)));
-        footprint += block.footprint();
+    for (TargetBuffer target : used) {
+      adjustments.add(target.source(), target.takeAdjusted());
+      Rows cut = target.cut().orElse(null);
+      if (cut != null) {
+        // A block's digest must not depend on which of its targets happened to be written first.
+        List<Rows> parts = tables.computeIfAbsent(target.source(), table -> new ArrayList<>());
+        parts.add(target.isPrimary() ? 0 : parts.size(), cut);
+        footprint += cut.footprint();
       }
     }
-    usedBefore.stream().filter(writer -> !used.contains(writer)).forEach(TableWriter::shrink);
+    List<Block> blocks = tables.values().stream().map(sink::block).toList();
+    usedBefore.stream().filter(target -> !used.contains(target)).forEach(TargetBuffer::shrink);
     usedBefore = List.copyOf(used);
-    used.removeIf(TableWriter::isEmpty);
+    used.removeIf(TargetBuffer::isEmpty);
     int count = wholeRows;
     rows -= wholeRows;
     bytes -= wholeBytes;

@@ -11,11 +11,13 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.CopyReports;
+import dev.baton.node.catalog.CutPoints;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.source.BinlogReader;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -39,6 +41,7 @@ public final class BinlogFeed implements Feed {
   private final Outbox outbox;
   private final Requests requests = new Requests();
   private final CopyReports reports = new CopyReports();
+  private final CutPoints cutPoints = new CutPoints();
   private final Thread thread;
 
   private volatile @Nullable Work work;
@@ -79,6 +82,7 @@ public final class BinlogFeed implements Feed {
   public void close() {
     closed = true;
     requests.close();
+    cutPoints.close();
     thread.interrupt();
   }
 
@@ -93,6 +97,10 @@ public final class BinlogFeed implements Feed {
 
   public CopyReports reports() {
     return reports;
+  }
+
+  public CutPoints cutPoints() {
+    return cutPoints;
   }
 
   /** The answer is cancelled if this node stops leading first. */
@@ -110,8 +118,8 @@ public final class BinlogFeed implements Feed {
     return Optional.ofNullable(problem);
   }
 
-  public Optional<Problem> notice() {
-    return Optional.ofNullable(work).flatMap(loaded -> loaded.amender.notice());
+  public List<Problem> notices() {
+    return Optional.ofNullable(work).map(loaded -> loaded.amender.notices()).orElse(List.of());
   }
 
   public long readBytes() {
@@ -233,7 +241,7 @@ public final class BinlogFeed implements Feed {
     }
 
     private void stream() throws InterruptedException {
-      Streamer streamer = new Streamer(head, upkeep, services, this);
+      Streamer streamer = new Streamer(head, upkeep, amender, services, cutPoints, this);
       try (BinlogReader open = streamer.connect()) {
         reader = open;
         connected = true;

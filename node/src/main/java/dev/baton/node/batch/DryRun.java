@@ -7,6 +7,7 @@ import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.BinlogReader;
+import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.MySqlServer;
 import java.time.Duration;
 import java.util.List;
@@ -32,7 +33,13 @@ public final class DryRun {
     Outbox outbox = new Outbox(ledger, LIMITS, () -> {}, services.committedRows());
     Head head = new Head(ledger, services.history().load(from.rules()), outbox, services.history());
     Batcher batcher = new Batcher(head, services.sink(), LIMITS, new Adjustments());
-    Interpreter interpreter = new Interpreter(head, batcher, (change, transaction) -> {});
+    Interpreter interpreter =
+        new Interpreter(
+            head,
+            batcher,
+            new Prepares(new GtidSet(), LIMITS.readQueueBytes()),
+            (change, transaction) -> {},
+            Mending.NONE);
     MySqlServer server = services.source().chooseToStream(from.position()).server();
     try (BinlogReader reader = BinlogReader.open(server, from.position().complete(), LIMITS)) {
       for (int read = 0; read < MAX_EVENTS; ) {

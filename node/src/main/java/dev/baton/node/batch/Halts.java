@@ -32,14 +32,6 @@ final class Halts {
             + resync(table));
   }
 
-  static Problem incomplete(TableId table, Gtid transaction, String what) {
-    return new Problem(
-        Code.ROWS_INCOMPLETE,
-        table,
-        "transaction %s %s".formatted(transaction, what),
-        "To copy the table again, " + resync(table));
-  }
-
   static Problem unseen(TableId table) {
     return unsupported(
         table,

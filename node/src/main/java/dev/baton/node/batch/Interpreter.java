@@ -3,43 +3,55 @@ package dev.baton.node.batch;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.Rules;
 import dev.baton.coordinator.ledger.TableId;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.schema.Statement;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.types.RowCursor;
-import java.util.HashSet;
-import java.util.Set;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the transactions of one binlog connection. What it can't follow, it throws. */
+/**
+ * Follows the transactions of one binlog connection. What it can't follow, it has copied; what it
+ * can't even place, it throws.
+ */
 final class Interpreter {
   /** Brings the catalog in line with a statement, before its transaction counts as read. */
   interface SchemaChanges {
     void apply(Statement.Schema change, Gtid transaction) throws InterruptedException;
   }
 
-  private static final int MAX_PREPARED = 10_000;
-
   private final Head head;
   private final Batcher batcher;
   private final SchemaChanges schemaChanges;
+  private final Mending mending;
+  private final Prepares prepares;
+  private final Gaps gaps = new Gaps();
+  private final Savepoints savepoints = new Savepoints();
 
-  /** XA transactions that were prepared without touching a replicated table. */
-  private final Set<String> harmless = new HashSet<>();
+  /** What the open transaction's statements may have written, and why that is thought. */
+  private final Map<TableId, String> stated = new TreeMap<>();
 
   private RowRouter router;
   private Rules rules;
   private @Nullable Position resumed;
   private @Nullable Gtid transaction;
+  private long commitMicros;
   private boolean begun;
-  private @Nullable String xid;
 
-  Interpreter(Head head, Batcher batcher, SchemaChanges schemaChanges) {
+  /** The XA transaction that is being read; and whether only again, having counted before. */
+  private Prepares.@Nullable Held holding;
+
+  private boolean rereading;
+
+  Interpreter(
+      Head head, Batcher batcher, Prepares prepares, SchemaChanges schemaChanges, Mending mending) {
     this.head = head;
     this.batcher = batcher;
+    this.prepares = prepares;
     this.schemaChanges = schemaChanges;
-    this.router = new RowRouter(head.catalog(), batcher);
+    this.mending = mending;
+    this.router = new RowRouter(head.catalog(), batcher, gaps);
     this.rules = head.mark().rules();
     Position position = head.mark().position();
     this.resumed = position.partial().isEmpty() ? null : position;
@@ -54,11 +66,14 @@ final class Interpreter {
     if (!rules.equals(head.mark().rules())) {
       rules = head.mark().rules();
       batcher.rebase();
-      router = new RowRouter(head.catalog(), batcher);
+      router = new RowRouter(head.catalog(), batcher, gaps);
     }
   }
 
   void accept(BinlogEvent event) throws InterruptedException {
+    if (holding != null && hold(holding, event)) {
+      return;
+    }
     switch (event.type()) {
       case BinlogEvent.GTID, BinlogEvent.TAGGED_GTID -> begin(event);
       case BinlogEvent.TABLE_MAP -> router.map(event.body());
@@ -66,10 +81,9 @@ final class Interpreter {
       case BinlogEvent.UPDATE_ROWS -> rows(RowCursor.Kind.UPDATE, event);
       case BinlogEvent.PARTIAL_UPDATE_ROWS -> rows(RowCursor.Kind.PARTIAL_UPDATE, event);
       case BinlogEvent.DELETE_ROWS -> rows(RowCursor.Kind.DELETE, event);
-      case BinlogEvent.XID, BinlogEvent.XA_PREPARE -> end();
-      case BinlogEvent.QUERY -> query(event.query());
-      case BinlogEvent.INCIDENT ->
-          throw Halts.event(transaction, "reports an incident: MySQL failed to log some changes");
+      case BinlogEvent.XID -> end();
+      case BinlogEvent.QUERY, BinlogEvent.EXECUTE_LOAD -> query(event.query());
+      case BinlogEvent.INCIDENT -> incident();
       default ->
           throw Halts.event(
               transaction,
@@ -82,29 +96,23 @@ final class Interpreter {
       throw Halts.event(transaction, "has no end in the binlog");
     }
     Gtid next = event.gtid();
-    if (resumed != null && !resumed.partial().equals(next.toString())) {
-      throw new Diverged(
-          "the source now puts %s before the half-written %s".formatted(next, resumed.partial()));
+    rereading = prepares.listed().count() > 0 && prepares.listed().contains(next);
+    if (!rereading) {
+      if (resumed != null && !resumed.partial().equals(next.toString())) {
+        throw new Diverged(
+            "the source now puts %s before the half-written %s".formatted(next, resumed.partial()));
+      }
+      long done = resumed == null ? 0 : resumed.skip();
+      commitMicros = event.commitMicros();
+      router.begin(done);
+      batcher.beginTransaction(commitMicros, done);
+      resumed = null;
     }
-    router.begin(resumed == null ? 0 : resumed.skip());
-    batcher.beginTransaction(event.commitMicros());
-    resumed = null;
     transaction = next;
   }
 
   private void rows(RowCursor.Kind kind, BinlogEvent event) throws InterruptedException {
-    router.rows(kind, event.body(), current(), xid != null);
-  }
-
-  private void end() throws InterruptedException {
-    Gtid ended = current();
-    if (xid != null && harmless.size() < MAX_PREPARED) {
-      harmless.add(xid);
-    }
-    transaction = null;
-    begun = false;
-    xid = null;
-    batcher.endTransaction(ended);
+    router.rows(kind, event.body(), current());
   }
 
   private void query(BinlogEvent.Query query) throws InterruptedException {
@@ -112,40 +120,128 @@ final class Interpreter {
     if (statement instanceof Statement.Begin) {
       begun = true;
     } else if (statement instanceof Statement.Commit) {
-      begun = false;
-    } else if (statement instanceof Statement.Rollback
-        || statement instanceof Statement.RollbackToSavepoint) {
-      // MySQL logs undone rows only beside changes that it could not undo.
-      TableId table = router.written().orElse(null);
-      if (table != null) {
-        throw new ProblemException(
-            Halts.incomplete(table, current(), "logs rows and then rolls back"));
-      }
-      begun &= statement instanceof Statement.RollbackToSavepoint;
+      endWithoutXid();
+    } else if (statement instanceof Statement.Rollback) {
+      router.undo(Batcher.Savepoint.START);
+      endWithoutXid();
+    } else if (statement instanceof Statement.Savepoint) {
+      savepoints.set(query.sql(), batcher.savepoint(router.row()));
+    } else if (statement instanceof Statement.RollbackToSavepoint) {
+      savepoints.find(query.sql()).ifPresentOrElse(router::undo, () -> router.distrust(0));
     } else if (statement instanceof Statement.XaStart start) {
       begun = true;
-      xid = start.xid();
+      holding = prepares.begin(start.xid(), current());
     } else if (statement instanceof Statement.XaCommit commit) {
-      if (xid == null && !harmless.remove(commit.xid())) {
-        throw Halts.event(current(), "commits an XA transaction whose rows Baton has not seen");
-      }
-      begun = false;
+      commitPrepared(commit.xid());
     } else if (statement instanceof Statement.XaRollback rollback) {
-      harmless.remove(rollback.xid());
-      begun = false;
+      prepares.take(rollback.xid()).ifPresent(Prepares.Held::release);
     } else if (statement instanceof Statement.Schema change) {
       batcher.flush();
       schemaChanges.apply(change, current());
       adoptRules();
       begun |= change.opensTransaction();
-    } else if (statement instanceof Statement.Write) {
-      throw Halts.event(current(), "is logged as a statement, not as rows (binlog_format)");
+    } else if (statement instanceof Statement.Write write) {
+      mending.reach(write, query, current(), commitMicros).forEach(stated::putIfAbsent);
     } else if (statement instanceof Statement.Unknown unknown) {
       throw Halts.event(current(), "has a statement that Baton can't place: " + unknown.why());
     }
     if (!begun) {
       end();
     }
+  }
+
+  /** MySQL ends with an XID each transaction that has changed a row of an InnoDB table. */
+  private void endWithoutXid() {
+    begun = false;
+    if (!stated.isEmpty()) {
+      stated.keySet().removeIf(table -> mending.wasInnoDb(table, commitMicros));
+    }
+  }
+
+  private void incident() throws InterruptedException {
+    if (transaction == null) {
+      throw Halts.event(null, "reports an incident outside any transaction");
+    }
+    gaps.addAll("is an incident: MySQL failed to log some changes, and doesn't say which");
+    if (!begun) {
+      end();
+    }
+  }
+
+  /** Takes an event of an XA transaction, unless it is one that no such transaction can have. */
+  private boolean hold(Prepares.Held held, BinlogEvent event) throws InterruptedException {
+    int type = event.type();
+    if (type == BinlogEvent.GTID || type == BinlogEvent.TAGGED_GTID) {
+      return false;
+    }
+    Statement statement =
+        type == BinlogEvent.QUERY || type == BinlogEvent.EXECUTE_LOAD
+            ? Queries.classify(event.query())
+            : null;
+    if (type == BinlogEvent.XA_PREPARE && !event.isOnePhase()) {
+      prepares.prepare(held);
+    } else if (type == BinlogEvent.XA_PREPARE || statement instanceof Statement.XaCommit) {
+      holding = null;
+      apply(held);
+    } else if (statement instanceof Statement.XaRollback
+        || statement instanceof Statement.Rollback) {
+      held.release();
+    } else {
+      held.add(event, statement instanceof Statement.Write);
+      return true;
+    }
+    holding = null;
+    end();
+    return true;
+  }
+
+  private void commitPrepared(String xid) throws InterruptedException {
+    Prepares.Held held = prepares.take(xid).orElse(null);
+    if (held == null) {
+      gaps.addAll("commits an XA transaction whose rows Baton has not seen");
+    } else {
+      // Its statements ran at some earlier time.
+      commitMicros = 0;
+      apply(held);
+    }
+  }
+
+  /** Its rows count as those of the transaction that commits it. */
+  private void apply(Prepares.Held held) throws InterruptedException {
+    begun = true;
+    for (BinlogEvent event : held.events()) {
+      accept(event);
+    }
+    begun = false;
+    held.report(gaps);
+    held.release();
+  }
+
+  private void end() throws InterruptedException {
+    Gtid ended = current();
+    if (!stated.isEmpty() || !gaps.isEmpty()) {
+      mend(ended);
+    }
+    savepoints.clear();
+    transaction = null;
+    begun = false;
+    if (!rereading) {
+      batcher.endTransaction(ended, prepares.listed());
+    }
+  }
+
+  /**
+   * Owes the copies before the transaction counts as read. Whoever recorded a batch that is being
+   * rebuilt has done so already for each transaction that ends in it.
+   */
+  private void mend(Gtid ended) throws InterruptedException {
+    stated.forEach(gaps::add);
+    if (!head.replaying()) {
+      mending.owe(gaps, ended, () -> batcher.seal(ended, router.row()));
+      adoptRules();
+    }
+    stated.clear();
+    gaps.clear();
   }
 
   private Gtid current() {

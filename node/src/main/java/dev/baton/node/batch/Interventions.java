@@ -126,8 +126,9 @@ public final class Interventions {
     complete.add(gtid);
     draft.moveTo(
         position.partial().equals(gtid.toString())
-            ? Position.after(complete.toString())
-            : new Position(complete.toString(), position.partial(), position.skip()));
+            ? position.movedTo(complete.toString())
+            : new Position(
+                complete.toString(), position.partial(), position.skip(), position.prepared()));
     amender.commit(draft, "skip of " + gtid);
     amender.record(EventLog.Kind.SKIP, gtid.toString());
     return gtid;

@@ -22,7 +22,11 @@ final class Queries {
             logged.explicitDefaults(),
             Texts.charset(logged.clientCollation()),
             Texts.charset(logged.connectionCollation()));
-    String sql = Texts.decode(query.bytes(), session.clientCharset()).orElse(query.sql());
-    return Statements.classify(query.database(), sql, session);
+    return Statements.classify(query.database(), text(query), session);
+  }
+
+  static String text(BinlogEvent.Query query) {
+    return Texts.decode(query.bytes(), Texts.charset(query.session().clientCollation()))
+        .orElse(query.sql());
   }
 }

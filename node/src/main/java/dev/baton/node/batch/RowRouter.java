@@ -11,7 +11,6 @@ import dev.baton.node.types.TableMap;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the rows of each rows event to their table's writer, and counts those of all tables. */
@@ -39,30 +38,51 @@ final class RowRouter {
 
   private final Catalog catalog;
   private final Batcher batcher;
+  private final Gaps gaps;
   private final Map<Long, Route> routes = new HashMap<>();
   private final Map<TableId, TableWriter> writers = new HashMap<>();
-  private @Nullable TableId written;
+
+  /** The rows of all earlier transactions, and of the open one. */
+  private long earlierRows;
+
   private long row;
   private long skip;
 
-  RowRouter(Catalog catalog, Batcher batcher) {
+  RowRouter(Catalog catalog, Batcher batcher, Gaps gaps) {
+    this.gaps = gaps;
     this.catalog = catalog;
     this.batcher = batcher;
   }
 
   /** Starts a transaction whose first {@code done} rows are in earlier batches. */
   void begin(long done) {
+    earlierRows += row;
     row = 0;
     skip = done;
-    written = null;
+
     if (routes.size() > MAX_MAPS) {
       routes.clear();
     }
   }
 
-  /** A replicated table that the open transaction has changed. */
-  Optional<TableId> written() {
-    return Optional.ofNullable(written);
+  /** How many rows the open transaction has had. */
+  long row() {
+    return row;
+  }
+
+  void undo(Batcher.Savepoint point) {
+    if (!batcher.undo(point)) {
+      distrust(point.row());
+    }
+  }
+
+  /** Some rows after that one were rolled back, and can't be taken back here. */
+  void distrust(long after) {
+    for (TableWriter writer : writers.values()) {
+      if (writer.lastRow() > earlierRows + after) {
+        gaps.add(writer.table(), "rolls back rows that Baton had sent already");
+      }
+    }
   }
 
   void map(byte[] body) {
@@ -72,15 +92,13 @@ final class RowRouter {
       TableMap map = TableMap.parse(body);
       TableWriter writer =
           catalog.tables().get(map.table()) instanceof Entry.Live live
-              ? writers.computeIfAbsent(live.id(), id -> new TableWriter(live, catalog.dates()))
+              ? writers.computeIfAbsent(live.id(), id -> new TableWriter(live, catalog, batcher))
               : null;
       routes.put(number, new Route(body, map, catalog.selection().chooses(map.table()), writer));
     }
   }
 
-  /** {@code provisional} rows belong to an XA transaction, which may yet be rolled back. */
-  void rows(RowCursor.Kind kind, byte[] body, Gtid transaction, boolean provisional)
-      throws InterruptedException {
+  void rows(RowCursor.Kind kind, byte[] body, Gtid transaction) throws InterruptedException {
     Route route = routes.get(TableMap.tableNumber(body));
     if (route == null) {
       throw Halts.event(transaction, "has rows without a table map");
@@ -88,33 +106,25 @@ final class RowRouter {
     RowCursor cursor = route.cursor;
     cursor.open(kind, body);
     TableWriter writer = writerFor(route, transaction);
-    if (writer != null && provisional) {
-      throw Halts.event(
-          transaction,
-          "is an XA transaction on " + writer.table() + ", which this version can't follow");
-    }
+    boolean complete = cursor.complete();
     while (cursor.next()) {
-      if (++row > skip) {
-        if (writer != null) {
-          write(kind, cursor, writer);
+      boolean due = ++row > skip;
+      if (writer != null) {
+        // A gap among the rows that are done must be found again: its copy is owed only at the end.
+        if (!complete && !writer.complete(kind, cursor)) {
+          gaps.add(writer.table(), "logs only parts of its rows (binlog_row_image)");
         }
+        if (due) {
+          writer.write(kind, cursor, complete);
+        }
+      }
+      if (due) {
         batcher.endRow(transaction, row);
       }
     }
-  }
-
-  private void write(RowCursor.Kind kind, RowCursor cursor, TableWriter writer) {
-    if (kind == RowCursor.Kind.DELETE) {
-      if (!catalog.selection().ignoreDelete()) {
-        batcher.write(writer, cursor.before(), true);
-      }
-      return;
+    if (writer != null) {
+      writer.setLastRow(earlierRows + row);
     }
-    // The old row lives on under its old key unless it is deleted there, even in an archive.
-    if (kind == RowCursor.Kind.UPDATE && writer.changesIdentity(cursor)) {
-      batcher.write(writer, cursor.before(), true);
-    }
-    batcher.write(writer, cursor.after(), false);
   }
 
   /** Null if the rows are rightly passed over. Throws the table's problem if they can't be read. */
@@ -136,7 +146,7 @@ final class RowRouter {
       return null;
     }
     if (!route.verified) {
-      String difference = writer.encoder().disagreement(route.map).orElse(null);
+      String difference = writer.disagreement(route.map).orElse(null);
       if (difference != null) {
         throw new ProblemException(
             Halts.schemaChanged(
@@ -146,14 +156,6 @@ final class RowRouter {
       }
       route.verified = true;
     }
-    if (!route.cursor.complete()) {
-      throw new ProblemException(
-          Halts.incomplete(
-              table,
-              transaction,
-              "logs only parts of its rows (binlog_row_image, or binlog_row_value_options)"));
-    }
-    written = table;
     return writer;
   }
 }

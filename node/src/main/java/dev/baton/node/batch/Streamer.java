@@ -2,13 +2,16 @@ package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.CutPoints;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.BinlogReader;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 
 /** Streams over one binlog connection, from the head on. */
 final class Streamer {
@@ -30,6 +33,7 @@ final class Streamer {
 
   private final Head head;
   private final Services services;
+  private final CutPoints cutPoints;
   private final Breaks breaks;
   private final Source.Choice source;
   private final Batcher batcher;
@@ -37,7 +41,14 @@ final class Streamer {
   private long breakAt = System.nanoTime();
   private long lastEvent = System.nanoTime();
 
-  Streamer(Head head, Upkeep upkeep, Services services, Breaks breaks) {
+  Streamer(
+      Head head,
+      Upkeep upkeep,
+      Amender amender,
+      Services services,
+      CutPoints cutPoints,
+      Breaks breaks) {
+    this.cutPoints = cutPoints;
     this.head = head;
     this.services = services;
     this.breaks = breaks;
@@ -47,7 +58,11 @@ final class Streamer {
         new Interpreter(
             head,
             batcher,
-            (change, gtid) -> upkeep.onSchemaChange(change, gtid, source.state().foldsCase()));
+            new Prepares(
+                Prepares.readable(head.mark().position(), source.state().purged()),
+                services.limits().readQueueBytes()),
+            (change, gtid) -> upkeep.onSchemaChange(change, gtid, source.state().foldsCase()),
+            new Recopies(head, amender, source.server()));
   }
 
   BinlogReader connect() throws InterruptedException {
@@ -55,7 +70,11 @@ final class Streamer {
     if (!pending.isEmpty()) {
       requireAll(GtidSet.touchedAt(pending.get(pending.size() - 1).end().position()));
     }
-    return BinlogReader.open(source.server(), head.mark().position().complete(), services.limits());
+    cutPoints.streamsFrom(source.server());
+    return BinlogReader.open(
+        source.server(),
+        Prepares.readAfter(head.mark().position(), source.state().purged()),
+        services.limits());
   }
 
   /** Returns when a new connection is needed, and throws when the stream can't go on. */
@@ -78,6 +97,7 @@ final class Streamer {
     boolean breakDue = now - breakAt >= 0;
     long before = batcher.complete().count();
     for (BinlogEvent event : events) {
+      answerWatches();
       interpreter.accept(event);
       if (breakDue && interpreter.betweenTransactions()) {
         breakDue = false;
@@ -86,6 +106,7 @@ final class Streamer {
         }
       }
     }
+    answerWatches();
     if (!events.isEmpty()) {
       lastEvent = System.nanoTime();
     }
@@ -95,6 +116,21 @@ final class Streamer {
       breaks.flowing();
     }
     return !breakDue || !interpreter.betweenTransactions() || (takeBreak() && !leftBehind());
+  }
+
+  private void answerWatches() throws InterruptedException {
+    if (!interpreter.betweenTransactions() || cutPoints.isEmpty()) {
+      return;
+    }
+    List<CompletableFuture<Version>> due = cutPoints.due(batcher.complete());
+    try {
+      if (!due.isEmpty() && !head.replaying()) {
+        batcher.flush();
+        due.forEach(version -> version.complete(head.mark().version()));
+      }
+    } finally {
+      cutPoints.pass(due);
+    }
   }
 
   /** Tells whether this connection is still at the head's position. */

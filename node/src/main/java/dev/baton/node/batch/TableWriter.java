@@ -1,49 +1,70 @@
 package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.schema.Column;
-import dev.baton.node.sink.Rows;
+import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
-import dev.baton.node.types.DateRange;
-import dev.baton.node.types.RowBuffer;
 import dev.baton.node.types.RowCursor;
-import dev.baton.node.types.RowEncoder;
-import dev.baton.node.types.RowImage;
+import dev.baton.node.types.RowCursor.Kind;
+import dev.baton.node.types.TableMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
-/** Encodes one table's rows for the open batch, and knows where its last transaction ended. */
+/** Turns each change of one table into the rows of its targets. */
 final class TableWriter {
-  private static final RowBuffer NONE = new RowBuffer(0);
-  private static final int FIRST_CAPACITY = 1024;
+  private static final int ALIVE = 0;
+  private static final int DELETED = 1;
+  private static final int PLUS = 1;
+  private static final int MINUS = -1;
 
-  private final Entry.Live entry;
-  private final RowEncoder encoder;
-  private final int[] identity;
+  private final TableId table;
+  private final Batcher batcher;
   private final GtidSet since;
+  private final boolean ignoreDelete;
 
-  private RowBuffer buffer = NONE;
-  private int rows;
-  private int wholeBytes;
-  private int wholeRows;
-  private int capacity = FIRST_CAPACITY;
+  /** The table of current rows, which needs a key; the changelog; and the first of these. */
+  private final @Nullable TargetBuffer current;
 
-  TableWriter(Entry.Live entry, DateRange dates) {
-    this.entry = entry;
-    this.encoder = new RowEncoder(entry.definition(), entry.layout().columns(), dates);
-    List<String> names = entry.definition().columns().stream().map(Column::name).toList();
-    this.identity = entry.layout().identity().stream().mapToInt(names::indexOf).toArray();
+  private final @Nullable TargetBuffer changes;
+  private final TargetBuffer primary;
+  private final int[] sent;
+  private final int[] identity;
+  private long lastRow;
+
+  TableWriter(Entry.Live entry, Catalog catalog, Batcher batcher) {
+    TableDefinition definition = entry.definition();
+    Changelog changelog = entry.changelog();
+    this.table = entry.id();
+    this.batcher = batcher;
     this.since = GtidSet.parse(entry.since());
+    this.ignoreDelete = catalog.selection().ignoreDelete();
+    this.current =
+        entry.keyed() ? new TargetBuffer(definition, entry.layout(), catalog.dates(), true) : null;
+    this.changes =
+        changelog == null
+            ? null
+            : new TargetBuffer(definition, changelog.layout(), catalog.dates(), current == null);
+    this.primary = Objects.requireNonNull(current == null ? changes : current);
+    List<String> names = definition.columns().stream().map(Column::name).toList();
+    this.sent =
+        (changelog == null ? entry.layout() : changelog.layout())
+            .columns().stream().mapToInt(names::indexOf).toArray();
+    this.identity = entry.layout().identity().stream().mapToInt(names::indexOf).toArray();
   }
 
   TableId table() {
-    return entry.id();
+    return table;
   }
 
-  RowEncoder encoder() {
-    return encoder;
+  /** Why the table's definition must not decode that map's rows. */
+  Optional<String> disagreement(TableMap map) {
+    return primary.encoder().disagreement(map);
   }
 
   /** Whether the transaction came before the table was looked up, and so is left to its copy. */
@@ -51,60 +72,65 @@ final class TableWriter {
     return since.contains(transaction);
   }
 
-  boolean changesIdentity(RowCursor update) {
-    return update.changed(identity);
+  /** Where the stream stood, counted in rows, after its latest change. */
+  long lastRow() {
+    return lastRow;
   }
 
-  boolean isEmpty() {
-    return rows == 0;
+  void setLastRow(long row) {
+    lastRow = row;
   }
 
-  /** Whether it holds rows of a transaction that has not ended. */
-  boolean isOpen() {
-    return rows > wholeRows;
-  }
-
-  /** Gives the number of bytes added. */
-  int write(RowImage image, long version, boolean deleted) {
-    if (rows == 0) {
-      buffer = new RowBuffer(capacity);
+  /**
+   * Works out what it can of a change that is logged in part, and tells whether {@link #write} will
+   * leave the targets right.
+   */
+  boolean complete(Kind kind, RowCursor row) {
+    row.fill();
+    if (isUpdate(kind) && !row.changed(sent)) {
+      return true;
     }
-    int before = buffer.size();
-    encoder.encode(image, buffer);
-    buffer.writeLong(version);
-    buffer.writeByte(deleted ? 1 : 0);
-    rows++;
-    return buffer.size() - before;
+    return (kind == Kind.DELETE || row.after().has(sent))
+        && (current == null || !vacatesKey(kind, row) || row.before().has(identity))
+        && (changes == null || !logsOldRow(kind) || row.before().has(sent));
   }
 
-  void endTransaction() {
-    wholeBytes = buffer.size();
-    wholeRows = rows;
-  }
-
-  /** Hands over the rows up to the last {@link #endTransaction}, and keeps the rest. */
-  Optional<Rows> cut() {
-    if (wholeRows == 0) {
-      return Optional.empty();
+  /** Of a change that is not {@code whole}, writes only the rows that are certain. */
+  void write(Kind kind, RowCursor row, boolean whole) {
+    boolean knowsNew = kind != Kind.DELETE && (whole || row.after().has(sent));
+    if (current != null) {
+      if (vacatesKey(kind, row) && (whole || row.before().has(identity))) {
+        batcher.write(current, row.before(), DELETED);
+      }
+      if (knowsNew) {
+        batcher.write(current, row.after(), ALIVE);
+      }
     }
-    RowBuffer full = buffer;
-    Rows block = new Rows(entry.id(), entry.layout(), full.array(), wholeBytes, wholeRows);
-    int rest = full.size() - wholeBytes;
-    // A table under backlog fills batch after batch: spare it the growing.
-    capacity = Math.max(FIRST_CAPACITY, full.size() + full.size() / 16);
-    rows -= wholeRows;
-    buffer = NONE;
-    if (rows > 0) {
-      buffer = new RowBuffer(capacity);
-      buffer.write(full.array(), wholeBytes, rest);
+    // Half of an update would upset the sums for nothing.
+    if (changes != null
+        && (whole
+            || ((knowsNew || kind == Kind.DELETE)
+                && (kind == Kind.INSERT || row.before().has(sent))))) {
+      if (logsOldRow(kind)) {
+        batcher.write(changes, row.before(), MINUS);
+      }
+      if (knowsNew) {
+        batcher.write(changes, row.after(), PLUS);
+      }
     }
-    wholeBytes = 0;
-    wholeRows = 0;
-    return Optional.of(block);
   }
 
-  /** Forgets how large its blocks were, once it has sat out a batch. */
-  void shrink() {
-    capacity = FIRST_CAPACITY;
+  private static boolean isUpdate(Kind kind) {
+    return kind == Kind.UPDATE || kind == Kind.PARTIAL_UPDATE;
+  }
+
+  /** The old row lives on under its old key unless it is deleted there, even in an archive. */
+  private boolean vacatesKey(Kind kind, RowCursor row) {
+    return kind == Kind.DELETE ? !ignoreDelete : kind != Kind.INSERT && row.changed(identity);
+  }
+
+  /** Without a key the changelog is the data, so that is where an archive keeps deleted rows. */
+  private boolean logsOldRow(Kind kind) {
+    return kind != Kind.INSERT && !(kind == Kind.DELETE && ignoreDelete && current == null);
   }
 }

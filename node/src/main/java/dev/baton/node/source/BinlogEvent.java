@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 
 /** One event of the binlog: its type, and its bytes between the header and the checksum. */
@@ -11,6 +13,7 @@ public final class BinlogEvent {
   public static final int QUERY = 2;
   public static final int FORMAT_DESCRIPTION = 15;
   public static final int XID = 16;
+  public static final int EXECUTE_LOAD = 18;
   public static final int TABLE_MAP = 19;
   public static final int INCIDENT = 26;
   public static final int WRITE_ROWS = 30;
@@ -26,14 +29,19 @@ public final class BinlogEvent {
   public static final class Query {
     private static final int STATUS = 13;
 
+    /** The event of a LOAD DATA has these bytes more before its status. */
+    private static final int LOAD_FIELDS = 13;
+
     private final byte[] body;
+    private final int status;
     private final int database;
     private final int text;
     private final String sql;
 
-    private Query(byte[] body) {
+    private Query(byte[] body, int status) {
       this.body = body;
-      this.database = STATUS + (int) number(body, 11, 2);
+      this.status = status;
+      this.database = status + (int) number(body, 11, 2);
       this.text = database + (body[8] & 0xFF) + 1;
       this.sql = new String(body, text, body.length - text, UTF_8);
     }
@@ -54,7 +62,14 @@ public final class BinlogEvent {
     }
 
     public QuerySession session() {
-      return QuerySession.parse(body, STATUS, database);
+      return QuerySession.parse(body, status, database);
+    }
+
+    /**
+     * Those of every table that a write used, also through triggers; empty if not all are known.
+     */
+    public Optional<List<String>> usedDatabases() {
+      return QuerySession.databases(body, status, database);
     }
   }
 
@@ -67,12 +82,13 @@ public final class BinlogEvent {
   }
 
   /**
-   * Whether events of a type change no row: stop, rotate, the preambles of a statement, format,
-   * heartbeats, comments, previous GTIDs, and group replication's own.
+   * Whether events of a type change no row: stop, rotate, the preambles of a statement (its
+   * variables, and the file of a LOAD DATA), format, heartbeats, comments, previous GTIDs, and
+   * group replication's own.
    */
   static boolean isNoise(int type) {
     return switch (type) {
-      case 3, 4, 5, 13, 14, FORMAT_DESCRIPTION, 27, 28, 29, 35, 36, 37, 41 -> true;
+      case 3, 4, 5, 9, 11, 13, 14, FORMAT_DESCRIPTION, 17, 27, 28, 29, 35, 36, 37, 41 -> true;
       default -> false;
     };
   }
@@ -85,9 +101,14 @@ public final class BinlogEvent {
     return body;
   }
 
-  /** Of a QUERY event. */
+  /** Of an XA_PREPARE event: whether it stands for XA COMMIT ONE PHASE. */
+  public boolean isOnePhase() {
+    return body[0] != 0;
+  }
+
+  /** Of a QUERY or EXECUTE_LOAD event. */
   public Query query() {
-    return new Query(body);
+    return new Query(body, Query.STATUS + (type == EXECUTE_LOAD ? Query.LOAD_FIELDS : 0));
   }
 
   /** Of a GTID or TAGGED_GTID event. */

@@ -1,5 +1,10 @@
 package dev.baton.node.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.List;
+import java.util.Optional;
+
 /**
  * What a QUERY event's status variables say of the session that ran it.
  *
@@ -38,6 +43,18 @@ public record QuerySession(
       }
     }
     return new QuerySession(sqlMode, client, connection, explicitDefaults);
+  }
+
+  /** MySQL lists none where there are over 16, or where a foreign key may reach others. */
+  static Optional<List<String>> databases(byte[] body, int from, int to) {
+    for (int at = from; at < to; at = after(body, at, to)) {
+      int names = at + 2;
+      if (body[at] == DATABASES && after(body, at, to) > names) {
+        String all = new String(body, names, after(body, at, to) - names - 1, UTF_8);
+        return Optional.of(List.of(all.split("\0", -1)));
+      }
+    }
+    return Optional.empty();
   }
 
   /** Where the next variable starts. MySQL writes none that matters after a code not named here. */

@@ -24,6 +24,7 @@ public final class EventLog {
     PAUSE,
     RESUME,
     RESYNC,
+    RECOPY,
     POSITION_SET,
     SKIP,
     SETTINGS,

@@ -31,7 +31,7 @@ final class LedgerRow {
 
   private static final String GTID = "gtid";
 
-  record StoredPosition(String kind, String gtids, String partial, long skip) {}
+  record StoredPosition(String kind, String gtids, String partial, long skip, String prepared) {}
 
   record StoredBlock(String database, String table, String digest) {}
 
@@ -89,7 +89,8 @@ final class LedgerRow {
   }
 
   private static StoredPosition stored(Position position) {
-    return new StoredPosition(GTID, position.complete(), position.partial(), position.skip());
+    return new StoredPosition(
+        GTID, position.complete(), position.partial(), position.skip(), position.prepared());
   }
 
   private static StoredBatch stored(Pending batch) {
@@ -118,7 +119,7 @@ final class LedgerRow {
           "Run the version that wrote it, or a later one. Nothing was changed.");
     }
     return new Mark(
-        new Position(position.gtids(), position.partial(), position.skip()),
+        new Position(position.gtids(), position.partial(), position.skip(), position.prepared()),
         new Version(version),
         rules);
   }

@@ -19,20 +19,28 @@ public final class RowCursor {
 
   private final TableMap map;
   private final int partialBitmapLength;
+
+  /** For each column, its place among the table's JSON columns; or -1. */
+  private final int[] documentNumbers;
+
   private final RowImage before;
   private final RowImage after;
   private Kind kind = Kind.INSERT;
   private byte[] body = new byte[0];
   private int position;
 
+  /** Where this row's bits say which documents are logged as differences; or -1. */
+  private int partialBitmap = -1;
+
   public RowCursor(TableMap map) {
     this.map = map;
     int[] widths = new int[map.columns().size()];
+    documentNumbers = new int[widths.length];
     int documents = 0;
     for (int i = 0; i < widths.length; i++) {
       MappedColumn column = map.columns().get(i);
       widths[i] = column.width();
-      documents += column.type() == BinlogType.JSON ? 1 : 0;
+      documentNumbers[i] = column.type() == BinlogType.JSON ? documents++ : -1;
     }
     partialBitmapLength = Bytes.bitmapLength(documents);
     before = new RowImage(widths);
@@ -43,6 +51,7 @@ public final class RowCursor {
   public void open(Kind kind, byte[] body) {
     this.kind = kind;
     this.body = body;
+    partialBitmap = -1;
     before.clear();
     after.clear();
     try {
@@ -86,8 +95,8 @@ public final class RowCursor {
         position = before.read(position);
       }
       if (kind == Kind.PARTIAL_UPDATE) {
-        int options = body[position++];
-        position += (options & PARTIAL_JSON) == 0 ? 0 : partialBitmapLength;
+        partialBitmap = (body[position++] & PARTIAL_JSON) == 0 ? -1 : position;
+        position += partialBitmap < 0 ? 0 : partialBitmapLength;
       }
       if (kind != Kind.DELETE) {
         position = after.read(position);
@@ -99,6 +108,21 @@ public final class RowCursor {
       throw malformed();
     }
     return true;
+  }
+
+  /**
+   * Makes the most of a row that is not {@link #complete}: an update's new image takes the columns
+   * that it lacks from the old one, and JSON differences become documents. Once for each row.
+   */
+  public void fill() {
+    if (kind == Kind.UPDATE || kind == Kind.PARTIAL_UPDATE) {
+      after.fillFrom(
+          before,
+          column ->
+              partialBitmap >= 0
+                  && documentNumbers[column] >= 0
+                  && Bytes.bit(body, partialBitmap, documentNumbers[column]));
+    }
   }
 
   /** The row as it was, in an update or a delete. */

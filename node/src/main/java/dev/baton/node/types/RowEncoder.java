@@ -55,9 +55,9 @@ public final class RowEncoder {
     return MapCheck.disagreement(table.columns(), map);
   }
 
-  /** Appends a row of an event that is {@link RowCursor#complete() complete}. */
+  /** Appends a row whose image has every column that is sent. */
   public void encode(RowImage row, RowBuffer out) {
-    if (!row.complete()) {
+    if (!row.complete() && !Arrays.stream(fields).allMatch(field -> row.has(field.index()))) {
       throw new IllegalArgumentException("An image of " + table.id() + " lacks columns");
     }
     byte[] body = row.body();

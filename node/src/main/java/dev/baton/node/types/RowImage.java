@@ -1,16 +1,24 @@
 package dev.baton.node.types;
 
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /** Where one row's values lie in a rows event. Its {@link RowCursor} overwrites it at each step. */
 public final class RowImage {
   private static final int NULL = -1;
   private static final int ABSENT = -2;
 
+  /** The column was written, but its new value can't be worked out. */
+  private static final int UNKNOWN = -3;
+
   private final int[] widths;
   private final int[] starts;
   private final int[] ends;
-  private byte[] body = new byte[0];
+  private byte[] event = new byte[0];
+
+  /** The event, unless this row's values had to be put together elsewhere. */
+  private byte[] body = event;
+
   private int presence;
   private int present;
 
@@ -22,7 +30,7 @@ public final class RowImage {
 
   /** Turns to an event whose bitmap of the columns in this image is at the given offset. */
   void open(byte[] body, int presence) {
-    this.body = body;
+    this.event = body;
     this.presence = presence;
     present = 0;
     for (int column = 0; column < widths.length; column++) {
@@ -39,7 +47,8 @@ public final class RowImage {
 
   /** Finds the values of the image that starts at an offset, and returns where it ends. */
   int read(int offset) {
-    byte[] bytes = body;
+    byte[] bytes = event;
+    body = bytes;
     boolean complete = complete();
     int position = offset + Bytes.bitmapLength(present);
     int seen = 0;
@@ -66,8 +75,61 @@ public final class RowImage {
     return position;
   }
 
-  boolean complete() {
+  /** Whether the event logs every column in this image. */
+  public boolean complete() {
     return present == widths.length;
+  }
+
+  /** Whether the values of all these columns, given by index, are known. */
+  public boolean has(int[] columns) {
+    for (int column : columns) {
+      if (!has(column)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean has(int column) {
+    return starts[column] >= NULL;
+  }
+
+  /**
+   * Turns an update's new image into the new row, as far as the old image tells it.
+   *
+   * @param patched the columns that hold JSON differences in place of a document
+   */
+  void fillFrom(RowImage before, IntPredicate patched) {
+    boolean differences = false;
+    for (int column = 0; column < widths.length; column++) {
+      differences |= starts[column] >= 0 && patched.test(column);
+    }
+    RowBuffer rebuilt = differences ? new RowBuffer(0) : null;
+    for (int column = 0; column < widths.length; column++) {
+      boolean patch = starts[column] >= 0 && patched.test(column);
+      if (starts[column] == ABSENT) {
+        starts[column] = before.starts[column];
+        ends[column] = before.ends[column];
+      }
+      if (rebuilt != null && starts[column] >= 0) {
+        int start = rebuilt.size();
+        if (!patch) {
+          rebuilt.write(event, starts[column], ends[column] - starts[column]);
+        } else if (before.starts[column] < 0
+            || !JsonDiffs.apply(before.value(column), value(column), rebuilt)) {
+          start = UNKNOWN;
+        }
+        starts[column] = start;
+        ends[column] = rebuilt.size();
+      }
+    }
+    if (rebuilt != null) {
+      body = rebuilt.array();
+    }
+  }
+
+  private byte[] value(int column) {
+    return Arrays.copyOfRange(body, starts[column], ends[column]);
   }
 
   /** A column that this image lacks counts as unchanged: MySQL logs each one that it writes. */

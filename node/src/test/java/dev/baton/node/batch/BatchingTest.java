@@ -93,7 +93,7 @@ class BatchingTest {
         .containsExactly(
             Position.after(Binlog.SERVER + ":1"),
             Position.after(Binlog.SERVER + ":1-2"),
-            new Position(Binlog.SERVER + ":1-2", Binlog.SERVER + ":3", 4),
+            new Position(Binlog.SERVER + ":1-2", Binlog.SERVER + ":3", 4, ""),
             Position.after(Binlog.SERVER + ":1-3"));
   }
 
@@ -121,23 +121,12 @@ class BatchingTest {
 
   @Test
   void aHalfWrittenTransactionMustComeFirst() {
-    Mark half = new Mark(new Position("", Binlog.SERVER + ":2", 1), new Version(2), START.rules());
+    Mark half =
+        new Mark(new Position("", Binlog.SERVER + ":2", 1, ""), new Version(2), START.rules());
 
     assertThatThrownBy(
             () -> batches(half, List.of(), List.of(inserts(1, 'a', 1), inserts(2, 'a', 2, 3)), 100))
         .isInstanceOf(Diverged.class);
-  }
-
-  @Test
-  void rowsBeforeARollbackHaltTheirTable() {
-    List<BinlogEvent> changes =
-        List.of(
-            Binlog.map('a'),
-            Binlog.rows(BinlogEvent.WRITE_ROWS, 'a', 1),
-            Binlog.query("ROLLBACK TO `s`"));
-
-    assertThatThrownBy(() -> batches(START, List.of(), List.of(transaction(1, changes)), 100))
-        .hasMessageStartingWith("ROWS_INCOMPLETE: app.a");
   }
 
   private static List<Pending> batches(
@@ -150,7 +139,13 @@ class BatchingTest {
     Outbox outbox = new Outbox(ledger, limits, () -> {}, METERS.counter("rows"));
     Head head = new Head(ledger, CATALOG, outbox, null);
     Batcher batcher = new Batcher(head, SINK, limits, new Adjustments());
-    Interpreter interpreter = new Interpreter(head, batcher, (change, gtid) -> {});
+    Interpreter interpreter =
+        new Interpreter(
+            head,
+            batcher,
+            new Prepares(new GtidSet(), 1 << 20),
+            (change, gtid) -> {},
+            Mending.NONE);
     GtidSet done = GtidSet.parse(from.position().complete());
     for (List<BinlogEvent> transaction : binlog) {
       if (!done.contains(transaction.get(0).gtid())) {

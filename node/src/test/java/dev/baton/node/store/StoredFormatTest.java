@@ -49,13 +49,14 @@ class StoredFormatTest {
           Map.entry("leader", "n1"),
           Map.entry("paused", "1"),
           Map.entry(
-              "position", "{\"kind\":\"gtid\",\"gtids\":\"u:1-4\",\"partial\":\"\",\"skip\":0}"),
+              "position",
+              "{\"kind\":\"gtid\",\"gtids\":\"u:1-4\",\"partial\":\"\",\"skip\":0,\"prepared\":\"\"}"),
           Map.entry("version", "10"),
           Map.entry("rules", "r"),
           Map.entry(
               "pending",
               """
-              [{"position":{"kind":"gtid","gtids":"u:1-4","partial":"u:5","skip":7},"version":24,\
+              [{"position":{"kind":"gtid","gtids":"u:1-4","partial":"u:5","skip":7,"prepared":"u:2"},"version":24,\
               "blocks":[{"database":"shop","table":"orders","digest":"ab"}]}]"""),
           Map.entry("refused", "[" + REJECTS_JSON + "]"));
 
@@ -110,7 +111,7 @@ class StoredFormatTest {
             new Mark(Position.after("u:1-4"), new Version(10), rules),
             List.of(
                 new Pending(
-                    new Mark(new Position("u:1-4", "u:5", 7), new Version(24), rules),
+                    new Mark(new Position("u:1-4", "u:5", 7, "u:2"), new Version(24), rules),
                     Map.of(ORDERS, new Digest("ab")))),
             Map.of(NOTES, REJECTS));
 

@@ -1,0 +1,130 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.LongSupplier;
+
+/**
+ * Spaces out the copies of a table that keeps needing them, and reports both. Nothing here is
+ * stored: a new leader starts with short pauses again.
+ */
+final class Pacing {
+  private static final long FIRST_PAUSE = Duration.ofSeconds(1).toNanos();
+
+  /** Also how long a cause is remembered and shown. */
+  private static final long LONGEST_PAUSE = Duration.ofMinutes(10).toNanos();
+
+  /**
+   * A pause ends early once no cause has come for this part of it, and at least the first pause.
+   */
+  private static final int QUIET_PART = 8;
+
+  private static final int REPEATING = 3;
+
+  /** A table's recent causes. */
+  private static final class Streak {
+    String why = "";
+
+    /** The reason for the latest copy. Each new text of a problem is a line in the log. */
+    String shown = "";
+
+    long causedAt;
+    int copies;
+
+    /** For each of its targets whose copy waits, since when. */
+    final Map<TableId, Long> waiting = new HashMap<>();
+
+    long pause() {
+      return copies < 2 ? 0 : Math.min(LONGEST_PAUSE, FIRST_PAUSE << Math.min(copies - 2, 10));
+    }
+  }
+
+  private final LongSupplier nanos;
+  private final Map<TableId, Streak> streaks = new TreeMap<>();
+
+  Pacing(LongSupplier nanos) {
+    this.nanos = nanos;
+  }
+
+  /** The table has changed in a way that only a copy can follow. */
+  synchronized void caused(TableId table, String why) {
+    Streak streak = streaks.get(table);
+    if (streak == null || isOver(streak)) {
+      streak = new Streak();
+      streaks.put(table, streak);
+    }
+    streak.why = why;
+    streak.causedAt = nanos.getAsLong();
+  }
+
+  /** That cause took a further copy. */
+  synchronized void owed(TableId table) {
+    Streak streak = streaks.get(table);
+    if (streak != null) {
+      streak.copies++;
+      streak.shown = streak.why;
+    }
+  }
+
+  /**
+   * Whether the owed copy into one of a table's targets must wait. The first call starts its pause.
+   */
+  synchronized boolean holds(TableId table, TableId target) {
+    Streak streak = streaks.get(table);
+    if (streak == null) {
+      return false;
+    }
+    long now = nanos.getAsLong();
+    long since = streak.waiting.computeIfAbsent(target, first -> now);
+    return now - since < streak.pause()
+        && now - streak.causedAt < Math.max(FIRST_PAUSE, streak.pause() / QUIET_PART);
+  }
+
+  synchronized void started(TableId table, TableId target) {
+    Optional.ofNullable(streaks.get(table)).ifPresent(streak -> streak.waiting.remove(target));
+  }
+
+  /** An operator has taken over. */
+  synchronized void forget(TableId table) {
+    streaks.remove(table);
+  }
+
+  synchronized List<Problem> problems() {
+    streaks.values().removeIf(this::isOver);
+    List<Problem> problems = new ArrayList<>();
+    streaks.forEach(
+        (table, streak) -> {
+          if (streak.copies > 0) {
+            problems.add(problem(table, streak));
+          }
+        });
+    return problems;
+  }
+
+  private boolean isOver(Streak streak) {
+    return nanos.getAsLong() - streak.causedAt > LONGEST_PAUSE;
+  }
+
+  private static Problem problem(TableId table, Streak streak) {
+    return streak.copies < REPEATING
+        ? new Problem(
+            Code.ROWS_INCOMPLETE,
+            table,
+            "it is copied again, since " + streak.shown,
+            "The copy mends it. To spare the next one, remove that cause.")
+        : new Problem(
+            Code.COPY_REPEATING,
+            table,
+            "it has needed %d copies in a row, the last since %s"
+                .formatted(streak.copies, streak.shown),
+            "Remove that cause. Until then the table is behind, and is copied with pauses of up to ten minutes.");
+  }
+}

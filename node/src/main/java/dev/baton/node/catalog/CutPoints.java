@@ -1,0 +1,91 @@
+package dev.baton.node.catalog;
+
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.MySqlServer;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the version that parts a table's changes before a consistent read from those after it. A
+ * copy asks while it holds a lock on the table, so whatever changes the table next comes later in
+ * that server's binlog than all that it had executed, and the feed looks here before it gets there.
+ */
+public final class CutPoints {
+  private record Watch(MySqlServer server, GtidSet executed, CompletableFuture<Version> version) {}
+
+  /** One for each copy that is taking its lock; replaced whole, so the feed reads it unlocked. */
+  private volatile List<Watch> watches = List.of();
+
+  private volatile @Nullable MySqlServer streaming;
+  private boolean closed;
+
+  /** The server that the feed streams from, or last did. */
+  public Optional<MySqlServer> server() {
+    return Optional.ofNullable(streaming);
+  }
+
+  /**
+   * The counter at the first moment between two transactions at which the feed has read {@code
+   * executed}. The rows up to it are handed on, but need not be committed yet. The answer is a
+   * {@link CancellationException} if the feed is on another server, is rebuilding pending batches
+   * at that moment, or closes. A caller that gives up cancels it.
+   */
+  public synchronized CompletableFuture<Version> watch(MySqlServer server, GtidSet executed) {
+    Watch watch = new Watch(server, executed.plus(new GtidSet()), new CompletableFuture<>());
+    watches = Stream.concat(watches.stream(), Stream.of(watch)).toList();
+    dropHopeless();
+    return watch.version();
+  }
+
+  /** The feed is about to read from this server. */
+  public synchronized void streamsFrom(MySqlServer server) {
+    streaming = server;
+    dropHopeless();
+  }
+
+  public boolean isEmpty() {
+    return watches.isEmpty();
+  }
+
+  /** The answers that are due once the feed has read {@code complete}. It must give each. */
+  public synchronized List<CompletableFuture<Version>> due(GtidSet complete) {
+    dropHopeless();
+    return watches.stream()
+        .filter(watch -> complete.containsAll(watch.executed()))
+        .map(Watch::version)
+        .toList();
+  }
+
+  /** Fails the answers that are due and were not given, as a later moment would be wrong. */
+  public synchronized void pass(List<CompletableFuture<Version>> due) {
+    due.forEach(version -> fail(version, "the stream could not be cut at the read"));
+    dropHopeless();
+  }
+
+  public synchronized void close() {
+    closed = true;
+    dropHopeless();
+  }
+
+  private void dropHopeless() {
+    for (Watch watch : watches) {
+      if (closed) {
+        fail(watch.version(), "this node no longer streams");
+      } else if (streaming != null && !watch.server().equals(streaming)) {
+        fail(watch.version(), "the stream reads from another server");
+      }
+    }
+    watches = watches.stream().filter(watch -> !watch.version().isDone()).toList();
+  }
+
+  private static void fail(CompletableFuture<Version> version, String why) {
+    if (!version.isDone()) {
+      version.completeExceptionally(new CancellationException(why));
+    }
+  }
+}
