@@ -21,12 +21,10 @@
     <dependency>
       <groupId>io.debezium</groupId>
       <artifactId>debezium-connector-mysql</artifactId>
-    </dependency>
-    <!-- The version that generated Debezium's grammar: any other makes it warn on stderr. -->
-    <dependency>
-      <groupId>org.antlr</groupId>
-      <artifactId>antlr4-runtime</artifactId>
-      <version>4.10.1</version>
+      <exclusions>
+        <exclusion><groupId>io.debezium</groupId><artifactId>debezium-ddl-parser</artifactId></exclusion>
+        <exclusion><groupId>com.github.luben</groupId><artifactId>zstd-jni</artifactId></exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.clickhouse</groupId>

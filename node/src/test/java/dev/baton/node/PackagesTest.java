@@ -76,10 +76,10 @@ class PackagesTest {
   }
 
   @Test
-  void onlyTwoClassesTouchDebezium() {
+  void onlyOneClassTouchesDebezium() {
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.(BinlogReader|AlterGrammar)(\\$.*)?")
+        .haveNameNotMatching(".*\\.BinlogReader(\\$.*)?")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("io.debezium..", "com.github.shyiko..")

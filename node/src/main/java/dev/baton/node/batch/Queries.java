@@ -16,17 +16,20 @@ final class Queries {
       return new Statement.Begin();
     }
     QuerySession logged = query.session();
+    boolean printed = Statements.isPrinted(query.sql());
     Session session =
         new Session(
             logged.sqlMode(),
             logged.explicitDefaults(),
-            Texts.charset(logged.clientCollation()),
-            Texts.charset(logged.connectionCollation()));
+            printed ? "utf8mb4" : Texts.charset(logged.clientCollation()),
+            printed ? "utf8mb4" : Texts.charset(logged.connectionCollation()));
     return Statements.classify(query.database(), text(query), session);
   }
 
   static String text(BinlogEvent.Query query) {
-    return Texts.decode(query.bytes(), Texts.charset(query.session().clientCollation()))
-        .orElse(query.sql());
+    return Statements.isPrinted(query.sql())
+        ? query.sql()
+        : Texts.decode(query.bytes(), Texts.charset(query.session().clientCollation()))
+            .orElse(query.sql());
   }
 }

@@ -6,8 +6,9 @@ import java.util.List;
  * A MySQL column.
  *
  * @param type the bare type in lower case, as {@code information_schema} names it: {@code int}
- * @param length digits of a DECIMAL, bits of a BIT, bytes of a BINARY; otherwise 0
- * @param scale decimals of a DECIMAL, DATETIME, TIMESTAMP or TIME; otherwise 0
+ * @param length digits of a DECIMAL or a FLOAT(M,D), bits of a BIT, characters of a CHAR or
+ *     VARCHAR, bytes of a BINARY, VARBINARY or VECTOR; otherwise 0
+ * @param scale decimals of a DECIMAL, FLOAT(M,D), DATETIME, TIMESTAMP or TIME; otherwise 0
  * @param charset of text; otherwise empty
  * @param labels of an ENUM or SET; otherwise empty
  */
@@ -19,4 +20,12 @@ public record Column(
     int length,
     int scale,
     String charset,
-    List<String> labels) {}
+    List<String> labels) {
+  Column as(String otherName, boolean otherNullable) {
+    return new Column(otherName, type, unsigned, otherNullable, length, scale, charset, labels);
+  }
+
+  Column labelled(List<String> others) {
+    return new Column(name, type, unsigned, nullable, length, scale, charset, others);
+  }
+}

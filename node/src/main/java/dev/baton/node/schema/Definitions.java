@@ -6,15 +6,14 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
@@ -27,16 +26,19 @@ public final class Definitions {
       "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */";
 
   private static final String TABLES =
-      "SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES"
-          + " WHERE TABLE_TYPE = 'BASE TABLE'";
+      "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_COLLATION FROM information_schema.TABLES"
+          + " WHERE TABLE_TYPE = 'BASE TABLE' AND ";
   private static final String COLUMNS =
       "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE,"
-          + " NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION, CHARACTER_OCTET_LENGTH,"
-          + " CHARACTER_SET_NAME, ORDINAL_POSITION FROM information_schema.COLUMNS"
-          + " WHERE TABLE_SCHEMA IN ";
-  private static final String UNIQUE_KEYS =
-      "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_NAME, SEQ_IN_INDEX, COLUMN_NAME"
-          + " FROM information_schema.STATISTICS WHERE NON_UNIQUE = 0 AND TABLE_SCHEMA IN ";
+          + " NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION, CHARACTER_MAXIMUM_LENGTH,"
+          + " CHARACTER_SET_NAME, ORDINAL_POSITION, EXTRA, GENERATION_EXPRESSION"
+          + " FROM information_schema.COLUMNS WHERE ";
+  private static final String INDEXES =
+      "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_NAME, NON_UNIQUE, SEQ_IN_INDEX, COLUMN_NAME"
+          + " FROM information_schema.STATISTICS WHERE ";
+
+  /** Up to so many tables of a database are asked for by name, and more by their database. */
+  private static final int MAX_NAMED = 100;
 
   /** REFERENTIAL_CONSTRAINTS has the rules; KEY_COLUMN_USAGE lacks them. */
   private static final String CASCADES =
@@ -50,44 +52,51 @@ public final class Definitions {
   /** The chosen base tables that the connection's user can see. */
   public static SortedMap<TableId, TableDefinition> read(
       Connection connection, Predicate<TableId> chosen) throws SQLException {
+    Map<TableId, Description> tables = new TreeMap<>();
+    query(connection, TABLES + "TRUE", List.of(), chosen, describing(tables));
+    return complete(connection, tables);
+  }
+
+  /** Those of these tables that exist, in just this spelling. Other tables cost nothing. */
+  public static SortedMap<TableId, TableDefinition> read(Connection connection, Set<TableId> named)
+      throws SQLException {
+    Map<TableId, Description> tables = new TreeMap<>();
+    queryAbout(connection, TABLES, named, describing(tables));
+    return complete(connection, tables);
+  }
+
+  /** What a new table of this database gets, unless the database is gone or can't be seen. */
+  public static Optional<String> databaseCharset(Connection connection, String database)
+      throws SQLException {
+    try (PreparedStatement statement =
+        connection.prepareStatement(
+            "SELECT DEFAULT_CHARACTER_SET_NAME FROM information_schema.SCHEMATA"
+                + " WHERE SCHEMA_NAME = ?")) {
+      statement.setString(1, database);
+      try (ResultSet row = statement.executeQuery()) {
+        return row.next() ? Optional.of(Charsets.named(row.getString(1))) : Optional.empty();
+      }
+    }
+  }
+
+  private static RowReader describing(Map<TableId, Description> tables) {
+    return (table, row) -> tables.put(table, new Description(table, row.getString(3)));
+  }
+
+  private static SortedMap<TableId, TableDefinition> complete(
+      Connection connection, Map<TableId, Description> tables) throws SQLException {
     try (var statement = connection.createStatement()) {
       statement.execute(SHOW_GENERATED_KEYS);
     }
-    Set<TableId> tables = new TreeSet<>();
-    query(connection, TABLES, List.of(), chosen, (table, row) -> tables.add(table));
+    Function<TableId, Description> of = table -> Objects.requireNonNull(tables.get(table));
+    queryAbout(
+        connection, COLUMNS, tables.keySet(), (table, row) -> of.apply(table).addColumn(row));
+    queryAbout(connection, INDEXES, tables.keySet(), (table, row) -> of.apply(table).addPart(row));
     SortedMap<TableId, TableDefinition> definitions = new TreeMap<>();
-    if (tables.isEmpty()) {
-      return definitions;
-    }
-    List<String> databases = tables.stream().map(TableId::database).distinct().toList();
-    String places = "(" + String.join(", ", Collections.nCopies(databases.size(), "?")) + ")";
-
-    Map<TableId, SortedMap<Integer, Column>> columns = new HashMap<>();
-    query(
-        connection,
-        COLUMNS + places,
-        databases,
-        tables::contains,
-        (table, row) ->
-            columns
-                .computeIfAbsent(table, t -> new TreeMap<>())
-                .put(row.getInt("ORDINAL_POSITION"), column(row)));
-    UniqueKeys keys = new UniqueKeys();
-    query(
-        connection,
-        UNIQUE_KEYS + places,
-        databases,
-        tables::contains,
-        (table, row) -> keys.add(table, row.getString(3), row.getInt(4), row.getString(5)));
-
-    for (Map.Entry<TableId, SortedMap<Integer, Column>> entry : columns.entrySet()) {
-      TableId table = entry.getKey();
-      List<Column> exact = new ArrayList<>();
-      for (Column column : entry.getValue().values()) {
-        exact.add(withExactLabels(connection, table, column));
-      }
-      definitions.put(
-          table, new TableDefinition(table, List.copyOf(exact), keys.best(table, exact)));
+    for (Description table : tables.values()) {
+      table
+          .define(connection)
+          .ifPresent(definition -> definitions.put(definition.id(), definition));
     }
     return definitions;
   }
@@ -112,46 +121,28 @@ public final class Definitions {
     return parents;
   }
 
-  private static Column column(ResultSet row) throws SQLException {
-    String type = row.getString("DATA_TYPE");
-    String fullType = row.getString("COLUMN_TYPE");
-    boolean labelled = type.equals("enum") || type.equals("set");
-    int length =
-        switch (type) {
-          case "decimal", "bit" -> row.getInt("NUMERIC_PRECISION");
-          case "binary" -> row.getInt("CHARACTER_OCTET_LENGTH");
-          default -> 0;
-        };
-    return new Column(
-        row.getString("COLUMN_NAME"),
-        // A comment marks a temporal format from before MySQL 5.6, which is a type of its own.
-        !labelled && fullType.contains("/*") ? fullType : type,
-        !labelled && fullType.contains("unsigned"),
-        row.getString("IS_NULLABLE").equals("YES"),
-        length,
-        row.getInt(type.equals("decimal") ? "NUMERIC_SCALE" : "DATETIME_PRECISION"),
-        Objects.requireNonNullElse(row.getString("CHARACTER_SET_NAME"), ""),
-        labelled ? Labels.parse(fullType) : List.of());
-  }
-
-  private static Column withExactLabels(Connection connection, TableId table, Column column)
-      throws SQLException {
-    if (!Labels.mayBeMangled(column)) {
-      return column;
-    }
-    return new Column(
-        column.name(),
-        column.type(),
-        column.unsigned(),
-        column.nullable(),
-        column.length(),
-        column.scale(),
-        column.charset(),
-        Labels.ask(connection, table, column));
-  }
-
   private interface RowReader {
     void read(TableId table, ResultSet row) throws SQLException;
+  }
+
+  /** Ends a query with a condition that the dictionary's indexes serve, once for each database. */
+  private static void queryAbout(
+      Connection connection, String sql, Set<TableId> tables, RowReader reader)
+      throws SQLException {
+    Map<String, List<String>> databases = new TreeMap<>();
+    for (TableId table : tables) {
+      databases.computeIfAbsent(table.database(), it -> new ArrayList<>()).add(table.table());
+    }
+    for (Map.Entry<String, List<String>> database : databases.entrySet()) {
+      List<String> names = database.getValue();
+      List<String> parameters = new ArrayList<>(List.of(database.getKey()));
+      String condition = "TABLE_SCHEMA = ?";
+      if (names.size() <= MAX_NAMED) {
+        parameters.addAll(names);
+        condition += " AND TABLE_NAME IN (?" + ", ?".repeat(names.size() - 1) + ")";
+      }
+      query(connection, sql + condition, parameters, tables::contains, reader);
+    }
   }
 
   /** Runs a query whose first two columns name a table, and hands on the rows of those wanted. */

@@ -12,15 +12,24 @@ public record Session(
     long sqlMode, boolean explicitDefaults, String clientCharset, String connectionCharset) {
   public static final Session DEFAULT = new Session(0, true, "utf8mb4", "utf8mb4");
 
+  private static final long REAL_AS_FLOAT = 1;
+  private static final long ANSI_QUOTES = 1 << 2;
+  private static final long NO_BACKSLASH_ESCAPES = 1 << 20;
+
   boolean realIsFloat() {
-    return (sqlMode & 1) != 0;
+    return (sqlMode & REAL_AS_FLOAT) != 0;
   }
 
   boolean ansiQuotes() {
-    return (sqlMode & 1 << 2) != 0;
+    return (sqlMode & ANSI_QUOTES) != 0;
   }
 
   boolean backslashEscapes() {
-    return (sqlMode & 1 << 20) == 0;
+    return (sqlMode & NO_BACKSLASH_ESCAPES) == 0;
+  }
+
+  Session withBackslashEscapes() {
+    return new Session(
+        sqlMode & ~NO_BACKSLASH_ESCAPES, explicitDefaults, clientCharset, connectionCharset);
   }
 }

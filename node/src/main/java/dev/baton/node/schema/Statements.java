@@ -1,15 +1,17 @@
 package dev.baton.node.schema;
 
-import dev.baton.node.schema.Tokens.Quoting;
-import dev.baton.node.schema.Tokens.Unreadable;
-import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Tells what a statement in the binlog does, from its leading keywords wherever they suffice. */
 public final class Statements {
   private static final Statement BEGIN = new Statement.Begin();
   private static final Statement COMMIT = new Statement.Commit();
   private static final Statement IRRELEVANT = new Statement.Irrelevant();
+
+  private static final Pattern PRINTED = Pattern.compile("CREATE TABLE [^\\n]* \\(\\n  ");
+  private static final Pattern GENERATED_KEY =
+      Pattern.compile("\\(\\n  .?my_row_id.? bigint unsigned NOT NULL AUTO_INCREMENT /\\*!");
 
   /** What may follow CREATE, ALTER, DROP or RENAME where no table is touched. */
   private static final Set<String> OTHER_OBJECTS =
@@ -19,9 +21,8 @@ public final class Statements {
           "DATABASE",
           "DEFINER",
           "EVENT",
-          "FULLTEXT",
           "FUNCTION",
-          "INDEX",
+          "MASKING",
           "INSTANCE",
           "JSON",
           "LIBRARY",
@@ -55,23 +56,29 @@ public final class Statements {
     if (sql.equals("COMMIT")) {
       return COMMIT;
     }
-    // The text doesn't tell its session's sql_mode, but it was valid under one of these.
-    String why = "";
-    for (Quoting quoting : Quoting.values()) {
-      try {
-        return classify(defaultDatabase, new Tokens(sql, quoting));
-      } catch (Unreadable e) {
-        why = "a statement can't be read: " + e.getMessage();
-      }
+    // MySQL escapes the strings of a statement that it writes, whatever the session's mode.
+    Tokens tokens = new Tokens(sql, isPrinted(sql) ? session.withBackslashEscapes() : session);
+    try {
+      return classify(defaultDatabase, tokens, PRINTED.matcher(sql).lookingAt());
+    } catch (Unreadable e) {
+      return new Statement.Unknown("a statement can't be read: " + e.getMessage());
     }
-    return new Statement.Unknown(why);
   }
 
-  private static Statement classify(String defaultDatabase, Tokens tokens) {
+  /**
+   * Whether MySQL surely wrote this CREATE TABLE itself, for a SELECT or to show a key that it
+   * generated. Its text is then UTF-8, whatever the client's character set.
+   */
+  public static boolean isPrinted(String sql) {
+    return PRINTED.matcher(sql).lookingAt()
+        && (sql.endsWith(" START TRANSACTION") || GENERATED_KEY.matcher(sql).find());
+  }
+
+  private static Statement classify(String defaultDatabase, Tokens tokens, boolean printed) {
     if (!tokens.hasNext()) {
       return IRRELEVANT;
     }
-    String verb = keyword(tokens);
+    String verb = tokens.keyword();
     return switch (verb) {
       case "BEGIN" -> BEGIN;
       case "START" -> tokens.take("TRANSACTION") ? BEGIN : unknown(verb);
@@ -83,7 +90,7 @@ public final class Statements {
       case "SAVEPOINT" -> new Statement.Savepoint();
       case "XA" -> xa(tokens);
       case "INSERT", "REPLACE", "UPDATE", "DELETE", "LOAD", "WITH", "SELECT", "DO", "CALL", "(" ->
-          new Statement.Write(Set.of(), false);
+          Writes.read(verb, defaultDatabase, tokens);
       case "GRANT",
           "REVOKE",
           "ANALYZE",
@@ -97,30 +104,32 @@ public final class Statements {
       case "SET" -> tokens.take("PASSWORD") || tokens.take("DEFAULT") ? IRRELEVANT : unknown(verb);
       case "TRUNCATE" -> new TableDdl(defaultDatabase, tokens).truncate();
       case "CREATE", "ALTER", "DROP", "RENAME" ->
-          definition(verb, tokens, new TableDdl(defaultDatabase, tokens));
+          definition(verb, tokens, new TableDdl(defaultDatabase, tokens), printed);
       default -> unknown(verb);
     };
   }
 
-  private static Statement definition(String verb, Tokens tokens, TableDdl ddl) {
+  private static Statement definition(String verb, Tokens tokens, TableDdl ddl, boolean printed) {
     if (tokens.take("OR")) {
       tokens.expect("REPLACE");
     }
-    String object = keyword(tokens);
+    String object = tokens.keyword();
     return switch (verb + " " + object) {
-      case "CREATE TABLE" -> ddl.create();
+      case "CREATE TABLE" -> ddl.create(printed);
       case "ALTER TABLE" -> ddl.alter();
       case "DROP TABLE", "DROP TABLES" -> ddl.drop();
       case "RENAME TABLE", "RENAME TABLES" -> ddl.rename();
-      // Either may change which key the table is replicated by.
-      case "CREATE UNIQUE", "DROP INDEX" -> ddl.index();
+      case "CREATE UNIQUE" -> ddl.createIndex(IndexSpec.Kind.UNIQUE);
+      case "CREATE INDEX", "CREATE FULLTEXT", "CREATE SPATIAL" ->
+          tokens.take("REFERENCE", "SYSTEM") ? IRRELEVANT : ddl.createIndex(IndexSpec.Kind.PLAIN);
+      case "DROP INDEX" -> ddl.dropIndex();
       case "DROP DATABASE", "DROP SCHEMA" -> ddl.dropDatabase();
       default -> OTHER_OBJECTS.contains(object) ? IRRELEVANT : unknown(verb + " " + object);
     };
   }
 
   private static Statement xa(Tokens tokens) {
-    String verb = keyword(tokens);
+    String verb = tokens.keyword();
     StringBuilder xid = new StringBuilder();
     while (tokens.hasNext() && !tokens.peek().is("ONE")) {
       xid.append(tokens.next().text());
@@ -132,12 +141,6 @@ public final class Statements {
       case "ROLLBACK" -> new Statement.XaRollback(xid.toString());
       default -> unknown("XA " + verb);
     };
-  }
-
-  private static String keyword(Tokens tokens) {
-    Token token = tokens.next();
-    boolean bare = token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.SYMBOL;
-    return bare ? token.text().toUpperCase(Locale.ROOT) : "?";
   }
 
   private static Statement unknown(String keywords) {

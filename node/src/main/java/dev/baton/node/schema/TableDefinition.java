@@ -2,6 +2,7 @@ package dev.baton.node.schema;
 
 import dev.baton.coordinator.ledger.TableId;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A MySQL table at one point of the binlog.
@@ -15,11 +16,14 @@ public record TableDefinition(TableId id, List<Column> columns, List<String> key
    *
    * @param charset of text columns that name none
    * @param indexes ordered by name
-   * @param generated the generated columns, in the table's order
+   * @param generated each generated column, with the columns that it reads, in lower case
    * @param autoIncrement that column's name, or empty
    */
   public record Traits(
-      String charset, List<Index> indexes, List<String> generated, String autoIncrement) {}
+      String charset,
+      List<Index> indexes,
+      Map<String, List<String>> generated,
+      String autoIncrement) {}
 
   /** A table in utf8mb4 whose only index is its primary key. */
   public TableDefinition(TableId id, List<Column> columns, List<String> key) {
@@ -30,7 +34,7 @@ public record TableDefinition(TableId id, List<Column> columns, List<String> key
         new Traits(
             "utf8mb4",
             key.isEmpty() ? List.of() : List.of(new Index(Index.PRIMARY, true, key)),
-            List.of(),
+            Map.of(),
             ""));
   }
 

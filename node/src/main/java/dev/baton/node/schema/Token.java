@@ -20,6 +20,38 @@ record Token(Kind kind, String text) {
     return text.equalsIgnoreCase(word);
   }
 
+  boolean isAny(String... words) {
+    for (String word : words) {
+      if (is(word)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  boolean isString() {
+    return kind == Kind.STRING || kind == Kind.DOUBLE_QUOTED;
+  }
+
+  /** A string's content. */
+  String string(boolean backslashEscapes) {
+    StringBuilder content = new StringBuilder();
+    int i = 1;
+    while (i < text.length() - 1) {
+      char c = text.charAt(i++);
+      if (c == '\\' && backslashEscapes) {
+        char escaped = text.charAt(i++);
+        int control = "0bnrtZ".indexOf(escaped);
+        content.append(escaped == '%' || escaped == '_' ? "\\" : "");
+        content.append(control < 0 ? escaped : "\0\b\n\r\t\032".charAt(control));
+      } else {
+        content.append(c);
+        i += c == text.charAt(0) ? 1 : 0;
+      }
+    }
+    return content.toString();
+  }
+
   boolean isName() {
     return kind == Kind.WORD || kind == Kind.BACKTICKED || kind == Kind.DOUBLE_QUOTED;
   }

@@ -1,6 +1,16 @@
 package dev.baton.node.schema;
 
+import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.schema.Token.Kind;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,31 +18,37 @@ import org.jspecify.annotations.Nullable;
  * turns those that it skips into plain ones before it logs a statement.
  */
 final class Tokens {
-  /** The text doesn't have the form that its first words promise. */
-  static final class Unreadable extends RuntimeException {
-    private static final long serialVersionUID = 1;
-
-    Unreadable(String why) {
-      super(why);
-    }
-  }
-
-  /** What the session's {@code sql_mode} made of quotes and backslashes. */
-  enum Quoting {
-    DEFAULT,
-    ANSI_QUOTES,
-    NO_BACKSLASH_ESCAPES
-  }
+  private static final Pattern NUMBER =
+      Pattern.compile("(\\d{1,99}(\\.\\d{0,99})?|\\.\\d{1,99})([eE][-+]?\\d{1,3})?(?![\\w.])");
 
   private final String sql;
-  private final Quoting quoting;
+  private final Session session;
   private int position;
   private boolean inVersionedComment;
   private @Nullable Token ahead;
 
-  Tokens(String sql, Quoting quoting) {
+  Tokens(String sql, Session session) {
     this.sql = sql;
-    this.quoting = quoting;
+    this.session = session;
+  }
+
+  Session session() {
+    return session;
+  }
+
+  /** Another reader, which goes on from here by itself. */
+  Tokens fork() {
+    Tokens fork = new Tokens(sql, session);
+    fork.position = position;
+    fork.inVersionedComment = inVersionedComment;
+    fork.ahead = ahead;
+    return fork;
+  }
+
+  Token peekSecond() {
+    Tokens fork = fork();
+    fork.next();
+    return fork.peek();
   }
 
   Token peek() {
@@ -52,19 +68,51 @@ final class Tokens {
     return peek().kind() != Kind.END;
   }
 
-  /** Takes the next token if it is that keyword or symbol. */
-  boolean take(String word) {
-    boolean found = peek().is(word);
+  Token require() {
+    if (!hasNext()) {
+      throw new Unreadable("it ends too soon");
+    }
+    return next();
+  }
+
+  /** Takes the next tokens if they are all these keywords or symbols. */
+  boolean take(String... words) {
+    if (!peek().is(words[0])) {
+      return false;
+    }
+    Tokens fork = fork();
+    if (!Stream.of(words).allMatch(word -> fork.next().is(word))) {
+      return false;
+    }
+    for (int i = 0; i < words.length; i++) {
+      next();
+    }
+    return true;
+  }
+
+  boolean takeAny(String... words) {
+    boolean found = peek().isAny(words);
     if (found) {
       next();
     }
     return found;
   }
 
-  void expect(String word) {
-    if (!take(word)) {
-      throw new Unreadable(word + " is missing");
+  boolean takeCharset() {
+    return take("CHARSET") || take("CHARACTER", "SET") || take("CHAR", "SET");
+  }
+
+  void expect(String... words) {
+    if (!take(words)) {
+      throw new Unreadable(String.join(" ", words) + " is missing");
     }
+  }
+
+  /** The next token in upper case, or a question mark if it is quoted. */
+  String keyword() {
+    Token token = next();
+    boolean bare = token.kind() == Kind.WORD || token.kind() == Kind.SYMBOL;
+    return bare ? token.text().toUpperCase(Locale.ROOT) : "?";
   }
 
   String name() {
@@ -74,44 +122,76 @@ final class Tokens {
     return next().name();
   }
 
-  /** The whole statement without its comments, for a parser that knows only the default quoting. */
-  String plainText(boolean doubleQuotesAreNames) {
-    Tokens all = new Tokens(sql, quoting);
-    StringBuilder text = new StringBuilder(sql.length());
-    int end = 0;
-    while (all.hasNext()) {
-      Token token = all.next();
-      if (all.position - token.text().length() > end) {
-        text.append(' ');
-      }
-      end = all.position;
-      boolean doubleQuoted = token.kind() == Kind.DOUBLE_QUOTED;
-      if (doubleQuoted && doubleQuotesAreNames) {
-        text.append(MySqlNames.quote(token.name()));
-      } else if (doubleQuoted || token.kind() == Kind.STRING) {
-        text.append('\'').append(escaped(token)).append('\'');
-      } else {
-        text.append(token.text());
-      }
+  String string() {
+    if (!peek().isString()) {
+      throw new Unreadable("a string is missing");
     }
-    return text.toString();
+    return next().string(session.backslashEscapes());
   }
 
-  /** A string's content, fit to stand between single quotes. */
-  private String escaped(Token token) {
-    String raw = token.text();
-    StringBuilder content = new StringBuilder();
-    int i = 1;
-    while (i < raw.length() - 1) {
-      char c = raw.charAt(i++);
-      if (c == '\\' && escapesIn(raw.charAt(0))) {
-        content.append(c).append(raw.charAt(i++));
-      } else {
-        i += c == raw.charAt(0) ? 1 : 0;
-        content.append(c == '\\' || c == '\'' ? "\\" : "").append(c);
+  String nameOrString() {
+    return peek().isName() ? name() : string();
+  }
+
+  TableId table(String defaultDatabase) {
+    take("."); // An old spelling of the default database.
+    String first = name();
+    if (take(".")) {
+      return new TableId(first, name());
+    }
+    if (defaultDatabase.isEmpty()) {
+      throw new Unreadable("a table is named without its database");
+    }
+    return new TableId(defaultDatabase, first);
+  }
+
+  /** Takes a number without sign, if one comes next. It may span several tokens. */
+  Optional<BigDecimal> number() {
+    int length = peek().text().length();
+    Matcher number = NUMBER.matcher(sql).region(position - length, sql.length());
+    if (!number.lookingAt()) {
+      return Optional.empty();
+    }
+    position = number.end();
+    ahead = null;
+    return Optional.of(new BigDecimal(number.group()));
+  }
+
+  /** Reads items between brackets and commas. */
+  <T> List<T> list(Supplier<T> item) {
+    List<T> items = new ArrayList<>();
+    expect("(");
+    do {
+      items.add(item.get());
+    } while (take(","));
+    expect(")");
+    return List.copyOf(items);
+  }
+
+  /** Passes over a pair of brackets, if one opens next. */
+  boolean skipGroup() {
+    if (!takeAny("(")) {
+      return false;
+    }
+    for (int depth = 1; depth > 0; ) {
+      Token token = require();
+      depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+    }
+    return true;
+  }
+
+  /** Goes on to the comma or the bracket that ends a clause. */
+  void skipClause() {
+    while (hasNext() && !peek().isAny(",", ")")) {
+      if (!skipGroup()) {
+        next();
       }
     }
-    return content.toString();
+  }
+
+  void skipRest() {
+    position = sql.length();
+    ahead = null;
   }
 
   private Token read() {
@@ -147,11 +227,7 @@ final class Tokens {
   }
 
   private boolean escapesIn(char quote) {
-    return switch (quoting) {
-      case DEFAULT -> quote != '`';
-      case ANSI_QUOTES -> quote == '\'';
-      case NO_BACKSLASH_ESCAPES -> false;
-    };
+    return session.backslashEscapes() && (quote == '\'' || (quote == '"' && !session.ansiQuotes()));
   }
 
   private void skipBlanks() {

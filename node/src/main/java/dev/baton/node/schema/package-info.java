@@ -1,5 +1,5 @@
 /**
  * What MySQL's tables look like, and what a statement in the binlog does to them. Uses JDBC and the
- * coordinator's vocabulary; only {@code AlterGrammar} touches Debezium.
+ * coordinator's vocabulary.
  */
 package dev.baton.node.schema;

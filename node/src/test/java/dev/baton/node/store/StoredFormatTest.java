@@ -71,7 +71,7 @@ class StoredFormatTest {
       {"kind":"live","definition":{"id":{"database":"shop","table":"orders"},"columns":[{"name":"id",\
       "type":"int","unsigned":true,"nullable":false,"length":0,"scale":0,"charset":"","labels":[]}],\
       "key":["id"],"traits":{"charset":"utf8mb4","indexes":[{"name":"PRIMARY","unique":true,\
-      "columns":["id"]}],"generated":[],"autoIncrement":""}},\
+      "columns":["id"]}],"generated":{},"autoIncrement":""}},\
       "since":"u:1","layout":{"target":{"database":"shop","table":"orders"},\
       "columns":["id"],"types":["UInt32"],"identity":["id"],"versionColumn":"_version",\
       "flagColumn":"is_deleted","marker":{"table":"m","step":2}},\
