@@ -9,6 +9,7 @@ import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.ResumeRequest;
+import dev.baton.v1.ResyncRequest;
 import dev.baton.v1.WaitRequest;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
@@ -16,6 +17,7 @@ import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /** The contender: three nodes with default settings, and no proxy in the rows' way. */
@@ -47,11 +49,30 @@ final class BatonNodes implements AutoCloseable {
     cluster.baton("pause").expect(0);
   }
 
-  /**
-   * Times from the call to resume until all is in ClickHouse. It calls over gRPC, since the command
-   * line would put the start of its own JVM on the clock.
-   */
+  /** Starts with empty targets. */
+  void startWithoutCopy() {
+    cluster.set("snapshot.mode", "no_data").start();
+  }
+
+  /** Times from the call to resume until all is in ClickHouse. */
   Timing drain(long changes) {
+    Timing timing = time(changes, api -> api.resume(ResumeRequest.getDefaultInstance()));
+    kill();
+    return timing;
+  }
+
+  /** Times from the call to resync until the ledger says that the copy is over. */
+  Timing copy(String table, long rows) {
+    return time(rows, api -> api.resync(ResyncRequest.newBuilder().addTables(table).build()));
+  }
+
+  /** Nothing may arrive once the clock has stopped: the comparison must find it all there. */
+  void kill() {
+    cluster.nodes().forEach(Node::kill);
+  }
+
+  /** Calls over gRPC, since the command line would put the start of its own JVM on the clock. */
+  private Timing time(long rows, Consumer<ClusterGrpc.ClusterBlockingStub> begin) {
     String leader = cluster.leader().grpc().toString();
     ManagedChannel channel =
         Grpc.newChannelBuilder(leader, InsecureChannelCredentials.create()).build();
@@ -60,17 +81,15 @@ final class BatonNodes implements AutoCloseable {
       long epoch = api.getStatus(GetStatusRequest.getDefaultInstance()).getEpoch();
       Duration cpuAtStart = cpuTime();
       Stopwatch clock = Stopwatch.createStarted();
-      api.resume(ResumeRequest.getDefaultInstance());
+      begin.accept(api);
       api.wait(WaitRequest.getDefaultInstance());
-      Timing timing = new Timing(changes, clock.elapsed(), cpuTime().minus(cpuAtStart));
+      Timing timing = new Timing(rows, clock.elapsed(), cpuTime().minus(cpuAtStart));
       if (api.getStatus(GetStatusRequest.getDefaultInstance()).getEpoch() != epoch) {
         throw new Failure("The leader changed under load.\n" + cluster.report());
       }
-      // Nothing may arrive once the clock has stopped: the comparison must find it all there.
-      cluster.nodes().forEach(Node::kill);
       return timing;
     } catch (StatusRuntimeException e) {
-      throw new Failure(cluster.report() + "\nThe cluster didn't drain the backlog", e);
+      throw new Failure(cluster.report() + "\nThe cluster didn't catch up", e);
     } finally {
       channel.shutdownNow();
     }

@@ -17,6 +17,7 @@ import picocli.CommandLine.Spec;
 /** {@code ./baton bench}. */
 @Command(
     name = "bench",
+    subcommands = CopyBenchCommand.class,
     description =
         "Times three nodes, into ClickHouse, against stock Debezium, into nothing, on one backlog."
             + " Exits 1 unless Baton is faster and its result equals MySQL.")
@@ -52,10 +53,7 @@ public final class BenchCommand implements Callable<Integer> {
 
   /** Returns whether Baton was both right and faster. */
   static boolean report(Screen screen, Bench.Result result) {
-    Comparison table = result.table();
-    String equal = count(table.rows()) + " rows, equal to MySQL's in every value";
-    if (!screen.check(table.isEqual(), table.isEqual() ? equal : table.toString())) {
-      screen.verdict(false, "Baton's result is wrong, so its speed doesn't count.");
+    if (!isRight(screen, result.table())) {
       return false;
     }
     screen.line("");
@@ -71,6 +69,14 @@ public final class BenchCommand implements Callable<Integer> {
             result.ratio(),
             faster ? "" : ", and should be faster"));
     return faster;
+  }
+
+  static boolean isRight(Screen screen, Comparison table) {
+    String equal = count(table.rows()) + " rows, equal to MySQL's in every value";
+    if (!screen.check(table.isEqual(), table.isEqual() ? equal : table.toString())) {
+      screen.verdict(false, "Baton's result is wrong, so its speed doesn't count.");
+    }
+    return table.isEqual();
   }
 
   private static String row(String name, Timing timing) {

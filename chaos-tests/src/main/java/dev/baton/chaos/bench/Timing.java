@@ -8,6 +8,10 @@ import java.time.Duration;
  * @param cpu its own processes' time, without the servers'
  */
 record Timing(long changes, Duration elapsed, Duration cpu) {
+  Timing plus(Timing other) {
+    return new Timing(changes + other.changes, elapsed.plus(other.elapsed), cpu.plus(other.cpu));
+  }
+
   double perSecond() {
     return changes * 1e9 / elapsed.toNanos();
   }

@@ -8,6 +8,7 @@ import dev.baton.coordinator.election.Roster;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.NodeSettings;
+import dev.baton.node.util.Threads;
 import dev.baton.v1.ClusterGrpc;
 import io.grpc.Server;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -106,8 +107,8 @@ public final class ApiServer implements AutoCloseable {
     HealthStatusManager health = new HealthStatusManager();
     health.setStatus(ClusterGrpc.SERVICE_NAME, ServingStatus.SERVING);
     return NettyServerBuilder.forAddress(new InetSocketAddress(node.bindAddress(), node.grpcPort()))
-        .bossEventLoopGroup(Threads.SOCKETS)
-        .workerEventLoopGroup(Threads.SOCKETS)
+        .bossEventLoopGroup(Sockets.LOOP)
+        .workerEventLoopGroup(Sockets.LOOP)
         .channelType(NioServerSocketChannel.class)
         .maxInboundMessageSize(MAX_REQUEST_BYTES)
         .maxConcurrentCallsPerConnection(4 * ClusterService.MAX_CALLS)

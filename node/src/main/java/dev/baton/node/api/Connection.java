@@ -28,7 +28,7 @@ public final class Connection implements AutoCloseable {
     channel =
         NettyChannelBuilder.forTarget(address)
             .usePlaintext()
-            .eventLoopGroup(Threads.SOCKETS)
+            .eventLoopGroup(Sockets.LOOP)
             .channelType(NioSocketChannel.class)
             .directExecutor()
             .disableRetry()

@@ -5,6 +5,7 @@ import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.Roster;
 import dev.baton.coordinator.election.Suspicion;
 import dev.baton.node.config.NodeSettings;
+import dev.baton.node.util.Threads;
 import dev.baton.v1.Beat;
 import dev.baton.v1.PeerGrpc;
 import dev.baton.v1.WatchRequest;

@@ -1,5 +1,6 @@
 package dev.baton.node.api;
 
+import dev.baton.node.util.Threads;
 import dev.baton.v1.Beat;
 import dev.baton.v1.PeerGrpc;
 import dev.baton.v1.WatchRequest;

@@ -13,7 +13,7 @@ public final class CopyReports {
     /** The target equals the source. */
     record Done() implements End {}
 
-    /** It read transactions that were then lost with their server, so it is owed again. */
+    /** It is owed again: what it read was lost with a server, or the key changed its order. */
     record Spoilt() implements End {}
 
     /** The table must halt. */

@@ -16,6 +16,11 @@ final class ResyncCommand extends ClusterCommand {
   @Option(names = "--all", description = "Every chosen table.")
   boolean all;
 
+  @Option(
+      names = "--detach",
+      description = "Returns at once on a terminal too, without a progress bar.")
+  boolean detach;
+
   ResyncCommand(Terminal terminal) {
     super(terminal);
   }
@@ -30,10 +35,15 @@ final class ResyncCommand extends ClusterCommand {
     ResyncResponse answer = client.call((stub, status) -> stub.resync(request));
     List<String> lines = new ArrayList<>();
     answer.getTablesList().forEach(table -> lines.add("Copying " + table));
-    lines.add(
-        lines.isEmpty()
-            ? "There is no table to copy."
-            : "\"baton wait\" returns once that is done.");
-    print(answer, lines);
+    if (lines.isEmpty()) {
+      print(answer, List.of("There is no table to copy."));
+    } else if (terminal.interactive() && format == Format.TEXT && !detach) {
+      lines.add("Ctrl-C leaves the copy running.");
+      terminal.print(lines);
+      terminal.print(new CopyWatch(terminal, answer.getTablesList()).follow(client.finder()));
+    } else {
+      lines.add("\"baton wait\" returns once that is done.");
+      print(answer, lines);
+    }
   }
 }

@@ -45,6 +45,6 @@ final class StatusCommand extends ClusterCommand {
     if (watch && format == Format.TEXT) {
       terminal.out().print(terminal.interactive() ? CLEAR_SCREEN : "\n");
     }
-    print(status, StatusView.full(status));
+    print(status, StatusView.full(status, watch));
   }
 }

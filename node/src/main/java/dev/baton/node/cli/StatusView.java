@@ -5,6 +5,7 @@ import dev.baton.v1.Replica;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -16,7 +17,7 @@ final class StatusView {
 
   private StatusView() {}
 
-  static List<String> full(Status status) {
+  static List<String> full(Status status, boolean bars) {
     List<String> lines = new ArrayList<>();
     lines.add(headline(status));
     if (!status.getPosition().getGtids().isEmpty()) {
@@ -32,21 +33,42 @@ final class StatusView {
         List.of("REPLICA", "STATE", "LAG", ""),
         status.getReplicasList(),
         StatusView::replica);
-    List<Table> tables =
-        status.getTablesCount() <= ALL_TABLES_UP_TO ? status.getTablesList() : notStreaming(status);
-    section(
-        lines, List.of("TABLE", "STATE"), tables, t -> List.of(t.getName(), t.getState().name()));
-    if (tables.size() < status.getTablesCount()) {
-      lines.add("");
-      lines.add(
-          "%s of %s tables are STREAMING; --format json lists them."
-              .formatted(status.getTablesCount() - tables.size(), status.getTablesCount()));
-    }
+    tables(lines, status, bars);
     for (Problem problem : status.getProblemsList()) {
       lines.add("");
       lines.addAll(problem(problem));
     }
     return lines;
+  }
+
+  private static void tables(List<String> lines, Status status, boolean bars) {
+    List<Table> tables = status.getTablesList();
+    List<Table> shown =
+        tables.size() <= ALL_TABLES_UP_TO
+            ? tables
+            : notStreaming(status).stream()
+                .sorted(
+                    Comparator.comparing((Table table) -> table.getState() != Table.State.HALTED)
+                        .thenComparing(table -> table.getProgress().getRowsPerSecond() == 0))
+                .limit(ALL_TABLES_UP_TO)
+                .toList();
+    section(
+        lines,
+        List.of("TABLE", "STATE", ""),
+        shown,
+        table -> List.of(table.getName(), table.getState().name(), ProgressView.of(table, bars)));
+    List<Table.Progress> copies =
+        tables.stream().filter(Table::hasProgress).map(Table::getProgress).toList();
+    if (copies.size() > 1) {
+      lines.add("");
+      lines.add(copies.size() + " copies: " + ProgressView.of(ProgressView.sum(copies), bars));
+    }
+    if (shown.size() < tables.size()) {
+      lines.add("");
+      lines.add(
+          "%s of %s tables are STREAMING; --format json lists them all."
+              .formatted(tables.size() - notStreaming(status).size(), tables.size()));
+    }
   }
 
   /** The state, and what stands in the way. */
@@ -55,7 +77,14 @@ final class StatusView {
     lines.add(headline(status));
     notStreaming(status).stream()
         .limit(ALL_TABLES_UP_TO)
-        .forEach(table -> lines.add(table.getName() + " is " + table.getState()));
+        .forEach(
+            table ->
+                lines.add(
+                    table.getName()
+                        + " is "
+                        + table.getState()
+                        + (table.hasProgress() ? ": " : "")
+                        + ProgressView.of(table, false)));
     status.getProblemsList().forEach(problem -> lines.addAll(problem(problem)));
     return lines;
   }

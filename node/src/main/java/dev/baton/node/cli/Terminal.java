@@ -30,7 +30,8 @@ record Terminal(
         new PrintWriter(new FileOutputStream(FileDescriptor.out), true, UTF_8),
         new PrintWriter(System.err, true, UTF_8),
         System.getenv(),
-        Ansi.AUTO.enabled());
+        // A script may force colours, and must still not be made to wait.
+        System.console() != null && Ansi.AUTO.enabled());
   }
 
   void print(List<String> lines) {

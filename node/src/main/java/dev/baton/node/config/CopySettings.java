@@ -1,6 +1,7 @@
 package dev.baton.node.config;
 
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * How existing rows are read. Each thread holds up to {@code buffer.max.bytes}.
@@ -9,7 +10,9 @@ import java.util.Optional;
  * @param fetchRows {@code snapshot.fetch.size}, the most that one query asks for
  */
 public record CopySettings(
-    int threads,
-    Optional<Long> chunkRows,
-    Optional<Long> fetchRows,
-    Optional<Long> rowsPerSecond) {}
+    int threads, Optional<Long> chunkRows, Optional<Long> fetchRows, Optional<Long> rowsPerSecond) {
+  /** The most rows that one query may ask for. */
+  public Optional<Long> queryRows() {
+    return Stream.concat(chunkRows.stream(), fetchRows.stream()).min(Long::compare);
+  }
+}

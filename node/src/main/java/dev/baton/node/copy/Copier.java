@@ -1,42 +1,73 @@
 package dev.baton.node.copy;
 
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
-import dev.baton.node.catalog.Committed;
-import dev.baton.node.catalog.Copy;
-import dev.baton.node.catalog.Entry;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Works off the running copies of the committed catalog, whenever this node leads. */
 public final class Copier implements AutoCloseable {
+  private static final Duration BUSY = Duration.ofMillis(20);
   private static final Duration IDLE = Duration.ofMillis(100);
+  private static final int TOO_MANY_RESTARTS = 3;
 
-  private final Supplier<Optional<Term>> term;
   private final CopyTools tools;
+  private final Agenda agenda;
+  private final Bookkeeper bookkeeper;
   private final List<Thread> threads = new ArrayList<>();
-  private Map<CopyId, TableCopy> copies = new LinkedHashMap<>();
 
   public Copier(Supplier<Optional<Term>> term, CopyTools tools) {
-    this.term = term;
     this.tools = tools;
+    this.agenda = new Agenda(term);
+    this.bookkeeper = new Bookkeeper(agenda, tools);
   }
 
   public void start() {
+    Supplier<Duration> pause = () -> agenda.isEmpty() ? IDLE : BUSY;
+    threads.add(Threads.repeat("copy-log", pause, bookkeeper::round));
+    threads.add(Threads.repeat("copy-end", pause, new Finisher(agenda, tools)::round));
     for (int i = 0; i < tools.settings().threads(); i++) {
-      Link link = new Link(tools.source());
-      threads.add(Threads.repeat("copy", () -> IDLE, () -> work(link)));
+      threads.add(Threads.repeat("copy", () -> Duration.ZERO, this::read));
     }
   }
 
-  public synchronized List<Problem> problems() {
-    return copies.values().stream().flatMap(copy -> copy.problem().stream()).toList();
+  /** Of the copies that have started. */
+  public Map<TableId, CopyProgress> progress() {
+    return agenda.copies().stream()
+        .collect(Collectors.toMap(copy -> copy.id.table(), TableCopy::progress));
+  }
+
+  public List<Problem> problems() {
+    List<Problem> problems = new ArrayList<>();
+    bookkeeper
+        .trouble()
+        .ifPresent(why -> problems.add(heldUp(null, "copies can't be begun or recorded", why)));
+    for (TableCopy copy : agenda.copies()) {
+      copy.trouble()
+          .ifPresent(why -> problems.add(heldUp(copy.id.table(), "its copy is held up", why)));
+    }
+    agenda
+        .restarts()
+        .forEach(
+            (table, times) -> {
+              if (times >= TOO_MANY_RESTARTS) {
+                problems.add(
+                    new Problem(
+                        Code.COPY_FAILING,
+                        table,
+                        "its copy has had to start again %d times in a row".formatted(times),
+                        "Hold off schema changes, TRUNCATE and resync of this table until it is copied."));
+              }
+            });
+    return problems;
   }
 
   @Override
@@ -44,29 +75,17 @@ public final class Copier implements AutoCloseable {
     threads.forEach(Thread::interrupt);
   }
 
-  private void work(Link link) throws InterruptedException {
-    try (link) {
-      for (TableCopy copy = next(); copy != null; copy = next()) {
-        copy.step(link);
+  private void read() throws InterruptedException {
+    agenda.awaitWork();
+    try (Link link = new Link(tools.source())) {
+      for (Optional<Agenda.Job> job = agenda.take(); job.isPresent(); job = agenda.take()) {
+        new RangeReader(job.get().copy(), job.get().range(), tools, link).run(agenda.pace());
       }
     }
   }
 
-  /** The copies are taken in order, so that tables finish one after another. */
-  private synchronized @Nullable TableCopy next() {
-    Map<CopyId, TableCopy> wanted = new LinkedHashMap<>();
-    Term current = term.get().orElse(null);
-    Committed committed = current == null ? null : current.committed().get().orElse(null);
-    if (current != null && committed != null && !committed.ledger().paused()) {
-      for (Entry.Live live : committed.catalog().live()) {
-        if (live.copy() instanceof Copy.Running running) {
-          CopyId id = new CopyId(current, live.id(), running);
-          TableCopy known = copies.get(id);
-          wanted.put(id, known == null ? new TableCopy(id, live, tools) : known);
-        }
-      }
-    }
-    copies = wanted;
-    return wanted.values().stream().filter(TableCopy::isReady).findFirst().orElse(null);
+  private static Problem heldUp(@Nullable TableId table, String what, Problem why) {
+    return new Problem(
+        Code.COPY_FAILING, table, what + ": " + why.message(), "Baton keeps trying.");
   }
 }

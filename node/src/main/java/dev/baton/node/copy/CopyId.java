@@ -4,6 +4,8 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.CopyReports;
+import dev.baton.node.catalog.Entry;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 
@@ -20,6 +22,11 @@ record CopyId(Term term, TableId table, Copy.Running copy) {
     return term.committed()
         .get()
         .filter(now -> !now.ledger().paused() && now.catalog().copying(table, copy));
+  }
+
+  /** Its table, in a state that {@link #wanted} gave. */
+  Entry.Live in(Committed committed) {
+    return (Entry.Live) Objects.requireNonNull(committed.catalog().tables().get(table));
   }
 
   void report(CopyReports.End end) {

@@ -16,6 +16,9 @@ import java.util.function.Supplier;
 public final class Inserter {
   private static final Duration RETRY = Duration.ofMillis(100);
 
+  /** ClickHouse knows of new rules only a moment before their leader does. */
+  private static final Duration FENCED = Duration.ofMillis(20);
+
   /** An insert that fails for this long is given up, so that its caller can say why. */
   private static final long PATIENCE_NANOS = Duration.ofSeconds(20).toNanos();
 
@@ -52,7 +55,7 @@ public final class Inserter {
           && System.nanoTime() - deadline > 0) {
         throw new ProblemException(unknown.why());
       }
-      Thread.sleep(RETRY.toMillis());
+      Thread.sleep((outcome instanceof Outcome.Known<Verdict> ? FENCED : RETRY).toMillis());
     }
   }
 

@@ -1,79 +1,84 @@
 package dev.baton.node.copy;
 
+import dev.baton.node.copy.KeyRanges.Range;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.store.CopyLog;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** A copy's chunks: hands them out in key order, and knows up to where all are finished. */
+/** The ranges that a copy has yet to finish. Each waits, or is taken by one reader. */
 final class Plan {
-  /** Numbered from 0. */
-  record Chunk(long number, KeyRanges.Range range) {}
-
-  private final Deque<Chunk> failed = new ArrayDeque<>();
-  private final SortedMap<Long, Chunk> finished = new TreeMap<>();
-  private final Object cutting = new Object();
-  private CopyLog.Progress progress;
+  private final Deque<Range> waiting = new ArrayDeque<>();
+  private final List<Range> taken = new ArrayList<>();
+  private long finished;
+  private long rows;
+  private String order;
   private GtidSet seen;
-  private long cut;
-  private List<String> bound;
-  private volatile boolean allCut;
 
   Plan(CopyLog.Progress from) {
-    this.progress = from;
-    this.seen = GtidSet.parse(from.seen());
-    this.cut = from.chunks();
-    this.bound = from.bound();
-    this.allCut = from.complete();
+    from.left().forEach(span -> waiting.add(new Range(span.lower(), span.upper())));
+    finished = from.finished();
+    rows = from.rows();
+    order = from.order();
+    seen = GtidSet.parse(from.seen());
   }
 
-  synchronized boolean hasChunks() {
-    return !allCut || !failed.isEmpty();
+  synchronized Optional<Range> take() {
+    Optional<Range> range = Optional.ofNullable(waiting.poll());
+    range.ifPresent(taken::add);
+    return range;
   }
 
-  /** A chunk that failed before, else the next one, else none. */
-  Optional<Chunk> take(Connection connection, KeyRanges ranges, int rows) throws SQLException {
-    synchronized (this) {
-      if (!failed.isEmpty()) {
-        return Optional.of(failed.removeFirst());
-      }
-    }
-    synchronized (cutting) {
-      if (allCut) {
-        return Optional.empty();
-      }
-      KeyRanges.Range range = ranges.next(connection, bound, rows);
-      bound = range.upper();
-      allCut = bound.isEmpty();
-      return Optional.of(new Chunk(cut++, range));
+  /** Keeps only the head of a taken range, and leaves the rest to other readers. */
+  synchronized void keep(Range whole, Range head) {
+    if (!head.equals(whole)) {
+      taken.set(taken.indexOf(whole), head);
+      waiting.addLast(new Range(head.upper(), whole.upper()));
     }
   }
 
-  synchronized void fail(Chunk chunk) {
-    failed.add(chunk);
+  synchronized void putBack(Range range) {
+    taken.remove(range);
+    waiting.addFirst(range);
   }
 
-  /** Gives the progress, if this chunk has moved it. */
-  synchronized Optional<CopyLog.Progress> finish(Chunk chunk, GtidSet executed) {
+  /** Its rows are acknowledged, and MySQL had executed so much after they were read. */
+  synchronized void finish(Range range, long count, GtidSet executed) {
+    taken.remove(range);
+    finished++;
+    rows += count;
     seen = seen.plus(executed);
-    finished.put(chunk.number(), chunk);
-    CopyLog.Progress before = progress;
-    for (Chunk next = finished.remove(progress.chunks());
-        next != null;
-        next = finished.remove(progress.chunks())) {
-      List<String> upper = next.range().upper();
-      progress = new CopyLog.Progress(next.number() + 1, upper, upper.isEmpty(), seen.toString());
+  }
+
+  /** Whether all ranges are cut in this order of the key. The first to ask sets it. */
+  synchronized boolean follows(String asked) {
+    if (order.isEmpty()) {
+      order = asked;
     }
-    return progress.equals(before) ? Optional.empty() : Optional.of(progress);
+    return order.equals(asked);
+  }
+
+  synchronized boolean isComplete() {
+    return waiting.isEmpty() && taken.isEmpty();
+  }
+
+  synchronized long finished() {
+    return finished;
+  }
+
+  synchronized GtidSet seen() {
+    return seen;
   }
 
   synchronized CopyLog.Progress progress() {
-    return progress;
+    List<CopyLog.Span> left =
+        Stream.concat(taken.stream(), waiting.stream())
+            .map(range -> new CopyLog.Span(range.lower(), range.upper()))
+            .toList();
+    return new CopyLog.Progress(finished, rows, order, left, seen.toString());
   }
 }

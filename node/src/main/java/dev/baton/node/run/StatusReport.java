@@ -3,6 +3,7 @@ package dev.baton.node.run;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.role.View;
@@ -11,6 +12,7 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.copy.CopyProgress;
 import dev.baton.node.source.GtidSet;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
@@ -182,7 +184,8 @@ final class StatusReport {
     }
   }
 
-  private static void addTables(Status.Builder status, Catalog catalog, Ledger ledger) {
+  private void addTables(Status.Builder status, Catalog catalog, Ledger ledger) {
+    Map<TableId, CopyProgress> copies = parts.copier().progress();
     for (Entry entry : catalog.tables().values()) {
       if (entry instanceof Entry.Absent || entry instanceof Entry.Shadow) {
         continue;
@@ -191,8 +194,21 @@ final class StatusReport {
       if (entry instanceof Entry.Live live && !ledger.refused().containsKey(live.id())) {
         state = live.owesCopy() ? Table.State.COPYING : Table.State.STREAMING;
       }
-      status.addTablesBuilder().setName(entry.id().toString()).setState(state);
+      Table.Builder table =
+          status.addTablesBuilder().setName(entry.id().toString()).setState(state);
+      CopyProgress progress = copies.get(entry.id());
+      if (state == Table.State.COPYING && progress != null) {
+        setProgress(table.getProgressBuilder(), progress);
+      }
     }
+  }
+
+  private static void setProgress(Table.Progress.Builder shown, CopyProgress progress) {
+    shown
+        .setRowsDone(progress.rows())
+        .setRowsEstimated(progress.estimate())
+        .setRowsPerSecond(Math.rint(progress.rowsPerSecond() * 10) / 10);
+    progress.left().ifPresent(left -> shown.setSecondsLeft(left.toMillis() / 1000.0));
   }
 
   private Problem noLeader(Ledger ledger) {

@@ -6,70 +6,76 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * How far each copy has come. A row states a fact about acknowledged inserts, so it holds whoever
- * wrote it, and losing one only costs reading its range again.
+ * wrote it, and losing one only costs reading some ranges again.
  */
-public final class CopyLog {
+public final class CopyLog extends OwnTable {
+  /** The keys after {@code lower}, up to and including {@code upper}; an empty list is no bound. */
+  public record Span(List<String> lower, List<String> upper) {}
+
   /**
-   * A copy's finished ranges. This is a stored format.
+   * What is left of a copy. This is a stored format.
    *
-   * @param chunks how many, from the lowest key on
-   * @param bound the key that the last of them ends with; empty before the first
-   * @param complete whether the last of them was open-ended
-   * @param seen all that MySQL had executed after any of them was read
+   * @param finished how many ranges are
+   * @param rows how many those held
+   * @param order the key's directions and collations, under which the bounds were taken
+   * @param left every row outside these is copied
+   * @param seen all that MySQL had executed after any finished range was read
    */
-  public record Progress(long chunks, List<String> bound, boolean complete, String seen) {
-    public static final Progress NONE = new Progress(0, List.of(), false, "");
+  public record Progress(long finished, long rows, String order, List<Span> left, String seen) {
+    public static final Progress NONE =
+        new Progress(0, 0, "", List.of(new Span(List.of(), List.of())), "");
   }
 
-  private final String cluster;
-  private final ServerGroup group;
-  private final TableId table;
-  private final Jdbc jdbc;
+  /** One copy's progress. */
+  public record Line(TableId source, Copy.Running copy, Progress progress) {}
 
   public CopyLog(String cluster, ServerGroup group, TableId history, Duration timeout) {
-    this.cluster = cluster;
-    this.group = group;
-    this.table = new TableId(history.database(), history.table() + "_copies");
-    this.jdbc = new Jdbc(group, timeout, Map.of());
+    super(cluster, group, history, "_copies", timeout);
   }
 
-  public TableId table() {
-    return table;
-  }
-
+  /** Merges leave one row for each copy. */
+  @Override
   public void create(Server server) {
-    OwnTables.create(
-        group,
+    create(
         server,
-        table,
-        "cluster String, source String, copy String, chunks UInt64, progress String",
-        "cluster, source, copy, chunks");
+        "cluster String, copy String, source String, finished UInt64, progress String",
+        "cluster, copy");
   }
 
-  public Progress read(TableId source, Copy.Running copy) {
+  /** The progress of those that have any, by their ids. */
+  public Map<String, Progress> read(List<Copy.Running> copies) {
     String sql =
-        "SELECT progress FROM %s WHERE cluster = ? AND source = ? AND copy = ? ORDER BY chunks DESC LIMIT 1"
-            .formatted(Sql.name(table));
-    List<Object> key = List.of(cluster, Sql.path(source), copy.id());
-    return jdbc.select(group.active().replica(), sql, key, row -> row.getString(1)).stream()
-        .map(json -> Json.read(json, Progress.class))
-        .findFirst()
-        .orElse(Progress.NONE);
+        "SELECT copy, argMax(progress, finished) FROM %s WHERE cluster = ? AND copy IN (%s) GROUP BY copy"
+            .formatted(Sql.name(table), Jdbc.marks(copies.size()));
+    List<Object> values = new ArrayList<>(List.of(cluster));
+    copies.forEach(copy -> values.add(copy.id()));
+    return jdbc
+        .select(
+            group.active().replica(),
+            sql,
+            values,
+            row -> Map.entry(row.getString(1), Json.read(row.getString(2), Progress.class)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
-  public void record(TableId source, Copy.Running copy, Progress progress) {
-    jdbc.append(
-        table,
-        Map.of(
-            "cluster", cluster,
-            "source", Sql.path(source),
-            "copy", copy.id(),
-            "chunks", progress.chunks(),
-            "progress", Json.write(progress)));
+  public void record(List<Line> lines) {
+    jdbc.append(table, lines.stream().map(this::row).toList());
+  }
+
+  private Map<String, Object> row(Line line) {
+    return Map.of(
+        "cluster", cluster,
+        "copy", line.copy().id(),
+        "source", Sql.path(line.source()),
+        "finished", line.progress().finished(),
+        "progress", Json.write(line.progress()));
   }
 }

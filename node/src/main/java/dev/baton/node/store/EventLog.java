@@ -17,7 +17,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Past leaders and operators' interventions, for {@code baton history}. Nothing depends on it. */
-public final class EventLog {
+public final class EventLog extends OwnTable {
   /** Their names are stored, and shown. */
   public enum Kind {
     LEADER,
@@ -37,32 +37,20 @@ public final class EventLog {
   private static final int MOST_SHOWN = 1000;
   private static final int MOST_WAITING = 1000;
 
-  private final String cluster;
   private final NodeId self;
-  private final ServerGroup group;
-  private final TableId table;
-  private final Jdbc jdbc;
   private final BlockingQueue<Map<String, Object>> waiting = new ArrayBlockingQueue<>(MOST_WAITING);
   private final AtomicLong numbers = new AtomicLong();
 
   public EventLog(
       String cluster, NodeId self, ServerGroup group, TableId history, Duration timeout) {
-    this.cluster = cluster;
+    super(cluster, group, history, "_events", timeout);
     this.self = self;
-    this.group = group;
-    this.table = new TableId(history.database(), history.table() + "_events");
-    this.jdbc = new Jdbc(group, timeout, Map.of());
   }
 
-  public TableId table() {
-    return table;
-  }
-
+  @Override
   public void create(Server server) {
-    OwnTables.create(
-        group,
+    create(
         server,
-        table,
         "cluster String, id String, epoch UInt64, number UInt64, time DateTime64(3) DEFAULT now64(3),"
             + " node String, kind String, detail String",
         "cluster, id");

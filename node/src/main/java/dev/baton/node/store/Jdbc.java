@@ -75,23 +75,32 @@ final class Jdbc {
     }
   }
 
-  /** Adds a row through the replica in use, under the same quorum as the targets' rows. */
   void append(TableId table, Map<String, Object> row) {
+    append(table, List.of(row));
+  }
+
+  /**
+   * Adds rows that have the same columns through the replica in use, under the same quorum as the
+   * targets' rows.
+   */
+  void append(TableId table, List<Map<String, Object>> rows) {
     Replica via = group.active().replica();
     int quorum = group.quorum(via, table);
+    Map<String, Object> first = rows.get(0);
     update(
         via,
-        insert(table, row, quorum > 1 ? " SETTINGS insert_quorum = " + quorum : ""),
-        List.copyOf(row.values()));
+        insert(table, first, quorum > 1 ? " SETTINGS insert_quorum = " + quorum : "")
+            + (", (" + marks(first.size()) + ")").repeat(rows.size() - 1),
+        rows.stream().flatMap(row -> first.keySet().stream().<Object>map(row::get)).toList());
   }
 
   static String insert(TableId table, Map<String, Object> row, String settings) {
     return "INSERT INTO %s (%s)%s VALUES (%s)"
-        .formatted(
-            Sql.name(table),
-            String.join(", ", row.keySet()),
-            settings,
-            String.join(", ", Collections.nCopies(row.size(), "?")));
+        .formatted(Sql.name(table), String.join(", ", row.keySet()), settings, marks(row.size()));
+  }
+
+  static String marks(int parameters) {
+    return String.join(", ", Collections.nCopies(parameters, "?"));
   }
 
   private PreparedStatement prepare(Replica via, String sql, List<Object> values)

@@ -73,7 +73,7 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
       }
       throw fault;
     }
-    OwnTables.require(server, table, "write_id", "offset.storage.jdbc.offset.table.name");
+    OwnTable.require(server, table, "write_id", "offset.storage.jdbc.offset.table.name");
   }
 
   /** Blocks. */

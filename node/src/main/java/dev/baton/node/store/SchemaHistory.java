@@ -23,35 +23,22 @@ import org.jspecify.annotations.Nullable;
  * The catalog's changes, each under an id made of its number and a hash of its content. A record
  * takes effect once the ledger names it, so one that a deposed leader adds is never read.
  */
-public final class SchemaHistory {
+public final class SchemaHistory extends OwnTable {
   private record Loaded(Rules rules, Catalog catalog) {}
 
-  private final String cluster;
-  private final ServerGroup group;
-  private final TableId table;
-  private final Jdbc jdbc;
   private volatile @Nullable Loaded last;
 
   public SchemaHistory(String cluster, ServerGroup group, TableId table, Duration timeout) {
-    this.cluster = cluster;
-    this.group = group;
-    this.table = table;
-    this.jdbc = new Jdbc(group, timeout, Map.of());
+    super(cluster, group, table, "", timeout);
   }
 
-  public TableId table() {
-    return table;
-  }
-
+  @Override
   public void create(Server server) {
-    OwnTables.create(
-        group,
+    create(
         server,
-        table,
         "cluster String, id String, time DateTime DEFAULT now(), gtids String, cause String, body String",
         "cluster, id");
-    OwnTables.require(
-        server, table, "cause", "schema.history.internal.jdbc.schema.history.table.name");
+    require(server, table, "cause", "schema.history.internal.jdbc.schema.history.table.name");
   }
 
   /** The catalog that was loaded or stored last. It may be older or newer than the ledger's. */

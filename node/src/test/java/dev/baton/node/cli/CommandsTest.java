@@ -42,6 +42,7 @@ class CommandsTest {
   private final FakeNode n2 = cluster.start("n2");
   private final Map<String, String> environment = new HashMap<>();
   private String typed = "";
+  private boolean interactive;
   @TempDir Path folder;
 
   @BeforeEach
@@ -213,6 +214,37 @@ class CommandsTest {
     assertThat(watch.get()).isZero();
   }
 
+  @Test
+  void onlyOnATerminalDoesResyncFollowItsCopy() throws Exception {
+    Table.Builder table = Table.newBuilder().setName("shop.a").setState(Table.State.COPYING);
+    table
+        .getProgressBuilder()
+        .setRowsDone(2500)
+        .setRowsEstimated(10_000)
+        .setRowsPerSecond(100)
+        .setSecondsLeft(75);
+    cluster.details = Status.newBuilder().addTables(table).build();
+    String progress = "25%, 2,500 of ~10,000 rows, 100/s, 1m15s left";
+    assertThat(via("status").out()).contains("shop.a  COPYING  " + progress);
+    assertThat(via("resync shop.a").out()).contains("baton wait");
+    interactive = true;
+    assertThat(via("resync shop.a --detach").out()).contains("baton wait");
+    assertThat(via("resync shop.a --format json").out()).isEqualTo("{\"tables\":[\"shop.a\"]}\n");
+
+    StringWriter text = new StringWriter();
+    PrintWriter out = new PrintWriter(text);
+    CompletableFuture<Integer> resync =
+        CompletableFuture.supplyAsync(
+            () -> execute("resync shop.a --node " + n2.member.address(), out, out));
+    await().until(() -> text.toString().contains("[#####...............] " + progress));
+    cluster.details =
+        Status.newBuilder()
+            .addTables(table.setState(Table.State.STREAMING).clearProgress())
+            .build();
+    assertThat(resync.get()).isZero();
+    assertThat(text.toString()).endsWith("Copied.\n");
+  }
+
   private Path file(FakeNode node, String more) throws IOException {
     String text = "name: shop\ngrpc.port: " + node.server.grpcPort() + "\n" + more;
     return Files.writeString(folder.resolve("shop.yaml"), text);
@@ -237,7 +269,7 @@ class CommandsTest {
 
   private int execute(String command, PrintWriter out, PrintWriter err) {
     BufferedReader in = new BufferedReader(new StringReader(typed));
-    return Main.commandLine(new Terminal(in, out, err, environment, false))
+    return Main.commandLine(new Terminal(in, out, err, environment, interactive))
         .execute(command.isEmpty() ? new String[0] : command.split(" ", -1));
   }
 }

@@ -2,26 +2,52 @@ package dev.baton.node.copy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.node.copy.KeyRanges.Range;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.store.CopyLog;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class PlanTest {
-  private static final GtidSet SEEN = new GtidSet();
+  private final Plan plan = new Plan(CopyLog.Progress.NONE);
 
   @Test
-  void progressNeverPassesAChunkThatIsUnfinished() {
-    Plan plan = new Plan(new CopyLog.Progress(4, List.of("40"), false, ""));
+  void aSuccessorReadsOnlyWhatIsUnfinished() {
+    Range stalled = cut("10");
+    plan.finish(cut("20"), 10, GtidSet.parse(""));
+    plan.finish(cut("30"), 7, GtidSet.parse(""));
 
-    assertThat(plan.finish(chunk(6, List.of()), SEEN)).isEmpty();
-    assertThat(plan.finish(chunk(4, List.of("50")), SEEN))
-        .contains(new CopyLog.Progress(5, List.of("50"), false, ""));
-    assertThat(plan.finish(chunk(5, List.of("60")), SEEN))
-        .contains(new CopyLog.Progress(7, List.of(), true, ""));
+    Plan successor = new Plan(plan.progress());
+    Range rest = new Range(List.of("30"), List.of());
+    assertThat(List.of(successor.take(), successor.take(), successor.take()))
+        .containsExactly(Optional.of(stalled), Optional.of(rest), Optional.empty());
+    successor.finish(rest, 1, GtidSet.parse(""));
+    assertThat(successor.isComplete()).isFalse();
+    successor.finish(stalled, 10, GtidSet.parse(""));
+    assertThat(successor.isComplete()).isTrue();
+    assertThat(successor.progress().rows()).isEqualTo(28);
   }
 
-  private static Plan.Chunk chunk(long number, List<String> upper) {
-    return new Plan.Chunk(number, new KeyRanges.Range(List.of(number + "0"), upper));
+  @Test
+  void aRangeThatFailedComesNext() {
+    Range failed = cut("10");
+    plan.putBack(failed);
+    assertThat(plan.take()).contains(failed);
+  }
+
+  @Test
+  void boundsHoldOnlyUnderTheOrderThatTheyWereTakenIn() {
+    assertThat(plan.follows("+utf8mb4_bin")).isTrue();
+    Plan successor = new Plan(plan.progress());
+    assertThat(successor.follows("+utf8mb4_0900_ai_ci")).isFalse();
+    assertThat(successor.follows("+utf8mb4_bin")).isTrue();
+  }
+
+  private Range cut(String upper) {
+    Range whole = plan.take().orElseThrow();
+    Range head = new Range(whole.lower(), List.of(upper));
+    plan.keep(whole, head);
+    return head;
   }
 }

@@ -154,9 +154,13 @@ class StoredFormatTest {
         .isEqualTo(new Copy.Owed("u:1"));
     assertThat(
             Json.read(
-                "{\"chunks\":2,\"bound\":[\"7\"],\"complete\":false,\"seen\":\"u:1\"}",
+                """
+                {"finished":2,"rows":40,"order":"+","left":[{"lower":["7"],"upper":[]}],"seen":"u:1"}
+                """,
                 CopyLog.Progress.class))
-        .isEqualTo(new CopyLog.Progress(2, List.of("7"), false, "u:1"));
+        .isEqualTo(
+            new CopyLog.Progress(
+                2, 40, "+", List.of(new CopyLog.Span(List.of("7"), List.of())), "u:1"));
   }
 
   @Test

@@ -6,14 +6,34 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 
-/** Creates the ordinary tables that Baton keeps for itself. */
-final class OwnTables {
-  private OwnTables() {}
+/** One of the ordinary tables in which Baton keeps rows for each cluster. */
+public abstract class OwnTable {
+  final String cluster;
+  final ServerGroup group;
+  final TableId table;
+  final Jdbc jdbc;
 
-  /** Replicated where the servers are; synced to disk, since the ledger points into them. */
-  static void create(ServerGroup group, Server server, TableId table, String columns, String key) {
+  /** Its name is that of the schema history, with a suffix. */
+  OwnTable(String cluster, ServerGroup group, TableId history, String suffix, Duration timeout) {
+    this.cluster = cluster;
+    this.group = group;
+    this.table = new TableId(history.database(), history.table() + suffix);
+    this.jdbc = new Jdbc(group, timeout, Map.of());
+  }
+
+  public final TableId table() {
+    return table;
+  }
+
+  /** Creates it on one server, unless it is there. */
+  public abstract void create(Server server);
+
+  /** Replicated where the servers are; synced to disk, since the ledger points into it. */
+  final void create(Server server, String columns, String key) {
     group.create(
         server,
         table,

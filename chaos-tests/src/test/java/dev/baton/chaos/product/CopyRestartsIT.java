@@ -1,0 +1,160 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.workload.CountingViews;
+import dev.baton.chaos.workload.Generated;
+import dev.baton.chaos.workload.SteadyWriter;
+import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.SetPositionRequest;
+import dev.baton.v1.Status;
+import dev.baton.v1.Table;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Copies that lose their leader, their transactions or their target's rows on the way. */
+@ExtendWith(Servers.class)
+class CopyRestartsIT {
+  private static final int ROWS = 4000;
+
+  /** Small enough that a copy has many ranges. */
+  private static final String BLOCK_BYTES = "4096";
+
+  @Test
+  void aSuccessorReadsOnlyWhatIsNotRecordedThoughAnEarlyRangeStalled(Stack stack) {
+    try (Scene scene = new Scene(stack, "copy_resumed", 2);
+        SteadyWriter writer = SteadyWriter.create(stack.mysql(), scene.name, ROWS, 1)) {
+      // Without a first copy, the views are in place to see each row of the one that is asked for.
+      Cluster cluster = scene.cluster.set("snapshot.mode", "no_data");
+      cluster.set("buffer.max.bytes", "8192").start();
+      CountingViews views = CountingViews.attach(stack, writer);
+      writer.start();
+
+      Hold stalled = scene.traps().holdRequest(Wire.copiedInto("orders"));
+      long recorded;
+      try (Dam later = damAfter(scene, "orders", 14)) {
+        resync(scene, "orders");
+        later.await();
+        recorded = awaitRecorded(scene, 14);
+        writer.awaitMore(200);
+        Status held = cluster.status().orElseThrow();
+        Table.Progress progress = held.getTables(0).getProgress();
+        assertThat(progress.getRowsDone()).isEqualTo(recorded).isGreaterThan(ROWS / 5);
+        assertThat(progress.getRowsEstimated()).isBetween(ROWS * 3L / 4, ROWS * 2L);
+        assertThat(progress.getRowsPerSecond()).isPositive();
+        assertThat(progress.getSecondsLeft()).isPositive();
+        cluster.leader().kill();
+        stalled.drop();
+        cluster.await(
+            "a successor that knows the progress",
+            status ->
+                status.getEpoch() > held.getEpoch()
+                    && status.getTablesCount() > 0
+                    && status.getTables(0).getProgress().getRowsDone() == recorded);
+      }
+
+      cluster.awaitCaughtUp();
+      writer.stop();
+      scene.requireEqual("orders");
+      views.requireExactlyOnce();
+      assertThat(
+              scene.select(
+                  "SELECT count() - uniqExact(id) FROM $db.orders_seen WHERE version % 2 = 1"))
+          .as("rows that were copied twice")
+          .containsExactly("0");
+    }
+  }
+
+  @Test
+  void aCopyStartsAgainOnceItsTransactionsAreLostOrThePositionIsSet(Stack stack) {
+    try (Scene scene = new Scene(stack, "copy_again", 1)) {
+      Generated.NARROW.create(stack.mysql(), scene.name, 1000, List.of("t"));
+      scene.cluster.set("buffer.max.bytes", BLOCK_BYTES).set("snapshot.max.threads", "1").start();
+      loseATransactionThatOnlyTheCopyHasSeen(scene);
+      replaceFinishedRangesByADump(scene);
+    }
+  }
+
+  private static void loseATransactionThatOnlyTheCopyHasSeen(Scene scene) {
+    MySql mysql = scene.stack.mysql();
+    String backup = mysql.executedGtids();
+    AtomicBoolean dead = new AtomicBoolean();
+    Dam inserts = damAfter(scene, "t", 0);
+    resync(scene, "t");
+    inserts.await();
+    try (Dam ledger = new Dam(scene.traps(), Wire.LEDGER_WRITE)) {
+      scene.traps().fail(Wire.LEDGER_WRITE.and(write -> dead.get()), 210, "its sender is dead");
+      scene.mysql("INSERT INTO t VALUES (5000, 1)");
+      ledger.await();
+      inserts.close();
+      Await.until("the copy to have read all", () -> isReadOut(scene));
+      assertThat(scene.select("SELECT _version % 2 FROM $db.t WHERE id = 5000"))
+          .containsExactly("1");
+      scene.cluster.leader().kill();
+      dead.set(true);
+    }
+    scene.mysql(
+        "DELETE FROM t WHERE id = 5000",
+        "RESET BINARY LOGS AND GTIDS",
+        "SET GLOBAL gtid_purged = '" + backup + "'");
+    scene.traps().close();
+    scene.cluster.start();
+    assertThat(scene.requireEqual("t").getProblemsList()).isEmpty();
+  }
+
+  private static void replaceFinishedRangesByADump(Scene scene) {
+    try (Dam later = damAfter(scene, "t", 3)) {
+      resync(scene, "t");
+      later.await();
+      scene.clickhouse("TRUNCATE TABLE $db.t");
+      scene.clickhouse("INSERT INTO $db.t VALUES (1, -1, 9000, 0), (-1, -1, 9000, 0)");
+      String gtids = scene.stack.mysql().executedGtids();
+      Scene.call(
+          scene.cluster.leader(),
+          api -> api.setPosition(SetPositionRequest.newBuilder().setGtids(gtids).build()));
+    }
+    scene.requireEqual("t");
+  }
+
+  private static Dam damAfter(Scene scene, String table, int inserts) {
+    AtomicInteger seen = new AtomicInteger();
+    return new Dam(
+        scene.traps(), Wire.copiedInto(table).and(insert -> seen.incrementAndGet() > inserts));
+  }
+
+  private static void resync(Scene scene, String table) {
+    ResyncRequest request = ResyncRequest.newBuilder().addTables(scene.name + "." + table).build();
+    Scene.call(scene.cluster.leader(), api -> api.resync(request));
+  }
+
+  /** Waits until so many ranges are recorded, and gives their rows. */
+  private static long awaitRecorded(Scene scene, int ranges) {
+    String sql =
+        "SELECT JSONExtractUInt(progress, 'rows') FROM baton.schema_history_copies"
+            + " WHERE cluster = '$db' AND finished = "
+            + ranges;
+    return Await.value(
+        "recorded ranges",
+        Await.PATIENCE,
+        () -> scene.select(sql).stream().map(Long::valueOf).findFirst());
+  }
+
+  private static boolean isReadOut(Scene scene) {
+    return !scene
+        .select(
+            """
+            SELECT 1 FROM baton.schema_history_copies WHERE cluster = '$db'
+            AND JSONLength(progress, 'left') = 0 AND JSONExtractUInt(progress, 'rows') = 1001
+            """)
+        .isEmpty();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.baton.node.copy;
+
+import com.google.common.collect.Lists;
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.store.CopyLog;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts new copies on the agenda, as far as earlier leaders brought them, and records how far they
+ * come. It asks and writes for many tables at once. For one thread.
+ */
+final class Bookkeeper {
+  private static final int AT_ONCE = 250;
+  private static final long RETRY_NANOS = Duration.ofSeconds(1).toNanos();
+
+  private final Agenda agenda;
+  private final CopyTools tools;
+
+  /** How many ranges of each copy the log knows to be finished. */
+  private final Map<TableCopy, Long> recorded = new HashMap<>();
+
+  private long recordAt = System.nanoTime();
+  private long retryAt = System.nanoTime();
+  private volatile @Nullable Problem trouble;
+
+  Bookkeeper(Agenda agenda, CopyTools tools) {
+    this.agenda = agenda;
+    this.tools = tools;
+  }
+
+  Optional<Problem> trouble() {
+    return Optional.ofNullable(trouble);
+  }
+
+  void round() {
+    List<CopyId> fresh = agenda.refresh();
+    if (System.nanoTime() - retryAt < 0) {
+      return;
+    }
+    try {
+      for (List<CopyId> some : Lists.partition(fresh, AT_ONCE)) {
+        admit(some);
+      }
+      if (System.nanoTime() - recordAt >= 0) {
+        record();
+      }
+      trouble = null;
+    } catch (Fault | ProblemException e) {
+      trouble = e instanceof Fault fault ? fault.problem() : ((ProblemException) e).problem();
+      retryAt = System.nanoTime() + RETRY_NANOS;
+    }
+  }
+
+  private void admit(List<CopyId> ids) {
+    Map<String, CopyLog.Progress> earlier =
+        tools.log().read(ids.stream().map(CopyId::copy).toList());
+    Map<TableId, Long> estimates = estimates(ids.stream().map(CopyId::table).toList());
+    List<TableCopy> copies = new ArrayList<>();
+    for (CopyId id : ids) {
+      CopyLog.Progress from = earlier.getOrDefault(id.copy().id(), CopyLog.Progress.NONE);
+      TableCopy copy = new TableCopy(id, from, estimates.getOrDefault(id.table(), 0L));
+      recorded.put(copy, from.finished());
+      copies.add(copy);
+    }
+    agenda.add(copies);
+  }
+
+  private Map<TableId, Long> estimates(List<TableId> tables) {
+    Link link = new Link(tools.source());
+    try (link) {
+      return Sizes.rows(link.open(Position.after("")), tables);
+    } catch (SQLException e) {
+      throw new ProblemException(link.problem(e), e);
+    }
+  }
+
+  private void record() {
+    recorded.keySet().retainAll(new HashSet<>(agenda.copies()));
+    List<TableCopy> moved =
+        recorded.entrySet().stream()
+            .filter(known -> known.getKey().plan.finished() > known.getValue())
+            .map(Map.Entry::getKey)
+            .toList();
+    for (List<TableCopy> some : Lists.partition(moved, AT_ONCE)) {
+      List<CopyLog.Line> lines =
+          some.stream()
+              .map(copy -> new CopyLog.Line(copy.id.table(), copy.id.copy(), copy.plan.progress()))
+              .toList();
+      tools.log().record(lines);
+      for (int i = 0; i < some.size(); i++) {
+        recorded.put(some.get(i), lines.get(i).progress().finished());
+      }
+      recordAt = System.nanoTime() + agenda.pace().interval().toNanos();
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.baton.node.copy;
+
+import dev.baton.coordinator.ledger.Position;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.catalog.CopyReports;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.source.GtidSet;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** The last steps of a copy that needs no more reading. None waits: each is polled. */
+final class Ending {
+  /** A delete that has not done its work by then was killed or lost, and is asked for again. */
+  private static final long DELETE_NANOS = Duration.ofMinutes(10).toNanos();
+
+  private static final long LEAST_PAUSE_NANOS = Duration.ofMillis(50).toNanos();
+  private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(10).toNanos();
+
+  private final TableCopy copy;
+  private final CopyTools tools;
+  private @Nullable GtidSet failedAt;
+  private OptionalLong deletedAt = OptionalLong.empty();
+  private long lookAt = System.nanoTime();
+
+  Ending(TableCopy copy, CopyTools tools) {
+    this.copy = copy;
+    this.tools = tools;
+  }
+
+  /** How the copy has ended, if it has. What fails is tried again, and reported meanwhile. */
+  Optional<CopyReports.End> poll() {
+    Committed committed = copy.id.wanted().orElse(null);
+    if (committed == null || copy.isResting() || System.nanoTime() - lookAt < 0) {
+      return Optional.empty();
+    }
+    try {
+      Optional<CopyReports.End> end = step(committed);
+      copy.succeeded();
+      return end;
+    } catch (Fault fault) {
+      copy.failed(fault.problem());
+    } catch (ProblemException e) {
+      copy.failed(e.problem());
+    }
+    return Optional.empty();
+  }
+
+  /** The order matters: catch up, settle, delete. */
+  private Optional<CopyReports.End> step(Committed committed) {
+    Optional<CopyReports.End> brokenOff = copy.brokenOff();
+    // A row that moved into a finished range is in the target only once the stream has brought it.
+    GtidSet awaited = brokenOff.isEmpty() ? copy.plan.seen() : failedAt(committed);
+    if (!committed.includes(awaited)) {
+      lookAt = System.nanoTime() + LEAST_PAUSE_NANOS;
+      return tools.source().seemsToLack(awaited) && tools.source().lacks(awaited)
+          ? Optional.of(new CopyReports.End.Spoilt())
+          : Optional.empty();
+    }
+    if (brokenOff.isPresent()) {
+      return brokenOff;
+    }
+    return committed.catalog().selection().archives() || clear(copy.id.in(committed))
+        ? Optional.of(new CopyReports.End.Done())
+        : Optional.empty();
+  }
+
+  /**
+   * A reader meets an ALTER before the stream does, and takes its rows for bad values. So a failure
+   * counts only if the copy is still wanted once the stream has come as far.
+   */
+  private GtidSet failedAt(Committed committed) {
+    if (failedAt == null) {
+      Position position = committed.ledger().committed().position();
+      failedAt = tools.source().choose(GtidSet.touchedAt(position)).state().executed();
+    }
+    return failedAt;
+  }
+
+  /** Tells whether the rows that the copy has not written again are gone. */
+  private boolean clear(Entry.Live table) {
+    Version start = copy.id.copy().start();
+    if (deletedAt.isEmpty() || System.nanoTime() - deletedAt.getAsLong() > DELETE_NANOS) {
+      if (tools.sink().insertsBefore(table.id(), start)) {
+        lookAt = System.nanoTime() + LEAST_PAUSE_NANOS;
+        return false;
+      }
+      tools.targets().deleteBefore(table.layout(), start);
+      deletedAt = OptionalLong.of(System.nanoTime());
+    }
+    if (!tools.targets().holdsRowsBefore(table.layout(), start)) {
+      return true;
+    }
+    // Each look may read a whole column, beside a delete that takes the longer the larger that is.
+    long pause = (System.nanoTime() - deletedAt.getAsLong()) / 8;
+    lookAt = System.nanoTime() + Math.max(LEAST_PAUSE_NANOS, Math.min(LONGEST_PAUSE_NANOS, pause));
+    return false;
+  }
+}
