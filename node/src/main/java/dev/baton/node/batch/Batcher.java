@@ -157,13 +157,21 @@ final class Batcher {
   }
 
   /**
-   * Hands on all that is read, though the transaction has not ended. A successor then passes over
-   * those rows, so it doesn't matter that the rules may change before the end.
+   * Hands on all that is read, though the transaction does not count as ended yet. A successor then
+   * passes over its rows, so the rules may change first. The cut lies one past its last row, since
+   * a rollback may have followed that row.
    */
-  void seal(Gtid transaction, long row) throws InterruptedException {
+  void seal(Gtid transaction, long lastRow) throws InterruptedException {
     flush();
-    if (row > handedOn) {
-      split(transaction, row);
+    if (lastRow > handedOn) {
+      split(transaction, lastRow + 1);
+    }
+  }
+
+  /** Called once a transaction has no more events. Repeats a predecessor's {@link #seal}. */
+  void endEvents(Gtid transaction, long lastRow) throws InterruptedException {
+    if (endRow == lastRow + 1 && complete.count() == endTransactions) {
+      split(transaction, endRow);
     }
   }
 

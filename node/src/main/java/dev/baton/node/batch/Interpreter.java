@@ -219,15 +219,16 @@ final class Interpreter {
 
   private void end() throws InterruptedException {
     Gtid ended = current();
-    if (!stated.isEmpty() || !gaps.isEmpty()) {
-      mend(ended);
-    }
     savepoints.clear();
-    transaction = null;
     begun = false;
     if (!rereading) {
+      batcher.endEvents(ended, router.row());
+      if (!stated.isEmpty() || !gaps.isEmpty()) {
+        mend(ended);
+      }
       batcher.endTransaction(ended, prepares.listed());
     }
+    transaction = null;
   }
 
   /**

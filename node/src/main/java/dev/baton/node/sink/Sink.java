@@ -25,6 +25,7 @@ import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,7 @@ public final class Sink {
   private final String cluster;
   private final ServerGroup group;
   private final Fences fences;
+  private final Windows windows;
   private final Duration timeout;
   private final Timer inserts;
   private final Counter failures;
@@ -48,6 +50,7 @@ public final class Sink {
     this.cluster = cluster;
     this.group = group;
     this.fences = fences;
+    this.windows = new Windows(group);
     this.timeout = timeout;
     this.inserts =
         Timer.builder("baton.inserts").description("Acknowledged inserts").register(meters);
@@ -161,18 +164,17 @@ public final class Sink {
                 queryIdPrefix(rows.source), attempt.above(), attempt.epoch(), UUID.randomUUID());
     long started = System.nanoTime();
     try {
-      group
-          .server(via)
-          .insert(
-              InsertStatement.into(rows.layout, attempt.fence(), capabilities),
-              queryId,
-              InsertStatement.settings(
-                  rows.count,
-                  attempt.token(),
-                  group.quorum(via, rows.layout.target()),
-                  capabilities),
-              rows.bytes,
-              rows.length);
+      String into = InsertStatement.into(rows.layout, attempt.fence(), capabilities);
+      Map<String, String> settings =
+          InsertStatement.settings(
+              rows.count, attempt.token(), group.quorum(via, rows.layout.target()), capabilities);
+      Consumer<Map<String, String>> insert =
+          given -> group.server(via).insert(into, queryId, given, rows.bytes, rows.length);
+      if (attempt.token().isPresent()) {
+        windows.insert(via, rows, settings, insert);
+      } else {
+        insert.accept(settings);
+      }
       inserts.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
       return new Outcome.Known<>(new Verdict.Acknowledged());
     } catch (Fault fault) {

@@ -1,70 +1,25 @@
 package dev.baton.node.batch;
 
+import static dev.baton.node.batch.Binlog.transaction;
+import static dev.baton.node.batch.Rig.START;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.coordinator.commit.Step;
-import dev.baton.coordinator.election.NodeId;
-import dev.baton.coordinator.ledger.Epoch;
-import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
-import dev.baton.node.catalog.Adjustments;
-import dev.baton.node.catalog.Catalog;
-import dev.baton.node.catalog.Copy;
-import dev.baton.node.catalog.Entry;
-import dev.baton.node.config.BufferSettings;
-import dev.baton.node.config.Selection;
-import dev.baton.node.schema.Column;
-import dev.baton.node.schema.TableDefinition;
-import dev.baton.node.sink.Fences;
-import dev.baton.node.sink.Layout;
-import dev.baton.node.sink.Marker;
-import dev.baton.node.sink.Sink;
 import dev.baton.node.source.BinlogEvent;
-import dev.baton.node.source.GtidSet;
-import dev.baton.node.types.DateRange;
-import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-/** From events to batches. Tables a and b are replicated, and x is not. */
+/** From events to batches. */
 class BatchingTest {
-  private static final Mark START = new Mark(Position.after(""), Version.ZERO, new Rules("r"));
-  private static final MeterRegistry METERS = new SimpleMeterRegistry();
-
-  private static final Catalog CATALOG =
-      new Catalog(
-          new Selection(
-              List.of(),
-              List.of(),
-              List.of("app.[ab]"),
-              List.of(),
-              List.of(),
-              Map.of(),
-              false,
-              false,
-              true,
-              List.of(),
-              List.of()),
-          DateRange.CLASSIC,
-          Map.of(new TableId("app", "a"), live("a"), new TableId("app", "b"), live("b")));
-
-  /** Nothing is sent, so no server is needed. */
-  private static final Sink SINK = new Sink("test", null, Fences.NONE, Duration.ZERO, METERS);
-
   @Test
   void aSuccessorRebuildsPendingBatchesWhateverItsOwnLimits() throws InterruptedException {
-    for (int seed = 0; seed < 300; seed++) {
+    for (int seed = 0; seed < 1000; seed++) {
       Random random = new Random(seed);
       List<List<BinlogEvent>> binlog = randomBinlog(random);
       List<Pending> first = batches(START, List.of(), binlog, 1 + random.nextInt(12));
@@ -132,47 +87,34 @@ class BatchingTest {
   private static List<Pending> batches(
       Mark from, List<Pending> pending, List<List<BinlogEvent>> binlog, int maxRecords)
       throws InterruptedException {
-    BufferSettings limits =
-        new BufferSettings(maxRecords, 1 << 20, Duration.ofDays(1), 1, 1, 1, 1 << 20, 4);
-    Ledger ledger =
-        new Ledger(1, 1, "", new Epoch(1), new NodeId("n"), false, from, pending, Map.of());
-    Outbox outbox = new Outbox(ledger, limits, () -> {}, METERS.counter("rows"));
-    Head head = new Head(ledger, CATALOG, outbox, null);
-    Batcher batcher = new Batcher(head, SINK, limits, new Adjustments());
-    Interpreter interpreter =
-        new Interpreter(
-            head,
-            batcher,
-            new Prepares(new GtidSet(), 1 << 20),
-            (change, gtid) -> {},
-            Mending.NONE);
-    GtidSet done = GtidSet.parse(from.position().complete());
-    for (List<BinlogEvent> transaction : binlog) {
-      if (!done.contains(transaction.get(0).gtid())) {
-        for (BinlogEvent event : transaction) {
-          interpreter.accept(event);
-        }
-      }
-    }
-    batcher.flush();
-    List<Pending> batches = new ArrayList<>();
-    for (; outbox.peek().isPresent(); outbox.take()) {
-      batches.add(((Step.Batch) outbox.peek().orElseThrow()).bounds());
-    }
-    return batches;
+    return new Rig(from, pending, maxRecords, false).read(binlog);
   }
 
+  /** Some transactions roll back in part, and some are XA transactions that end later or never. */
   private static List<List<BinlogEvent>> randomBinlog(Random random) {
     List<List<BinlogEvent>> binlog = new ArrayList<>();
+    List<Integer> prepared = new ArrayList<>();
     for (int number = 1; number <= 12; number++) {
       List<BinlogEvent> changes = new ArrayList<>();
-      for (int statements = random.nextInt(4); statements > 0; statements--) {
-        char table = "abx".charAt(random.nextInt(3));
+      for (int statements = random.nextInt(6); statements > 0; statements--) {
+        char table = "abckx".charAt(random.nextInt(5));
         int[] ids = random.ints(2L + 2L * random.nextInt(4), 0, 3).toArray();
         changes.add(Binlog.map(table));
         changes.add(Binlog.rows(BinlogEvent.WRITE_ROWS + random.nextInt(3), table, ids));
+        if (random.nextBoolean()) {
+          String verb = random.nextBoolean() ? "SAVEPOINT" : "ROLLBACK TO";
+          changes.add(Binlog.query(verb + " `s`"));
+        }
       }
-      binlog.add(transaction(number, changes));
+      if (random.nextInt(4) == 0) {
+        prepared.add(number);
+        binlog.add(Binlog.prepare(number, changes));
+      } else if (!prepared.isEmpty() && random.nextBoolean()) {
+        int which = prepared.remove(random.nextInt(prepared.size()));
+        binlog.add(Binlog.endXa(number, random.nextInt(3) == 0 ? "ROLLBACK" : "COMMIT", which));
+      } else {
+        binlog.add(transaction(number, changes));
+      }
     }
     return binlog;
   }
@@ -180,32 +122,5 @@ class BatchingTest {
   private static List<BinlogEvent> inserts(long number, char table, int... ids) {
     return transaction(
         number, List.of(Binlog.map(table), Binlog.rows(BinlogEvent.WRITE_ROWS, table, ids)));
-  }
-
-  private static List<BinlogEvent> transaction(long number, List<BinlogEvent> changes) {
-    List<BinlogEvent> events = new ArrayList<>(List.of(Binlog.gtid(number), Binlog.query("BEGIN")));
-    events.addAll(changes);
-    events.add(Binlog.commit());
-    return events;
-  }
-
-  private static Entry live(String name) {
-    TableId id = new TableId("app", name);
-    List<String> names = List.of("id", "n");
-    List<Column> columns =
-        names.stream().map(it -> new Column(it, "int", false, false, 0, 0, "", List.of())).toList();
-    return new Entry.Live(
-        new TableDefinition(id, columns, List.of("id")),
-        "",
-        new Layout(
-            id,
-            names,
-            List.of("Int32", "Int32"),
-            List.of("id"),
-            "_version",
-            "is_deleted",
-            Marker.NONE),
-        new Copy.None(),
-        null);
   }
 }

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.baton.node.source.BinlogEvent;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
@@ -31,6 +33,35 @@ final class Binlog {
 
   static BinlogEvent commit() {
     return new BinlogEvent(BinlogEvent.XID, new byte[8]);
+  }
+
+  static List<BinlogEvent> transaction(long number, List<BinlogEvent> changes) {
+    return framed(number, "BEGIN", changes, commit());
+  }
+
+  /** The prepare of an XA transaction, which is named by its number. */
+  static List<BinlogEvent> prepare(long number, List<BinlogEvent> changes) {
+    return framed(
+        number,
+        "XA START " + xid(number),
+        changes,
+        new BinlogEvent(BinlogEvent.XA_PREPARE, new byte[1]));
+  }
+
+  static List<BinlogEvent> endXa(long number, String verb, long prepare) {
+    return List.of(gtid(number), query("XA " + verb + " " + xid(prepare)));
+  }
+
+  private static String xid(long number) {
+    return "X'%02x',X'',1".formatted(number);
+  }
+
+  private static List<BinlogEvent> framed(
+      long number, String begin, List<BinlogEvent> changes, BinlogEvent end) {
+    List<BinlogEvent> events = new ArrayList<>(List.of(gtid(number), query(begin)));
+    events.addAll(changes);
+    events.add(end);
+    return events;
   }
 
   static BinlogEvent map(char table) {

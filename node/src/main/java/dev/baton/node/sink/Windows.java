@@ -1,0 +1,111 @@
+package dev.baton.node.sink;
+
+import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a target's deduplication window above the partitions of its pending blocks. Each partition
+ * of a block takes a place there, and only ClickHouse can count them: so a block is sent with a
+ * limit, which refuses it whole, and the window grows until the block fits.
+ */
+final class Windows {
+  private static final Logger LOG = LoggerFactory.getLogger(Windows.class);
+  private static final String LIMIT = "max_partitions_per_insert_block";
+
+  /** The highest {@code max.in.flight.batches}, since a predecessor's may have been another. */
+  private static final int PENDING_BLOCKS = 16;
+
+  /** Fits the smallest window that a server with tokens has by default. */
+  private static final long FIRST_LIMIT = 1000 / PENDING_BLOCKS;
+
+  private static final int MAX_KNOWN = 10_000;
+
+  private record Place(Replica replica, Layout layout) {}
+
+  private final ServerGroup group;
+  private final Map<Place, Long> limits = new ConcurrentHashMap<>();
+
+  Windows(ServerGroup group) {
+    this.group = group;
+  }
+
+  /** Runs an insert that has a token, with its settings. No limit refuses it twice. */
+  void insert(
+      Replica via, Rows rows, Map<String, String> settings, Consumer<Map<String, String>> insert) {
+    Place place = new Place(via, rows.layout);
+    Map<String, String> limited = new TreeMap<>(settings);
+    if (group.capabilities(via).settings().contains("throw_on_" + LIMIT)) {
+      limited.put("throw_on_" + LIMIT, "1");
+    }
+    for (long limit = limits.getOrDefault(place, FIRST_LIMIT); ; limit = raise(place, limit)) {
+      limited.replace(LIMIT, Long.toString(limit));
+      try {
+        insert.accept(limited);
+        return;
+      } catch (Fault fault) {
+        if (!fault.reason().contains("Too many partitions for single INSERT")
+            || limit > Integer.MAX_VALUE) {
+          throw fault;
+        }
+      }
+    }
+  }
+
+  private long raise(Place place, long refused) {
+    TableId target = place.layout().target();
+    Server server = group.server(place.replica());
+    long limit = Math.max(2 * refused, Window.of(server, target).size() / PENDING_BLOCKS);
+    // Any replica may trim the window, by its own setting.
+    for (Server each : group.replicates() ? group.healthy() : List.of(server)) {
+      Window window = Window.of(each, target);
+      if (window.size() < limit * PENDING_BLOCKS) {
+        each.execute(
+            "ALTER TABLE %s MODIFY SETTING %s = %d"
+                .formatted(Sql.name(target), window.setting(), limit * PENDING_BLOCKS));
+        LOG.info(
+            "Set {} = {} on {}, as a batch spans over {} partitions. A view's target that is partitioned as finely needs as much",
+            window.setting(),
+            limit * PENDING_BLOCKS,
+            target,
+            refused);
+      }
+    }
+    if (limits.size() >= MAX_KNOWN) {
+      limits.clear();
+    }
+    limits.put(place, limit);
+    return limit;
+  }
+
+  private record Window(String setting, long size) {
+    static Window of(Server server, TableId table) {
+      String engine =
+          server.value("SELECT any(engine_full) FROM system.tables WHERE " + Sql.is(table, "name"));
+      String setting =
+          (engine.startsWith("Replicated") || engine.startsWith("Shared") ? "" : "non_")
+              + "replicated_deduplication_window";
+      Matcher own = Pattern.compile("\\b" + setting + " = (\\d+)").matcher(engine);
+      String size =
+          own.find()
+              ? own.group(1)
+              : server.value(
+                  "SELECT value FROM system.%smerge_tree_settings WHERE name = %s"
+                      .formatted(
+                          setting.startsWith("non_") ? "" : "replicated_", Sql.text(setting)));
+      return new Window(setting, Long.parseLong(size));
+    }
+  }
+}
