@@ -43,8 +43,22 @@ class PackagesTest {
               List.of(
                   "config", "schema", "types", "source", "clickhouse", "sink", "catalog", "store")),
           Map.entry(
+              "verify",
+              List.of(
+                  "schema",
+                  "types",
+                  "source",
+                  "clickhouse",
+                  "sink",
+                  "catalog",
+                  "store",
+                  "batch",
+                  "copy",
+                  "config")),
+          Map.entry(
               "run",
               List.of(
+                  "verify",
                   "config",
                   "schema",
                   "types",

@@ -19,6 +19,8 @@ import dev.baton.v1.SkipRequest;
 import dev.baton.v1.SkipResponse;
 import dev.baton.v1.SwitchoverRequest;
 import dev.baton.v1.SwitchoverResponse;
+import dev.baton.v1.VerifyRequest;
+import dev.baton.v1.VerifyResponse;
 import dev.baton.v1.WaitRequest;
 import dev.baton.v1.WaitResponse;
 import io.grpc.Status;
@@ -76,6 +78,15 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
         () -> operations.resync(request.getTablesList()),
         tables -> ResyncResponse.newBuilder().addAllTables(tables).build(),
         stub -> stub.resync(request));
+  }
+
+  @Override
+  public void verify(VerifyRequest request, StreamObserver<VerifyResponse> out) {
+    onLeader(
+        out,
+        () -> operations.verify(request.getTablesList(), request.getRepair()),
+        answer -> answer,
+        stub -> stub.verify(request));
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.baton.coordinator.election.NodeId;
 import dev.baton.v1.History;
 import dev.baton.v1.Position;
 import dev.baton.v1.Status;
+import dev.baton.v1.VerifyResponse;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -24,6 +25,9 @@ public interface Operations {
 
   /** Owes a copy to the named tables, or to all if none is named; gives their names. */
   CompletableFuture<List<String>> resync(List<String> tables);
+
+  /** Compares the named tables, or all if none is named. Cancel the future to give up. */
+  CompletableFuture<VerifyResponse> verify(List<String> tables, boolean repair);
 
   /** Completes once this node has stepped down, which is before its successor leads. */
   CompletableFuture<Void> stepDown(Optional<NodeId> successor);

@@ -36,6 +36,10 @@ public final class Interventions {
     this.standing = standing;
   }
 
+  public Repairs repairs() {
+    return new Repairs(amender);
+  }
+
   /** Owes a copy to the named tables, or to all if none is named, and gives their names. */
   public List<String> resync(List<String> names) throws InterruptedException {
     Draft draft = amender.draft();

@@ -46,7 +46,10 @@ abstract class ClusterCommand implements Callable<Integer> {
   @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
   Format format = Format.TEXT;
 
-  @Option(names = "--timeout", paramLabel = "TIME", description = "When to give up. Default: 60s.")
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "When to give up. Default: 60s; for verify, 24h.")
   Duration timeout = Duration.ofSeconds(60);
 
   final Terminal terminal;

@@ -50,6 +50,7 @@ public final class Main {
         .addSubcommand(new PauseCommand(terminal))
         .addSubcommand(new ResumeCommand(terminal))
         .addSubcommand(new ResyncCommand(terminal))
+        .addSubcommand(new VerifyCommand(terminal))
         .addSubcommand(
             new CommandLine(new Position()).addSubcommand(new PositionSetCommand(terminal)))
         .addSubcommand(new SkipCommand(terminal))

@@ -34,6 +34,7 @@ final class StatusView {
         status.getReplicasList(),
         StatusView::replica);
     tables(lines, status, bars);
+    lines.addAll(VerificationView.of(status.getVerification()));
     for (Problem problem : status.getProblemsList()) {
       lines.add("");
       lines.addAll(problem(problem));

@@ -14,6 +14,7 @@ import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import dev.baton.node.config.TargetSettings.Compression;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -81,6 +82,37 @@ public final class Server implements AutoCloseable {
 
   public void execute(String sql) {
     send(sql, requestTimeout, Map.of());
+  }
+
+  /** How {@link #open} gives its rows. */
+  public enum Format {
+    TEXT,
+    BINARY
+  }
+
+  /** The rows of a SELECT as they arrive, in TabSeparated or RowBinary. The caller closes it. */
+  public InputStream open(
+      String sql, Format format, Duration timeout, Map<String, String> settings) {
+    ClickHouseFormat wire =
+        format == Format.TEXT ? ClickHouseFormat.TabSeparated : ClickHouseFormat.RowBinary;
+    QuerySettings request = new QuerySettings().setFormat(wire).waitEndOfQuery(true);
+    settings.forEach(request::serverSetting);
+    request.setNetworkTimeout(timeout.toMillis(), ChronoUnit.MILLIS);
+    try {
+      QueryResponse response = client.query(sql + " FORMAT " + wire, request).join();
+      return new java.io.FilterInputStream(response.getInputStream()) {
+        @Override
+        public void close() {
+          try {
+            response.close();
+          } catch (Exception e) {
+            throw Fault.of(replica, e);
+          }
+        }
+      };
+    } catch (RuntimeException e) {
+      throw Fault.of(replica, e);
+    }
   }
 
   /** Runs DDL with ON CLUSTER. Hosts that fail it, or are down and run it later, are no error. */

@@ -1,6 +1,7 @@
 package dev.baton.node.config;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -53,10 +54,22 @@ public record Configuration(Settings settings, List<String> warnings) {
         new LogSettings(
             values.choice(Key.LOG_LEVEL, "trace", "debug", "info", "warn", "error"),
             values.choice(Key.LOG_FORMAT, "text", "json").equals("json"));
+    Optional<Duration> verifyInterval = VerifyKeys.interval(values);
     values.findings().throwIfAny();
     return new Configuration(
         new Settings(
-            name, node, keeper, source, target, ledger, history, selection, buffer, copy, log),
+            name,
+            node,
+            keeper,
+            source,
+            target,
+            ledger,
+            history,
+            selection,
+            buffer,
+            copy,
+            verifyInterval,
+            log),
         values.findings().warnings());
   }
 }

@@ -73,18 +73,13 @@ enum Key {
   FETCH_ROWS("snapshot.fetch.size", "0"),
   COPY_RATE("snapshot.max.rows.per.second", "0"),
 
+  VERIFY_INTERVAL("verify.interval", "0"),
   LOG_LEVEL("log.level", "info"),
   LOG_FORMAT("log.format", "text");
 
   /** Keys, and all below them, whose feature this version lacks. Ignoring one would mislead. */
   static final List<String> UNSUPPORTED =
-      List.of(
-          "api.tls",
-          "keeper.ssl",
-          "keeper.auth",
-          "clickhouse.ssl",
-          "database.ssl",
-          "verify.interval");
+      List.of("api.tls", "keeper.ssl", "keeper.auth", "clickhouse.ssl", "database.ssl");
 
   private final String text;
   private final String fallback;

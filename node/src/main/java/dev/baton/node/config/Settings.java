@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import java.time.Duration;
 import java.util.Optional;
 
 /** A whole configuration, validated, with every default filled in. */
@@ -14,4 +15,5 @@ public record Settings(
     Selection selection,
     BufferSettings buffer,
     CopySettings copy,
+    Optional<Duration> verifyInterval,
     LogSettings log) {}

@@ -80,7 +80,8 @@ public final class KeyRanges {
     return select(connection, columns, range, "");
   }
 
-  PreparedStatement select(Connection connection, String columns, Range range, String suffix)
+  /** The same, with {@code suffix} after the range's condition. */
+  public PreparedStatement select(Connection connection, String columns, Range range, String suffix)
       throws SQLException {
     return prepare(
         connection, bounds -> query(columns, bounds.after(range.lower()), bounds, range) + suffix);

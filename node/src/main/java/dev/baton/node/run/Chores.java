@@ -116,7 +116,7 @@ final class Chores {
                               key.getKey(),
                               "changes of %s cascade into it, and MySQL leaves those out of the binlog"
                                   .formatted(key.getValue()),
-                              "Run \"baton resync %s\" after such changes, or make them in the application."
+                              "Set verify.interval, or run \"baton verify --repair %s\" after such changes."
                                   .formatted(key.getKey())))
                   .toList();
     } catch (SQLException e) {

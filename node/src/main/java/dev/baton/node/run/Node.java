@@ -22,6 +22,8 @@ import dev.baton.node.copy.Throttle;
 import dev.baton.node.source.Source;
 import dev.baton.node.store.EventLog;
 import dev.baton.node.util.Threads;
+import dev.baton.node.verify.Verifier;
+import dev.baton.node.verify.VerifyTools;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -59,7 +61,8 @@ public final class Node implements AutoCloseable {
     this.seat = Seat.take(settings);
     Adjustments adjustments = new Adjustments();
     Feeds feeds = new Feeds(feedServices(adjustments, meters));
-    Copier copier = new Copier(feeds::term, copyTools(adjustments, meters));
+    CopyTools copying = copyTools(adjustments, meters);
+    Copier copier = new Copier(feeds::term, copying);
     this.parts =
         new Parts(
             settings,
@@ -69,6 +72,7 @@ public final class Node implements AutoCloseable {
             source,
             clickHouse,
             copier,
+            new Verifier(feeds::current, verifyTools(copying), settings.verifyInterval(), meters),
             adjustments,
             new Lag());
   }
@@ -128,7 +132,9 @@ public final class Node implements AutoCloseable {
     closers.add(Threads.repeat("chores", () -> CHORES_EVERY, chores::round)::interrupt);
     closers.add(LeaderWatch.start(settings.node(), seat.roster(), seat.challenger())::close);
     closers.addAll(List.of(parts.copier()::close, source::close, clickHouse::close, api::close));
+    closers.addFirst(parts.verifier()::close);
     parts.copier().start();
+    parts.verifier().start();
     parts.coordinator().start();
   }
 
@@ -162,6 +168,16 @@ public final class Node implements AutoCloseable {
         Counter.builder("baton.rows.copied")
             .description("Existing rows that this node copied")
             .register(meters));
+  }
+
+  private VerifyTools verifyTools(CopyTools copying) {
+    return new VerifyTools(
+        source,
+        clickHouse.targetServers,
+        copying.inserter(),
+        copying.throttle(),
+        clickHouse.events,
+        settings.buffer().maxBytes());
   }
 
   private Coordinator coordinator(Feeds feeds) {

@@ -18,6 +18,7 @@ import dev.baton.node.store.EventLog;
 import dev.baton.node.util.Threads;
 import dev.baton.v1.History;
 import dev.baton.v1.Status;
+import dev.baton.v1.VerifyResponse;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -94,6 +95,24 @@ final class NodeOperations implements Operations {
   @Override
   public CompletableFuture<List<String>> resync(List<String> tables) {
     return start(() -> intervene(it -> it.resync(tables)));
+  }
+
+  @Override
+  public CompletableFuture<VerifyResponse> verify(List<String> tables, boolean repair) {
+    return start(
+        () -> {
+          try {
+            VerifyResponse answer = parts.verifier().verify(tables, repair);
+            storeEvents();
+            return answer;
+          } catch (CancellationException e) {
+            throw notLeader();
+          } catch (IllegalArgumentException e) {
+            throw new Refusal(Refusal.Kind.INVALID, String.valueOf(e.getMessage()));
+          } catch (RejectedExecutionException e) {
+            throw new Refusal(Refusal.Kind.NOT_NOW, String.valueOf(e.getMessage()));
+          }
+        });
   }
 
   @Override

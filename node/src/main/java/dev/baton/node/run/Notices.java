@@ -38,7 +38,7 @@ final class Notices {
           Problem.of(
               Code.NO_QUORUM,
               "replicated targets are written without a quorum, so the latest rows are lost with the replica that took them",
-              "Use three replicas and acks: auto; or after losing a replica for good, run \"baton resync --all\"."));
+              "Use three replicas and acks: auto. Otherwise Baton repairs the tables after such a loss, but their views stay short."));
     }
     if (parts.feeds().committed().filter(now -> now.catalog().tables().isEmpty()).isPresent()) {
       notices.add(

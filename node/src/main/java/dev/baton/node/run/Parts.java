@@ -7,6 +7,7 @@ import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.Settings;
 import dev.baton.node.copy.Copier;
 import dev.baton.node.source.Source;
+import dev.baton.node.verify.Verifier;
 
 /** The running parts of a node, for those that watch or command them. */
 record Parts(
@@ -17,6 +18,7 @@ record Parts(
     Source source,
     ClickHouse clickHouse,
     Copier copier,
+    Verifier verifier,
     Adjustments adjustments,
     Lag lag) {
   NodeId self() {

@@ -56,7 +56,8 @@ final class StatusReport {
             .setLeader(view.leading() ? parts.self().value() : "")
             .setEpoch(ledger.epoch().value())
             .setState(state(view, ledger, problems))
-            .setPosition(position());
+            .setPosition(position())
+            .setVerification(parts.verifier().summary());
     addNodes(status, view);
     addReplicas(status);
     catalog.ifPresent(known -> addTables(status, known, ledger));
@@ -130,6 +131,7 @@ final class StatusReport {
     problems.addAll(now.ledger().refused().values());
     problems.addAll(parts.copier().problems());
     problems.addAll(chores.cascades());
+    problems.addAll(parts.verifier().problems());
     problems.addAll(parts.adjustments().problems());
     return problems;
   }

@@ -24,6 +24,7 @@ public final class EventLog extends OwnTable {
     PAUSE,
     RESUME,
     RESYNC,
+    REPAIR,
     RECOPY,
     POSITION_SET,
     SKIP,

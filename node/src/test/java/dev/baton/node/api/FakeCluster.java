@@ -176,6 +176,12 @@ public final class FakeCluster implements Roster, AutoCloseable {
     }
 
     @Override
+    public CompletableFuture<dev.baton.v1.VerifyResponse> verify(
+        List<String> tables, boolean repair) {
+      return CompletableFuture.completedFuture(dev.baton.v1.VerifyResponse.getDefaultInstance());
+    }
+
+    @Override
     public CompletableFuture<Void> stepDown(Optional<NodeId> successor) {
       CompletableFuture<Void> done =
           answer("stepDown " + successor.map(NodeId::value).orElse("any"), null);

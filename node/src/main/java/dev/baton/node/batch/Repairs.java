@@ -1,0 +1,48 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.node.catalog.Entry;
+
+/** The amendments that the repair of a table needs. */
+public final class Repairs {
+  /** Leaves the counter room for 2^56 more changes. */
+  public static final long HIGHEST_BEATABLE = Long.MAX_VALUE - (1L << 58);
+
+  /** Runs on the feed's thread, between two transactions. */
+  public interface Amendment {
+    void apply(Repairs repairs) throws InterruptedException;
+  }
+
+  /** Which of a table's targets are copied. */
+  public enum Copies {
+    ALL,
+    CHANGELOG
+  }
+
+  private final Amender amender;
+
+  Repairs(Amender amender) {
+    this.amender = amender;
+  }
+
+  /** Afterwards an odd version lies below the counter, and above both this and all earlier ones. */
+  public void raiseAbove(long version, TableId table) throws InterruptedException {
+    Draft draft = amender.draft();
+    draft.raiseTo(new Version(version + version % 2));
+    draft.raiseTo(draft.version().next());
+    amender.commit(draft, "repair of " + table);
+  }
+
+  public void owe(TableId table, Copies which) throws InterruptedException {
+    Draft draft = amender.draft();
+    String now = amender.source(draft.position()).state().executed().toString();
+    if (draft.catalog().tables().get(table) instanceof Entry.Live before) {
+      draft.owe(table, now);
+      if (which == Copies.CHANGELOG) {
+        draft.setCopy(table, before.copy());
+      }
+    }
+    amender.commit(draft, "repair of " + table);
+  }
+}

@@ -1,0 +1,102 @@
+package dev.baton.node.verify;
+
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.v1.Verification.Difference.Kind;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges single keys; nothing else declares a row different.
+ *
+ * <p>It takes the counter, reads MySQL, waits for the stream to pass that read, and reads the
+ * target. Had the row changed since the counter, the target would show a higher version. So a row
+ * that differs at or below the counter is wrong, and so is one above all versions that were given
+ * out.
+ */
+final class CloseLook {
+  /** A key that has moved this often is one that the stream keeps writing, whole each time. */
+  private static final int ROUNDS = 3;
+
+  private final KeyedTable table;
+  private final List<Difference> differences = new ArrayList<>();
+
+  private CloseLook(KeyedTable table) {
+    this.table = table;
+  }
+
+  static List<Difference> at(KeyedTable table, Collection<String> keys)
+      throws SQLException, InterruptedException {
+    CloseLook look = new CloseLook(table);
+    Collection<String> open = keys;
+    for (int round = 0; round < ROUNDS && !open.isEmpty(); round++) {
+      open = look.round(open, round > 0);
+    }
+    return look.differences;
+  }
+
+  /** Gives the keys that need another round. */
+  private List<String> round(Collection<String> keys, boolean thorough)
+      throws SQLException, InterruptedException {
+    Attempt attempt = table.attempt();
+    Version counter = attempt.counter();
+    Map<String, SourceRows.Row> source = table.source().lookUp(keys, table.now(), thorough);
+    table.target().reader.catchUp();
+    Map<String, List<TargetRows.Row>> target = table.target().lookUp(keys, table.now());
+    List<String> unequal =
+        new ArrayList<>(
+            keys.stream()
+                .filter(key -> differ(source.get(key), target.getOrDefault(key, List.of())))
+                .toList());
+    if (unequal.isEmpty()) {
+      return unequal;
+    }
+    // After the rows, so that a tombstone which hid one is seen.
+    Map<String, Long> versions = table.target().versions(unequal);
+    if (table.target().expiry.isAsked()) {
+      // A row may have fallen due between the two reads.
+      table.source().lookUp(unequal, table.now(), thorough).entrySet().stream()
+          .filter(row -> row.getValue().expired() && !target.containsKey(row.getKey()))
+          .forEach(row -> source.put(row.getKey(), row.getValue()));
+      unequal.removeIf(key -> !differ(source.get(key), target.getOrDefault(key, List.of())));
+    }
+    // A schema change reaches the target before the catalog, and voids the attempt only then.
+    attempt.catchUp();
+    java.util.function.LongPredicate settled =
+        version ->
+            Long.compareUnsigned(version, counter.forCopy()) <= 0 || attempt.isForeign(version);
+    List<String> moved = new ArrayList<>();
+    for (String key : unequal) {
+      SourceRows.Row row = source.get(key);
+      List<TargetRows.Row> rows = target.getOrDefault(key, List.of());
+      long version = versions.getOrDefault(key, 0L);
+      // Under a tuned sorting key, a stale row can lie beside one that keeps moving.
+      boolean stale =
+          !table.leeway().strays()
+              && rows.stream().anyMatch(it -> !matches(row, it) && settled.test(it.version()));
+      if ((stale || settled.test(version)) && (thorough || !table.source().isElusive(key))) {
+        Kind kind = row == null ? Kind.STRAY : rows.isEmpty() ? Kind.MISSING : Kind.CHANGED;
+        differences.add(new Difference(kind, key, version, rows.size()));
+      } else {
+        moved.add(key);
+      }
+    }
+    return moved;
+  }
+
+  private boolean differ(SourceRows.@Nullable Row row, List<TargetRows.Row> rows) {
+    if (rows.isEmpty()) {
+      return row != null && !row.expired() && !table.leeway().missing();
+    }
+    return table.leeway().strays()
+        ? row != null && !row.expired() && rows.stream().noneMatch(it -> matches(row, it))
+        : !rows.stream().allMatch(it -> matches(row, it));
+  }
+
+  private static boolean matches(SourceRows.@Nullable Row source, TargetRows.Row target) {
+    return source != null && source.hash() == target.hash();
+  }
+}

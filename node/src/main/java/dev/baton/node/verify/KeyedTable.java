@@ -1,0 +1,39 @@
+package dev.baton.node.verify;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Both sides of a table that has a key, for one attempt. */
+record KeyedTable(Attempt attempt, SourceRows source, TargetRows target, Leeway leeway) {
+  /** {@code gapsAllowed} if the rows that the target lacks are to be left alone. */
+  static KeyedTable open(Attempt attempt, boolean gapsAllowed) throws SQLException {
+    TargetRows target = new TargetRows(attempt);
+    Leeway leeway =
+        new Leeway(
+            attempt.committed().catalog().selection().archives(),
+            gapsAllowed || !target.expiry.isPredictable());
+    return new KeyedTable(attempt, new SourceRows(attempt, target), target, leeway);
+  }
+
+  /** The time by which the target's TTL is judged. */
+  long now() {
+    return target.expiry.exists() ? target.reader.now() : 0;
+  }
+
+  /** What the comparison leaves out, where the settings don't say so plainly. */
+  List<String> notes() {
+    List<String> notes = new ArrayList<>();
+    if (!target.fading.isEmpty()) {
+      notes.add(
+          "columns with a TTL of their own are left out: " + String.join(", ", target.fading));
+    }
+    if (!target.expiry.isPredictable()) {
+      notes.add(
+          "the target's TTL does not follow from MySQL's row, so missing rows are not sought");
+    } else if (leeway.missing()) {
+      notes.add("its existing rows were not to be copied, so missing rows are not sought");
+    }
+    return notes;
+  }
+}

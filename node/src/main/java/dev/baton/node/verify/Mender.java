@@ -1,0 +1,82 @@
+package dev.baton.node.verify;
+
+import com.google.common.collect.Lists;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.node.batch.Repairs;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.copy.RowPacker;
+import dev.baton.node.sink.Rows;
+import dev.baton.v1.Verification.Difference.Kind;
+import java.sql.SQLException;
+import java.util.List;
+
+/**
+ * Writes single keys again, as a copy would: at a version that beats every earlier change and loses
+ * to every later one.
+ */
+record Mender(KeyedTable table) {
+  /** Again, in case a wrong row has meanwhile been put above the repair. */
+  private static final int TRIES = 3;
+
+  /** Gives the differences that remain. */
+  List<Difference> mend(List<Difference> differences) throws SQLException, InterruptedException {
+    List<Difference> left = differences;
+    for (int tries = 0; tries < TRIES && left.stream().anyMatch(Mender::canBeat); tries++) {
+      write(left.stream().filter(Mender::canBeat).toList());
+      left = CloseLook.at(table, keys(left));
+    }
+    return left;
+  }
+
+  static boolean canBeat(Difference difference) {
+    return Long.compareUnsigned(difference.version(), Repairs.HIGHEST_BEATABLE) <= 0;
+  }
+
+  private void write(List<Difference> differences) throws SQLException, InterruptedException {
+    Attempt attempt = table.attempt();
+    Entry.Live entry = attempt.entry;
+    long highest = differences.stream().mapToLong(Difference::version).max().orElse(0);
+    attempt.leadership.amend(repairs -> repairs.raiseAbove(highest, entry.id()));
+    Version counter = attempt.counter();
+    RowPacker packer =
+        new RowPacker(
+            entry.id(),
+            entry.layout(),
+            attempt.tools.maxBytes(),
+            attempt.tools.throttle(),
+            rows -> insert(rows, counter));
+    // Every key, since MySQL may have gained one that was stray. Rows go before tombstones, so that
+    // a reader never misses one.
+    table.source().pack(keys(differences), packer, counter.forCopy());
+    if (!table.leeway().strays()) {
+      bury(differences.stream().filter(it -> it.kind() != Kind.MISSING).toList(), counter);
+    }
+  }
+
+  /**
+   * Whatever of these keys is still live below the raised counter is wrong: a right row has just
+   * been written above it. The tombstones lie between the two, so a right row always wins.
+   */
+  private void bury(List<Difference> differences, Version counter) throws InterruptedException {
+    Attempt attempt = table.attempt();
+    Version below = new Version(counter.value() - 2);
+    int atOnce = Math.max(1, attempt.tools.maxBytes() / table.target().tombstoneBytes());
+    for (List<Difference> some : Lists.partition(differences, Math.min(atOnce, 10_000))) {
+      int count = some.stream().mapToInt(Difference::wrongRows).sum();
+      Rows tombstones =
+          table.target().tombstones(attempt.entry.id(), keys(some), count, below.forCopy());
+      if (tombstones.footprint() > 0) {
+        insert(tombstones, below);
+      }
+    }
+  }
+
+  private void insert(Rows rows, Version counter) throws InterruptedException {
+    Attempt attempt = table.attempt();
+    attempt.tools.inserter().insert(rows, counter, () -> attempt.committed().ledger());
+  }
+
+  private static List<String> keys(List<Difference> differences) {
+    return differences.stream().map(Difference::key).toList();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.baton.node.verify;
+
+/** Why tables are compared, which decides what is done about a difference. */
+enum Purpose {
+  REPORT(""),
+  REPAIR("baton verify --repair"),
+  /** Does not load, unasked, the existing rows that the user chose not to copy. */
+  ROUTINE("verify.interval"),
+  LOST_REPLICA("a replica was lost");
+
+  private final String cause;
+
+  Purpose(String cause) {
+    this.cause = cause;
+  }
+
+  boolean repairs() {
+    return this != REPORT;
+  }
+
+  String cause() {
+    return cause;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.baton.node.verify;
+
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Narrows a table's differences down to keys. The first pass sums the whole table; each further one
+ * splits many differing pieces at once, until their keys fit into memory.
+ */
+final class Search {
+  /** Takes differences as they are confirmed. */
+  interface Receiver {
+    void accept(List<Difference> differences) throws SQLException, InterruptedException;
+  }
+
+  /** Past this, a copy reads less than the search would. */
+  static final int MAX_PASSES = 24;
+
+  /** A pass gives at most two to the power of this many sums. */
+  private static final int SUM_BITS = 15;
+
+  /** Enough for a few differences, and cheap for MySQL to group by. */
+  private static final int FIRST_BITS = 10;
+
+  private static final int MOST_SPLIT = 1 << (SUM_BITS - 4);
+  private static final int MOST_LISTED = 1 << 14;
+
+  /** A piece that differs. */
+  private record Lead(int bits, long number, long listBytes) {}
+
+  private final KeyedTable table;
+  private final Receiver receiver;
+  private final Deque<Lead> leads = new ArrayDeque<>();
+
+  /** A key that no sum accounts for comes up in every pass that covers it. */
+  private final Set<String> reported = new HashSet<>();
+
+  private long rows;
+  private boolean whole = true;
+
+  private Search(KeyedTable table, Receiver receiver) {
+    this.table = table;
+    this.receiver = receiver;
+  }
+
+  static Search run(KeyedTable table, Receiver receiver) throws SQLException, InterruptedException {
+    Search search = new Search(table, receiver);
+    search.rows = search.pass(new Scope(Pieces.WHOLE, 0));
+    for (int passes = 1; passes < MAX_PASSES && !search.leads.isEmpty(); passes++) {
+      search.pass(search.next());
+    }
+    return search;
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  /** False if there may be more differences than it found. */
+  boolean isWhole() {
+    return whole && leads.isEmpty();
+  }
+
+  private long pass(Scope scope) throws SQLException, InterruptedException {
+    Pass pass = Pass.run(table, scope);
+    whole &= !pass.suspects.overflowed();
+    Set<String> strangers = pass.suspects.keys();
+    if (scope.bits() == 0) {
+      strangers.addAll(pass.moved.keys());
+    }
+    Set<String> keys = new HashSet<>(strangers);
+    if (scope.bits() == Scope.BY_KEY) {
+      keys.addAll(pass.balances.keySet());
+    } else {
+      pass.balances.forEach(
+          (name, balance) ->
+              leads.push(new Lead(scope.bits(), Long.parseLong(name), balance.listBytes())));
+    }
+    keys.removeAll(reported);
+    List<Difference> found = CloseLook.at(table, keys);
+    if (scope.bits() != Scope.BY_KEY) {
+      found.forEach(difference -> reported.add(difference.key()));
+    }
+    if (!found.isEmpty()) {
+      receiver.accept(found);
+    }
+    return pass.rows();
+  }
+
+  /** Takes the finest leads first, so that few wait and the first keys come soon. */
+  private Scope next() {
+    int bits = leads.getFirst().bits();
+    List<Lead> peers = leads.stream().takeWhile(lead -> lead.bits() == bits).toList();
+    int fit = 0;
+    long bytes = 0;
+    for (; fit < Math.min(peers.size(), MOST_LISTED); fit++) {
+      bytes += peers.get(fit).listBytes();
+      if (bytes > Suspects.MAX_BYTES) {
+        break;
+      }
+    }
+    // A split is worth its pass only if it would take on many more pieces than a list can.
+    if (bits == Pieces.MAX_BITS || 3 * fit >= Math.min(peers.size(), MOST_SPLIT)) {
+      return new Scope(take(Math.max(fit, 1)), Scope.BY_KEY);
+    }
+    int count = Math.min(peers.size(), MOST_SPLIT);
+    int more = bits == 0 ? FIRST_BITS : SUM_BITS - (32 - Integer.numberOfLeadingZeros(count - 1));
+    return new Scope(take(count), Math.min(Pieces.MAX_BITS, bits + more));
+  }
+
+  private Pieces take(int count) {
+    int bits = leads.getFirst().bits();
+    return new Pieces(bits, Stream.generate(leads::pop).limit(count).map(Lead::number).toList());
+  }
+}

@@ -1,0 +1,218 @@
+package dev.baton.node.verify;
+
+import com.google.common.collect.Iterables;
+import dev.baton.node.copy.RowPacker;
+import dev.baton.node.schema.MySqlNames;
+import dev.baton.node.types.DateRange;
+import dev.baton.node.types.RowEncoder;
+import java.math.BigInteger;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The hashes of a keyed table's rows, from MySQL. */
+final class SourceRows {
+  private static final int KEYS_PER_QUERY = 500;
+
+  /** Here some characters have two codes, and converting back to find one may give the other. */
+  private static final Set<String> TWO_CODES =
+      Set.of("armscii8", "big5", "cp932", "eucjpms", "sjis", "tis620", "ujis");
+
+  /** Rows whose TTL is put to ClickHouse in one question. */
+  private static final int SUMS_PER_QUESTION = 20_000;
+
+  /** {@code ttl} is the joined text of what the target's TTL reads. */
+  private record Sum(String name, String ttl, long rows, long hash, long keyBytes) {}
+
+  /** {@code expired} if the target's TTL has it removed. */
+  record Row(long hash, boolean expired) {}
+
+  private final Attempt attempt;
+  private final TargetRows target;
+  private final List<Field> key;
+  private final String keyText;
+  private final String rowHash;
+  private final String ttlText;
+
+  SourceRows(Attempt attempt, TargetRows target) throws SQLException {
+    DateRange dates = attempt.committed().catalog().dates();
+    this.attempt = attempt;
+    this.target = target;
+    this.key = withCollations(target.key);
+    this.keyText = SourceForms.join(key, dates);
+    this.rowHash = SourceForms.rowHash(target.compared, dates);
+    List<Field> inputs = target.expiry.isAsked() ? target.expiry.inputs() : List.of();
+    this.ttlText = inputs.isEmpty() ? "''" : SourceForms.join(inputs, dates);
+  }
+
+  /** Reads the open snapshot once, range by range, and gives the number of rows that it added. */
+  long addSums(Scope scope, long now, Function<String, Balance> balances)
+      throws SQLException, InterruptedException {
+    String keyHash = SourceForms.hash(keyText, Pieces.MAX_BITS);
+    String keyBytes =
+        key.stream()
+            .filter(field -> field.form() == Field.Form.BYTES)
+            .map(field -> " + LENGTH(" + MySqlNames.quote(field.name()) + ")")
+            .collect(Collectors.joining("", "0", ""));
+    String columns =
+        "%s, %s, COUNT(*), IFNULL(SUM(%s), 0), IFNULL(SUM(%s), 0)"
+            .formatted(scope.sum(keyText, keyHash, Pieces.Side.SOURCE), ttlText, rowHash, keyBytes);
+    String rest =
+        " AND "
+            + scope.within().condition(keyHash, Pieces.Side.SOURCE)
+            + (scope.bits() == 0 && ttlText.equals("''") ? "" : " GROUP BY 1, 2");
+    AtomicLong added = new AtomicLong();
+    new SourceScan(attempt, target.reader.table.rowBytes())
+        .run(columns, rest, rows -> added.addAndGet(add(rows, now, balances)));
+    return added.get();
+  }
+
+  /** Whether only a thorough look is sure to find this key. */
+  boolean isElusive(String text) {
+    String[] values = text.split(",", -1);
+    return IntStream.range(0, values.length).anyMatch(i -> isElusive(key.get(i), values[i]));
+  }
+
+  /**
+   * The rows that have exactly these keys, which is less than what a collation finds equal.
+   *
+   * @param thorough whether to do without the index for the elusive ones
+   */
+  Map<String, Row> lookUp(Collection<String> keys, long now, boolean thorough)
+      throws SQLException, InterruptedException {
+    List<Sum> found = new ArrayList<>();
+    for (List<String> some : Iterables.partition(keys, KEYS_PER_QUERY)) {
+      Set<String> wanted = new HashSet<>(some);
+      try (PreparedStatement query =
+              select(keyText + ", " + ttlText + ", " + rowHash, some, thorough, "");
+          ResultSet row = query.executeQuery()) {
+        while (row.next()) {
+          if (wanted.contains(row.getString(1))) {
+            found.add(new Sum(row.getString(1), row.getString(2), 1, wrapped(row, 3), 0));
+          }
+        }
+      }
+    }
+    Set<String> expired = expired(found, now);
+    return found.stream()
+        .collect(
+            Collectors.toMap(Sum::name, sum -> new Row(sum.hash(), expired.contains(sum.ttl()))));
+  }
+
+  /** Packs the rows that have exactly these keys, as a copy would. */
+  void pack(List<String> keys, RowPacker packer, long version)
+      throws SQLException, InterruptedException {
+    RowEncoder encoder =
+        new RowEncoder(
+            attempt.entry.definition(),
+            attempt.entry.layout().columns(),
+            attempt.committed().catalog().dates());
+    for (List<String> some : Iterables.partition(keys, KEYS_PER_QUERY)) {
+      String exactly = " AND %s IN ('%s')".formatted(keyText, String.join("', '", some));
+      PreparedStatement query = select(encoder.selectList(), some, true, exactly);
+      packer.add(RowPacker.stream(query), encoder, version, 0);
+      query.close();
+    }
+    packer.flush();
+  }
+
+  private long add(ResultSet row, long now, Function<String, Balance> balances)
+      throws SQLException, InterruptedException {
+    long added = 0;
+    List<Sum> sums = new ArrayList<>();
+    for (boolean more = row.next(); more; ) {
+      sums.add(
+          new Sum(
+              row.getString(1), row.getString(2), row.getLong(3), wrapped(row, 4), row.getLong(5)));
+      more = row.next();
+      if (!more || sums.size() == SUMS_PER_QUESTION) {
+        Set<String> expired = expired(sums, now);
+        sums.removeIf(sum -> expired.contains(sum.ttl()));
+        for (Sum sum : sums) {
+          balances.apply(sum.name()).addSource(sum.rows(), sum.hash(), sum.keyBytes());
+          added += sum.rows();
+        }
+        sums.clear();
+      }
+    }
+    return added;
+  }
+
+  private Set<String> expired(List<Sum> sums, long now) throws SQLException, InterruptedException {
+    Set<String> expired = new HashSet<>();
+    if (target.expiry.isAsked() && !sums.isEmpty()) {
+      Set<String> texts = sums.stream().map(Sum::ttl).collect(Collectors.toSet());
+      target.reader.select(target.expiry.question(texts, now), row -> expired.add(row[0]));
+    }
+    return expired;
+  }
+
+  private PreparedStatement select(String columns, List<String> keys, boolean thorough, String rest)
+      throws SQLException {
+    StringJoiner any = new StringJoiner(" OR ").setEmptyValue("FALSE");
+    keys.forEach(text -> condition(text, thorough).ifPresent(any::add));
+    return attempt
+        .connection()
+        .prepareStatement(
+            "SELECT %s FROM %s WHERE (%s)%s"
+                .formatted(columns, MySqlNames.quote(attempt.entry.id()), any, rest));
+  }
+
+  private Optional<String> condition(String text, boolean thorough) {
+    String[] values = text.split(",", -1);
+    StringJoiner all = new StringJoiner(" AND ");
+    for (int i = 0; i < values.length; i++) {
+      Optional<String> literal = SourceForms.literal(key.get(i), values[i]);
+      if (literal.isEmpty()) {
+        return Optional.empty();
+      }
+      String name = MySqlNames.quote(key.get(i).name());
+      all.add(
+          thorough && isElusive(key.get(i), values[i])
+              ? "HEX(CONVERT(%s USING utf8mb4)) = '%s'".formatted(name, values[i])
+              : name + " = " + literal.get());
+    }
+    return Optional.of(all.toString());
+  }
+
+  private static boolean isElusive(Field field, String hex) {
+    // Letters, digits and spaces have one code everywhere.
+    return TWO_CODES.contains(field.column().charset())
+        && !hex.matches("(?:20|3\\d|[46][1-9A-F]|[57][0-9A])*+");
+  }
+
+  private List<Field> withCollations(List<Field> fields) throws SQLException {
+    String sql =
+        fields.stream()
+            .map(field -> "COLLATION(MAX(%s))".formatted(MySqlNames.quote(field.name())))
+            .collect(
+                Collectors.joining(
+                    ", ", "SELECT ", " FROM " + MySqlNames.quote(attempt.entry.id()) + " WHERE 0"));
+    try (PreparedStatement query = attempt.connection().prepareStatement(sql);
+        ResultSet row = query.executeQuery()) {
+      row.next();
+      List<Field> known = new ArrayList<>();
+      for (Field field : fields) {
+        known.add(new Field(field.column(), field.targetType(), row.getString(known.size() + 1)));
+      }
+      return known;
+    }
+  }
+
+  /** MySQL sums without a bound, and ClickHouse in 64 bits. */
+  static long wrapped(ResultSet row, int column) throws SQLException {
+    return new BigInteger(row.getString(column)).longValue();
+  }
+}

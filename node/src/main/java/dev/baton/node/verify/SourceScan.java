@@ -1,0 +1,73 @@
+package dev.baton.node.verify;
+
+import dev.baton.node.copy.KeyRanges;
+import dev.baton.node.copy.RowPacker;
+import dev.baton.node.copy.Throttle;
+import dev.baton.node.schema.MySqlNames;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Reads a whole table in the open snapshot, one short query for each range of its key.
+ *
+ * @param rowBytes a guess, for the size of the first range
+ */
+record SourceScan(Attempt attempt, long rowBytes) {
+  private static final long FIRST_RANGE_BYTES = 16 << 20;
+  private static final long FIRST_RANGE_ROWS = 16_384;
+  private static final int LARGEST_RANGE = 1 << 20;
+
+  /** A range grows until it takes this long, which is how long DDL may have to wait. */
+  private static final long RANGE_NANOS = Duration.ofMillis(250).toNanos();
+
+  /** A table that no index cuts into ranges takes one query, which is silent until its end. */
+  private static final Duration WHOLE_TABLE = Duration.ofHours(12);
+
+  /** Takes one query's result, whose rows arrive one by one. */
+  interface Handler {
+    void accept(ResultSet rows) throws SQLException, InterruptedException;
+  }
+
+  /** {@code rest} follows the range's condition. */
+  void run(String columns, String rest, Handler handler) throws SQLException, InterruptedException {
+    Connection connection = attempt.connection();
+    KeyRanges ranges = attempt.entry.keyed() ? KeyRanges.of(connection, attempt.entry.definition()) : null;
+    if (ranges == null || !ranges.isIndexed()) {
+      connection.setNetworkTimeout(Runnable::run, (int) WHOLE_TABLE.toMillis());
+      String table = MySqlNames.quote(attempt.entry.id());
+      read(
+          connection.prepareStatement(
+              "SELECT %s FROM %s WHERE 1%s".formatted(columns, table, rest)),
+          handler);
+      return;
+    }
+    Throttle throttle = attempt.tools.throttle();
+    int size = (int) Math.min(FIRST_RANGE_ROWS, 1 + FIRST_RANGE_BYTES / (rowBytes + 1));
+    List<String> bound = List.of();
+    do {
+      size = (int) Math.min(size, throttle.burst());
+      long started = System.nanoTime();
+      KeyRanges.Range range = ranges.next(connection, bound, size);
+      read(ranges.select(connection, columns, range, rest), handler);
+      long took = System.nanoTime() - started;
+      bound = range.upper();
+      throttle.pay(bound.isEmpty() ? 0 : size);
+      if (took < RANGE_NANOS) {
+        size = Math.min(2 * size, LARGEST_RANGE);
+      } else if (took > 4 * RANGE_NANOS) {
+        size = Math.max(size / 4, 1);
+      }
+    } while (!bound.isEmpty());
+  }
+
+  private void read(PreparedStatement query, Handler handler)
+      throws SQLException, InterruptedException {
+    handler.accept(RowPacker.stream(query));
+    query.close();
+    attempt.yieldToDdl();
+  }
+}

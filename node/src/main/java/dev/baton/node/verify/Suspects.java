@@ -1,0 +1,31 @@
+package dev.baton.node.verify;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** Keys that get a closer look, as many as fit into a share of the memory. */
+final class Suspects {
+  /** For this, and for each other list of keys. */
+  static final long MAX_BYTES = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
+
+  private final Set<String> keys = new LinkedHashSet<>();
+  private long bytes;
+  private boolean overflowed;
+
+  void add(String key) {
+    if (bytes > MAX_BYTES) {
+      overflowed = true;
+    } else if (keys.add(key)) {
+      bytes += Balance.listBytes(1, key.length() / 2);
+    }
+  }
+
+  Set<String> keys() {
+    return keys;
+  }
+
+  /** Whether some had no room. */
+  boolean overflowed() {
+    return overflowed;
+  }
+}

@@ -1,0 +1,93 @@
+package dev.baton.node.verify;
+
+import dev.baton.node.clickhouse.Sql;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The canonical texts and their hashes, in ClickHouse's SQL. {@link SourceForms} is its twin. */
+final class TargetForms {
+  private TargetForms() {}
+
+  /**
+   * The texts of some columns, with commas between them.
+   *
+   * @param modern an older server prints a Decimal with all its zeros
+   */
+  static String join(List<Field> fields, boolean modern) {
+    return concat(fields.stream().map(field -> text(field, modern, false)));
+  }
+
+  /** 64 bits of a whole row. */
+  static String rowHash(List<Field> fields, boolean modern) {
+    return hash(concat(fields.stream().map(field -> text(field, modern, field.isLarge()))), 64);
+  }
+
+  /** The first bits of SHA-256, as a number. */
+  static String hash(String text, int bits) {
+    return "reinterpretAsUInt64(reverse(substring(SHA256(%s), 1, %d)))".formatted(text, bits / 8);
+  }
+
+  /** A constant that the target's index can look for, if the column is of a type that has one. */
+  static Optional<String> literal(Field field, String canonical) {
+    if (field.targetType().matches("U?Int(8|16|32|64)")) {
+      return field.plain(canonical);
+    }
+    return field.targetType().matches("String|LowCardinality\\(String\\)")
+        ? Optional.of("'" + canonical.replaceAll("..", "\\\\x$0") + "'")
+        : Optional.empty();
+  }
+
+  /** What {@link #typed} reads. */
+  static String readable(Field field, String canonical) {
+    return field.plain(canonical).orElse(canonical);
+  }
+
+  /** The value that the target would hold, from an expression that gives {@link #readable} text. */
+  static String typed(Field field, String text) {
+    String value =
+        switch (field.form()) {
+          case NUMBER, FLOAT, DAY -> "nullIf(%s, '%s')".formatted(text, Field.NULL);
+          case INSTANT -> "toDateTime64OrNull(%s, 6, 'UTC')".formatted(text);
+          case BYTES -> "unhex(nullIf(%s, '%s'))".formatted(text, Field.NULL);
+        };
+    return "CAST(%s, %s)".formatted(value, Sql.text(field.targetType()));
+  }
+
+  /** The empty text lets one column do too. */
+  private static String concat(Stream<String> texts) {
+    return texts.collect(Collectors.joining(", ',', ", "CAST(concat(", ", '') AS String)"));
+  }
+
+  private static String text(Field field, boolean modern, boolean hashed) {
+    String name = Sql.name(field.name());
+    String type = field.targetType();
+    boolean nullable = type.contains("Nullable(");
+    String value = nullable ? "assumeNotNull(%s)".formatted(name) : name;
+    String text =
+        switch (field.form()) {
+          case NUMBER -> number(type, modern);
+          case FLOAT ->
+              "toString(if(%1$s < 0, -1, 1) * reinterpretAsInt64(reinterpretAsString(abs(toFloat64(%1$s)))))";
+          case DAY -> "toString(toInt32(%s))";
+          case INSTANT ->
+              type.contains("DateTime64")
+                  ? "toString(toUnixTimestamp64Micro(%s))"
+                  : "toString(toInt64(%s) * 1000000)";
+          case BYTES -> hashed ? "lower(hex(SHA256(%s)))" : "hex(%s)";
+        };
+    return nullable
+        ? "if(isNull(%s), '%s', %s)".formatted(name, Field.NULL, text.formatted(value))
+        : text.formatted(value);
+  }
+
+  private static String number(String type, boolean modern) {
+    if (type.contains("Bool")) {
+      return "toString(toUInt8(%s))";
+    }
+    return type.contains("Decimal") && !modern
+        ? "replaceRegexpOne(toString(%s), '[.]0*$|([.][0-9]*[1-9])0+$', '\\\\1')"
+        : "toString(%s)";
+  }
+}

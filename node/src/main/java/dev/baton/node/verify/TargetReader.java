@@ -1,0 +1,162 @@
+package dev.baton.node.verify;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.baton.node.batch.Repairs;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.util.Threads;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+
+/** Runs the queries on one target, through the replica in use. */
+final class TargetReader {
+  /** Takes a row whose values need no unescaping. */
+  interface RowHandler {
+    void accept(String[] row) throws SQLException, InterruptedException;
+  }
+
+  private static final Duration SCAN_TIMEOUT = Duration.ofHours(12);
+  private static final Duration FETCH_PATIENCE = Duration.ofSeconds(30);
+  private static final long BLOCK_BYTES = 16 << 20;
+
+  final TargetTable table;
+  private final Attempt attempt;
+  private final ServerGroup group;
+  private final Server server;
+  private final Layout layout;
+  private final Map<String, String> settings = new TreeMap<>();
+
+  TargetReader(Attempt attempt, Layout layout) {
+    this.attempt = attempt;
+    this.group = attempt.tools.servers();
+    this.server = group.active();
+    this.layout = layout;
+    this.table = TargetTable.read(server, layout.target());
+    // Whatever the user's profile says: an answer must be whole and fresh, and leave the server
+    // room.
+    Stream.of(
+            "max_execution_time",
+            "max_result_rows",
+            "max_result_bytes",
+            "max_rows_to_read",
+            "max_rows_to_group_by",
+            "limit",
+            "final",
+            "use_query_cache",
+            "use_query_condition_cache",
+            "use_skip_indexes",
+            "do_not_merge_across_partitions_select_final")
+        .forEach(off -> settings.put(off, "0"));
+    Stream.of("max_query_size", "max_ast_elements", "max_expanded_ast_elements")
+        .forEach(limit -> settings.put(limit, Integer.toString(64 << 20)));
+    Stream.of("max_bytes_before_external_group_by", "max_bytes_before_external_sort")
+        .forEach(limit -> settings.put(limit, Integer.toString(256 << 20)));
+    settings.put("max_threads", "2");
+    settings.put(
+        "max_block_size",
+        Long.toString(Math.max(16, Math.min(65_536, BLOCK_BYTES / (table.rowBytes() + 1)))));
+    settings.put("select_sequential_consistency", table.engine().startsWith("Shared") ? "1" : "0");
+    settings.keySet().retainAll(group.capabilities(server.replica()).settings());
+  }
+
+  boolean modern() {
+    return group.capabilities(server.replica()).modern();
+  }
+
+  /** The source's columns that the target is sent, with the types that it has for them. */
+  List<Field> fields() {
+    return attempt.entry.definition().columns().stream()
+        .filter(column -> layout.columns().contains(column.name()))
+        .map(column -> new Field(column, table.type(column.name()), ""))
+        .toList();
+  }
+
+  /** By ClickHouse's clock, in seconds. */
+  long now() {
+    return Long.parseLong(server.value("SELECT toUInt32(now())"));
+  }
+
+  /** The highest version that the counter can be raised above. */
+  long highestVersion() throws SQLException, InterruptedException {
+    AtomicLong highest = new AtomicLong();
+    select(
+        "SELECT max(%1$s) FROM %2$s WHERE %1$s <= %3$d"
+            .formatted(
+                Sql.name(layout.versionColumn()),
+                Sql.name(layout.target()),
+                Repairs.HIGHEST_BEATABLE),
+        row -> highest.set(Long.parseLong(row[0])));
+    return highest.get();
+  }
+
+  /** Waits until this replica holds every change that MySQL has shown, but those that are lost. */
+  void catchUp() throws SQLException, InterruptedException {
+    attempt.catchUp();
+    if (!server.equals(group.active())) {
+      throw Obstacle.passing("the replica in use keeps changing");
+    }
+    long deadline = System.nanoTime() + FETCH_PATIENCE.toNanos();
+    while (table.engine().startsWith("Replicated") && Fetches.isBehind(server, layout.target())) {
+      if (System.nanoTime() - deadline > 0) {
+        throw new Obstacle(
+            Obstacle.Kind.TABLE, server.replica() + " has yet to fetch rows from other replicas");
+      }
+      Thread.sleep(5 * Leadership.POLL.toMillis());
+    }
+  }
+
+  void select(String sql, RowHandler handler) throws SQLException, InterruptedException {
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(open(sql, Server.Format.TEXT), UTF_8))) {
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        handler.accept(line.split("\t", -1));
+      }
+    } catch (IOException e) {
+      throw Fault.of(server.replica(), e);
+    }
+  }
+
+  byte[] rowBinary(String sql) {
+    try (InputStream rows = open(sql, Server.Format.BINARY)) {
+      return rows.readAllBytes();
+    } catch (IOException e) {
+      throw Fault.of(server.replica(), e);
+    }
+  }
+
+  private InputStream open(String sql, Server.Format format) {
+    CompletableFuture<InputStream> answer =
+        CompletableFuture.supplyAsync(
+            () -> server.open(sql, format, SCAN_TIMEOUT, settings),
+            work -> Threads.start("verify-query", work));
+    try {
+      return group.await(server, answer, attempt::committed);
+    } catch (RuntimeException givenUp) {
+      CompletableFuture<Void> unused = answer.thenAccept(TargetReader::discard);
+      throw givenUp;
+    }
+  }
+
+  private static void discard(InputStream late) {
+    try {
+      late.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

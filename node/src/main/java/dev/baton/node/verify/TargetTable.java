@@ -1,0 +1,100 @@
+package dev.baton.node.verify;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * A target as ClickHouse describes it now.
+ *
+ * @param types of its columns
+ * @param defaults the expression of each column that has one
+ * @param rowBytes of an average row, not compressed
+ */
+record TargetTable(
+    String engine,
+    String statement,
+    Map<String, String> types,
+    Map<String, String> defaults,
+    long rowBytes) {
+
+  /** Rows go once {@code time} has come, if {@code condition} holds. */
+  record Ttl(String time, String condition) {}
+
+  static TargetTable read(Server server, TableId id) {
+    List<List<String>> tables =
+        server.select(
+            "SELECT engine, create_table_query FROM system.tables WHERE " + Sql.is(id, "name"));
+    if (tables.isEmpty()) {
+      throw Obstacle.passing("%s is missing on %s".formatted(id, server.replica()));
+    }
+    Map<String, String> types = new HashMap<>();
+    Map<String, String> defaults = new HashMap<>();
+    for (List<String> row :
+        server.select(
+            "SELECT name, type, default_expression FROM system.columns WHERE "
+                + Sql.is(id, "table"))) {
+      types.put(row.get(0), row.get(1));
+      if (!row.get(2).isEmpty()) {
+        defaults.put(row.get(0), row.get(2));
+      }
+    }
+    long rowBytes =
+        server
+            .select(
+                "SELECT intDiv(sum(data_uncompressed_bytes), sum(rows) + 1) FROM system.parts WHERE active AND "
+                    + Sql.is(id, "table"))
+            .stream()
+            .mapToLong(row -> Long.parseLong(row.get(0)))
+            .sum();
+    return new TargetTable(tables.get(0).get(0), tables.get(0).get(1), types, defaults, rowBytes);
+  }
+
+  String type(String column) {
+    String type = types.get(column);
+    if (type == null) {
+      throw Obstacle.passing("its target has no column " + column);
+    }
+    return type;
+  }
+
+  /** The columns whose values a TTL of their own resets. */
+  Set<String> fadingColumns() {
+    String outline = Printed.outline(statement);
+    return Printed.split(statement.substring(outline.indexOf('(') + 1, outline.indexOf(')')), ",")
+        .stream()
+        .filter(column -> Printed.outline(column).contains(" TTL "))
+        .map(column -> Printed.names(column).get(0))
+        .collect(Collectors.toSet());
+  }
+
+  /** The rules that remove or merge rows; not those that only move or compress them. */
+  List<Ttl> ttls() {
+    List<String> halves = Printed.split(statement, "(?<!TABLE) TTL ");
+    if (halves.size() < 2) {
+      return List.of();
+    }
+    List<Ttl> rules = new ArrayList<>();
+    boolean grouped = false;
+    for (String rule :
+        Printed.split(Printed.split(halves.get(1), " (SETTINGS|COMMENT) ").get(0), ",")) {
+      String outline = Printed.outline(rule);
+      // The keys and assignments of a GROUP BY have commas between them too.
+      boolean continues = grouped && (outline.contains(" = ") || !rule.contains("toInterval"));
+      grouped |= outline.contains(" GROUP BY ");
+      if ((!continues || outline.matches(".* (GROUP BY|WHERE) .*"))
+          && !outline.matches(".* (TO DISK|TO VOLUME|RECOMPRESS) .*")) {
+        List<String> parts =
+            Printed.split(Printed.split(rule, " GROUP BY ").get(0), "( DELETE)? WHERE ");
+        rules.add(new Ttl(parts.get(0), parts.size() > 1 ? parts.get(1) : "1"));
+      }
+    }
+    return rules;
+  }
+}

@@ -1,0 +1,205 @@
+package dev.baton.node.verify;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.batch.BinlogFeed;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.util.Threads;
+import dev.baton.v1.Verification;
+import dev.baton.v1.Verification.Outcome;
+import dev.baton.v1.VerificationSummary;
+import dev.baton.v1.VerifyResponse;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Verifies while this node leads: when it is asked, at an interval, and after a replica's loss. */
+public final class Verifier implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Verifier.class);
+  private static final Duration TICK = Duration.ofMillis(250);
+  private static final Duration LOOK_FOR_LOSSES = Duration.ofSeconds(2);
+
+  /** Each holds lists of keys in memory, and loads both servers. */
+  private static final int MAX_ASKED = 4;
+
+  /** Keeps an answer within gRPC's limit. */
+  private static final int MAX_KEYS = 2000;
+
+  private final Supplier<Optional<BinlogFeed>> feed;
+  private final VerifyTools tools;
+  private final Optional<Duration> interval;
+  private final Results results;
+  private final ViewWatch views;
+  private final Semaphore asked = new Semaphore(MAX_ASKED);
+  private final List<Thread> threads = new ArrayList<>();
+  private LostParts losses;
+  private long period;
+
+  /** {@code feed} is empty unless this node leads. */
+  public Verifier(
+      Supplier<Optional<BinlogFeed>> feed,
+      VerifyTools tools,
+      Optional<Duration> interval,
+      MeterRegistry meters) {
+    this.feed = feed;
+    this.tools = tools;
+    this.interval = interval;
+    this.results =
+        new Results(() -> catalog().map(now -> now.tables().keySet()).orElse(Set.of()), meters);
+    this.views = new ViewWatch(tools.servers(), this::catalog);
+    this.losses = new LostParts(tools.servers());
+  }
+
+  public void start() {
+    threads.add(Threads.repeat("views", views::pause, () -> unattended(views::look)));
+    threads.add(
+        Threads.repeat("losses", () -> LOOK_FOR_LOSSES, () -> unattended(this::mendLosses)));
+    threads.add(Threads.repeat("results", () -> TICK, this::forgetOutdated));
+    interval.ifPresent(
+        every -> {
+          period = periodNow(every);
+          threads.add(Threads.repeat("verify", () -> TICK, () -> unattended(() -> patrol(every))));
+        });
+  }
+
+  /**
+   * Verifies the named tables, or all if none is named.
+   *
+   * @throws CancellationException if this node does not lead to the end
+   * @throws IllegalArgumentException for a name that is no table's
+   * @throws RejectedExecutionException if too many verifications are running
+   */
+  public VerifyResponse verify(List<String> names, boolean repair) throws InterruptedException {
+    if (!asked.tryAcquire()) {
+      throw new RejectedExecutionException(MAX_ASKED + " verifications are running already.");
+    }
+    try {
+      Run run = run(repair ? Purpose.REPAIR : Purpose.REPORT);
+      Optional<String> obstacle = run.catchUp();
+      if (obstacle.isPresent() && catalog().isEmpty()) {
+        throw new RejectedExecutionException("Nothing can be verified, since " + obstacle.get());
+      }
+      return answer(run.over(named(names, run.leadership().committed().catalog()), obstacle));
+    } finally {
+      asked.release();
+    }
+  }
+
+  public VerificationSummary summary() {
+    return results.summary();
+  }
+
+  public List<Problem> problems() {
+    return Stream.concat(results.problems().stream(), views.problems().stream()).toList();
+  }
+
+  @Override
+  public void close() {
+    threads.forEach(Thread::interrupt);
+  }
+
+  /** Periods are counted by the clock, so that a new leader keeps the schedule of the last. */
+  private void patrol(Duration every) throws InterruptedException {
+    long now = periodNow(every);
+    if (now != period) {
+      period = now;
+      Run run = run(Purpose.ROUTINE);
+      Optional<String> obstacle = run.catchUp();
+      run.over(Run.listed(run.leadership().committed().catalog()), obstacle);
+      // One that took longer than its period must not make the load constant.
+      period = periodNow(every);
+    }
+  }
+
+  private void mendLosses() throws InterruptedException {
+    Catalog catalog = catalog().orElse(null);
+    if (catalog == null) {
+      losses = new LostParts(tools.servers());
+      return;
+    }
+    Set<TableId> due = losses.due(catalog);
+    if (!due.isEmpty()) {
+      Run run = run(Purpose.LOST_REPLICA);
+      run.over(due, run.catchUp())
+          .forEach(
+              (table, result) -> {
+                if (result.getOutcome() != Outcome.UNVERIFIED) {
+                  losses.mended(table);
+                }
+              });
+    }
+  }
+
+  /** Another leader may have repaired what this node found. */
+  private void forgetOutdated() {
+    catalog()
+        .ifPresentOrElse(
+            results::prune, () -> feed.get().ifPresentOrElse(open -> {}, results::clear));
+  }
+
+  /** What fails is tried again in the next round, and the status tells which server is down. */
+  private static void unattended(Threads.Step step) throws InterruptedException {
+    try {
+      step.run();
+    } catch (CancellationException | Fault | ProblemException e) {
+      LOG.debug("A background check is put off: {}", e.toString());
+    }
+  }
+
+  private Run run(Purpose purpose) {
+    Leadership leadership = new Leadership(feed.get().orElseThrow(CancellationException::new));
+    return new Run(leadership, purpose, tools, results);
+  }
+
+  private Optional<Catalog> catalog() {
+    return feed.get().flatMap(BinlogFeed::committed).map(Committed::catalog);
+  }
+
+  private static long periodNow(Duration every) {
+    return System.currentTimeMillis() / every.toMillis();
+  }
+
+  private static List<TableId> named(List<String> names, Catalog catalog) {
+    List<TableId> tables =
+        Run.listed(catalog).stream()
+            .filter(table -> names.isEmpty() || names.contains(table.toString()))
+            .toList();
+    Set<String> found = tables.stream().map(TableId::toString).collect(Collectors.toSet());
+    for (String name : names) {
+      if (!found.contains(name)) {
+        throw new IllegalArgumentException(
+            name
+                + " is not a replicated table. Name it as database.table, as \"baton status\" does.");
+      }
+    }
+    return tables;
+  }
+
+  private static VerifyResponse answer(Map<TableId, Verification> tables) {
+    VerifyResponse.Builder answer = VerifyResponse.newBuilder().setEqual(true);
+    int keys = 0;
+    for (Verification result : tables.values()) {
+      keys += result.getDifferencesCount();
+      answer.addTables(keys > MAX_KEYS ? result.toBuilder().clearDifferences().build() : result);
+      if (result.getOutcome() != Outcome.EQUAL && result.getOutcome() != Outcome.REPAIRED) {
+        answer.setEqual(false);
+      }
+    }
+    return answer.build();
+  }
+}

@@ -1,0 +1,62 @@
+package dev.baton.node.verify;
+
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.clickhouse.Capabilities;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Keeps looking for materialized views that would count a repeated insert twice. */
+final class ViewWatch {
+  private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
+
+  /** However many views there are, looking at them takes at most this share of the time. */
+  private static final int PAUSE_PER_WORK = 10;
+
+  private static final Duration LONGEST_PAUSE = Duration.ofSeconds(30);
+
+  private final ServerGroup group;
+  private final Supplier<Optional<Catalog>> catalog;
+  private volatile List<Problem> problems = List.of();
+  private Duration pause = LEAST_PAUSE;
+
+  ViewWatch(ServerGroup group, Supplier<Optional<Catalog>> catalog) {
+    this.group = group;
+    this.catalog = catalog;
+  }
+
+  List<Problem> problems() {
+    return problems;
+  }
+
+  Duration pause() {
+    return pause;
+  }
+
+  void look() {
+    long started = System.nanoTime();
+    Set<Problem> found = new LinkedHashSet<>();
+    Catalog now = catalog.get().orElse(null);
+    if (now != null) {
+      // Each server has views of its own, and any may come to take the inserts.
+      Set<String> asked = new HashSet<>();
+      for (Server server : group.healthy()) {
+        Capabilities capabilities = group.capabilities(server.replica());
+        if (asked.add(capabilities.identity())) {
+          found.addAll(ViewGraph.read(server, capabilities.modern()).problems(now));
+        }
+      }
+    }
+    problems = List.copyOf(found);
+    Duration earned = Duration.ofNanos(PAUSE_PER_WORK * (System.nanoTime() - started));
+    pause = Collections.min(List.of(LEAST_PAUSE.plus(earned), LONGEST_PAUSE));
+  }
+}
