@@ -35,7 +35,8 @@ record SourceScan(Attempt attempt, long rowBytes) {
   /** {@code rest} follows the range's condition. */
   void run(String columns, String rest, Handler handler) throws SQLException, InterruptedException {
     Connection connection = attempt.connection();
-    KeyRanges ranges = attempt.entry.keyed() ? KeyRanges.of(connection, attempt.entry.definition()) : null;
+    KeyRanges ranges =
+        attempt.entry.keyed() ? KeyRanges.of(connection, attempt.entry.definition()) : null;
     if (ranges == null || !ranges.isIndexed()) {
       connection.setNetworkTimeout(Runnable::run, (int) WHOLE_TABLE.toMillis());
       String table = MySqlNames.quote(attempt.entry.id());
