@@ -14,6 +14,11 @@ public record Problem(Code code, @Nullable TableId table, String message, String
     return new Problem(code, null, message, fix);
   }
 
+  /** The same problem, as one of that table. */
+  public Problem about(TableId other) {
+    return new Problem(code, other, message, fix);
+  }
+
   @Override
   public String toString() {
     return code + ": " + (table == null ? "" : table + ": ") + message + ". " + fix;

@@ -9,11 +9,17 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
+import dev.baton.node.ddl.Work;
+import dev.baton.node.ddl.Workshop;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Targets;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
 import dev.baton.node.store.EventLog;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -41,8 +47,13 @@ final class Amender {
   }
 
   /** Starts from the head, with the tables halted whose blocks the coordinator passes over. */
-  Draft draft() {
-    Draft draft = new Draft(head.mark(), head.catalog(), services.targets());
+  Draft draft() throws InterruptedException {
+    finish();
+    return begin();
+  }
+
+  private Draft begin() {
+    Draft draft = new Draft(head.mark(), head.catalog(), services.workshop().plan());
     refused = outbox.ledger().refused();
     refused.values().forEach(draft::halt);
     return draft;
@@ -52,6 +63,49 @@ final class Amender {
    * Commits the last draft if it changes anything. Batches not yet rebuilt are given up with it.
    */
   void commit(Draft draft, String cause) throws InterruptedException {
+    store(draft, cause);
+    finish();
+  }
+
+  /**
+   * Does the head's agenda, which a predecessor may have begun, and records that it is done. No
+   * batch may be made before. If ClickHouse refuses a table's part for good, that table halts.
+   */
+  void finish() throws InterruptedException {
+    Catalog catalog = head.catalog();
+    if (!catalog.agenda().hasWork()) {
+      return;
+    }
+    Workshop workshop = services.workshop();
+    Map<TableId, Problem> refusals = workshop.run(catalog.agenda(), outbox.ledger());
+    Map<Layout, TableId> touched = new HashMap<>();
+    for (Work work : catalog.agenda().works()) {
+      for (TableId table : work.sources()) {
+        if (catalog.tables().get(table) instanceof Entry.Live live
+            && !refusals.containsKey(table)) {
+          live.layouts().forEach(layout -> touched.put(layout, table));
+        }
+      }
+    }
+    workshop.level(touched.keySet(), outbox.ledger());
+    Draft draft = begin();
+    for (Layout layout : workshop.misplaced(touched.keySet())) {
+      draft.halt(Targets.replaced(Objects.requireNonNull(touched.get(layout)), layout));
+    }
+    refusals.forEach(
+        (table, problem) -> {
+          if (problem.code() == Code.COPY_FAILING) {
+            LOG.warn("{}", problem);
+            draft.setChangelogCopy(table, new Copy.Owed(draft.position().complete()));
+          } else {
+            draft.halt(problem);
+          }
+        });
+    store(draft, "the targets are ready");
+  }
+
+  /** Commits a draft, and leaves its agenda to {@link #finish}. */
+  void store(Draft draft, String cause) throws InterruptedException {
     if (!changes(draft)) {
       return;
     }
@@ -79,6 +133,10 @@ final class Amender {
 
   List<Problem> notices() {
     return Stream.concat(Stream.ofNullable(abandoned), pacing.problems().stream()).toList();
+  }
+
+  Catalog catalog() {
+    return head.catalog();
   }
 
   Pacing pacing() {
@@ -110,8 +168,8 @@ final class Amender {
       draft.raiseTo(batch.end().version().next());
     }
     if (!touched.isEmpty()) {
-      Copy owed = new Copy.Owed(source(draft.position()).state().executed().toString());
-      touched.forEach(table -> draft.setCopy(table, owed));
+      String now = source(draft.position()).state().executed().toString();
+      touched.forEach(table -> draft.owe(table, now));
     }
     return touched;
   }
@@ -129,10 +187,8 @@ final class Amender {
 
   private static void logCopies(Catalog before, Catalog after, String cause) {
     for (Entry.Live now : after.live()) {
-      boolean was =
-          before.tables().get(now.id()) instanceof Entry.Live old
-              && !(old.copy() instanceof Copy.None);
-      boolean is = !(now.copy() instanceof Copy.None);
+      boolean was = before.tables().get(now.id()) instanceof Entry.Live old && old.owesCopy();
+      boolean is = now.owesCopy();
       if (is && !was) {
         LOG.info("Copying {}: {}", now.id(), cause);
       } else if (was && !is) {

@@ -207,6 +207,7 @@ public final class BinlogFeed implements Feed {
     }
 
     void proceed() throws InterruptedException {
+      amender.finish();
       if (isIdle()) {
         problem = null;
         requests.await(RETRY);

@@ -5,38 +5,39 @@ import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Problem;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.config.Selection;
-import dev.baton.node.schema.Column;
-import dev.baton.node.schema.TableDefinition;
-import dev.baton.node.sink.Targets;
+import dev.baton.node.ddl.Planner;
+import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.types.DateRange;
-import dev.baton.node.types.TypeMapping;
-import java.util.List;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The next position, counter and catalog, while they are being worked out. */
 final class Draft {
-  private final Targets targets;
   private final DateRange dates;
   private final Map<TableId, Entry> tables;
+  private final Planner planner;
   private Selection selection;
   private Position position;
   private Version version;
+  private String applied;
 
-  Draft(Mark mark, Catalog catalog, Targets targets) {
-    this.targets = targets;
+  Draft(Mark mark, Catalog catalog, Planner planner) {
+    this.planner = planner;
     this.dates = catalog.dates();
     this.tables = new TreeMap<>(catalog.tables());
     this.selection = catalog.selection();
+    this.applied = catalog.applied();
     this.position = mark.position();
     this.version = mark.version();
   }
@@ -49,12 +50,49 @@ final class Draft {
     return version;
   }
 
+  Selection selection() {
+    return selection;
+  }
+
+  Planner planner() {
+    return planner;
+  }
+
   Catalog catalog() {
-    return new Catalog(selection, dates, tables);
+    return new Catalog(selection, dates, tables, planner.agenda(), applied);
+  }
+
+  @Nullable Entry entry(TableId table) {
+    return tables.get(table);
+  }
+
+  Collection<Entry> entries() {
+    return Collections.unmodifiableCollection(tables.values());
+  }
+
+  void put(Entry entry) {
+    tables.put(entry.id(), entry);
+  }
+
+  void remove(TableId table) {
+    tables.remove(table);
   }
 
   void moveTo(Position next) {
     position = next;
+  }
+
+  /** Goes to a position that has nothing to do with the last, where any DDL is news. */
+  void jumpTo(Position next) {
+    position = next;
+    applied = "";
+  }
+
+  /** Notes that the catalog is as it must be after this DDL, which the position has yet to pass. */
+  void apply(Gtid transaction) {
+    GtidSet ahead = GtidSet.parse(applied).minus(GtidSet.parse(position.complete()));
+    ahead.add(transaction);
+    applied = ahead.toString();
   }
 
   void raiseTo(Version floor) {
@@ -63,14 +101,16 @@ final class Draft {
     }
   }
 
+  /** Raises the counter, and gives a version that lies above all rows so far, copied ones too. */
+  Version raise() {
+    version = version.next();
+    return version;
+  }
+
   /** Changes the filters, and forgets the tables that they no longer choose. */
   void select(Selection next) {
     selection = next;
     tables.keySet().removeIf(table -> !next.chooses(table));
-  }
-
-  void forgetAll() {
-    tables.clear();
   }
 
   /** A table that is halted already keeps its first problem. */
@@ -82,60 +122,33 @@ final class Draft {
   }
 
   void setCopy(TableId table, Copy copy) {
-    if (tables.get(table) instanceof Entry.Live live) {
+    if (tables.get(table) instanceof Entry.Live live && live.keyed()) {
       tables.put(table, live.with(copy));
+    }
+  }
+
+  void setChangelogCopy(TableId table, Copy copy) {
+    if (tables.get(table) instanceof Entry.Live live && live.changelog() != null) {
+      tables.put(table, live.withChangelog(copy));
+    }
+  }
+
+  /** Moves on whichever of a table's copies is at {@code now}. */
+  void replaceCopy(TableId table, Copy now, Copy next) {
+    if (tables.get(table) instanceof Entry.Live live) {
+      if (live.copy().equals(now)) {
+        setCopy(table, next);
+      }
+      if (live.changelogCopy().equals(now)) {
+        setChangelogCopy(table, next);
+      }
     }
   }
 
   /** Owes a live table every copy that it has, to start once the stream is past {@code after}. */
   void owe(TableId table, String after) {
-    if (tables.get(table) instanceof Entry.Live live) {
-      Copy owed = new Copy.Owed(after);
-      Entry.Live next = live.keyed() ? live.with(owed) : live;
-      tables.put(table, live.changelog() == null ? next : next.withChangelog(owed));
-    }
-  }
-
-  /** Takes a table on as the survey found it. Its changes up to the survey are passed over. */
-  void admit(TableId table, Survey survey, Copy copy) {
-    String since = survey.executed().toString();
-    TableDefinition definition = survey.tables().get(table);
-    tables.remove(table);
-    if (definition == null) {
-      tables.put(table, new Entry.Absent(table, since));
-    } else if (!survey.logged().test(table.database())) {
-      halt(
-          Halts.unsupported(
-              table,
-              "binlog-do-db or binlog-ignore-db keeps its changes out of the binlog",
-              "Remove that filter"));
-    } else {
-      prepare(definition, since, copy);
-    }
-  }
-
-  /** Makes sure of a table's target, and raises the counter above its rows; or halts the table. */
-  void prepare(TableDefinition definition, String since, Copy copy) {
-    TableId table = definition.id();
-    Entry before = tables.remove(table);
-    List<Column> columns = sent(definition, selection);
-    TableId target = selection.target(table);
-    Problem obstacle = obstacle(definition, columns, target).orElse(null);
-    if (obstacle != null) {
-      halt(obstacle);
-      return;
-    }
-    try {
-      boolean written = before instanceof Entry.Live live && live.layout().target().equals(target);
-      Targets.Prepared prepared = targets.prepare(definition, target, columns, !written);
-      raiseTo(prepared.floor());
-      tables.put(table, new Entry.Live(definition, since, prepared.layout(), copy, null));
-    } catch (ProblemException e) {
-      if (e.problem().table() == null) {
-        throw e;
-      }
-      halt(e.problem());
-    }
+    setCopy(table, new Copy.Owed(after));
+    setChangelogCopy(table, new Copy.Owed(after));
   }
 
   /**
@@ -143,56 +156,23 @@ final class Draft {
    * that all older rows, those of an abandoned copy too, lie below the start.
    */
   void startDueCopies() {
+    // Their targets may not be there yet.
+    if (planner.agenda().hasWork()) {
+      return;
+    }
     GtidSet complete = GtidSet.parse(position.complete());
+    Predicate<Copy> due =
+        copy -> copy instanceof Copy.Owed owed && complete.containsAll(GtidSet.parse(owed.after()));
     Version start = version.next();
     for (Entry.Live live : catalog().live()) {
-      if (live.copy() instanceof Copy.Owed owed
-          && complete.containsAll(GtidSet.parse(owed.after()))) {
+      if (due.test(live.copy())) {
         raiseTo(start);
         setCopy(live.id(), new Copy.Running(UUID.randomUUID().toString(), start));
       }
-    }
-  }
-
-  static List<Column> sent(TableDefinition definition, Selection selection) {
-    return definition.columns().stream()
-        .filter(column -> selection.choosesColumn(definition.id(), column.name()))
-        .toList();
-  }
-
-  private Optional<Problem> obstacle(
-      TableDefinition definition, List<Column> columns, TableId target) {
-    TableId table = definition.id();
-    if (definition.key().isEmpty()) {
-      return Optional.of(
-          Halts.unsupported(
-              table,
-              "it has neither a primary key nor a unique key of NOT NULL columns",
-              "Add a key, or exclude the table"));
-    }
-    if (!columns.stream().map(Column::name).toList().containsAll(definition.key())) {
-      return Optional.of(
-          Halts.unsupported(
-              table, "column.exclude.list leaves out a column of its key", "Correct that list"));
-    }
-    for (Column column : columns) {
-      String why = TypeMapping.unsupported(column).orElse(null);
-      if (why != null) {
-        return Optional.of(
-            Halts.unsupported(
-                table,
-                "its column %s can't be carried: %s".formatted(column.name(), why),
-                "Change the column, or add it to column.exclude.list"));
+      if (due.test(live.changelogCopy())) {
+        raiseTo(start);
+        setChangelogCopy(live.id(), new Copy.Running(UUID.randomUUID().toString(), start));
       }
     }
-    return tables.values().stream()
-        .filter(other -> other instanceof Entry.Live live && live.layout().target().equals(target))
-        .findFirst()
-        .map(
-            other ->
-                Halts.unsupported(
-                    table,
-                    "%s is written to its target %s already".formatted(other.id(), target),
-                    "Correct clickhouse.database.override.map"));
   }
 }

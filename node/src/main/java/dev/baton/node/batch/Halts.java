@@ -28,8 +28,7 @@ final class Halts {
         Code.SCHEMA_CHANGED,
         table,
         how,
-        "This version does not follow schema changes. Alter the target to match, or drop it; then "
-            + resync(table));
+        "Check that Baton's user has SELECT on the table; then " + resync(table));
   }
 
   static Problem unseen(TableId table) {

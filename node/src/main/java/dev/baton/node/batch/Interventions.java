@@ -6,7 +6,6 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Catalog;
-import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
@@ -54,7 +53,7 @@ public final class Interventions {
     Survey survey = Survey.take(server.server(), wanted);
     Set<TableId> tables = new TreeSet<>(survey.tables().keySet());
     catalog.tables().values().stream()
-        .filter(entry -> !(entry instanceof Entry.Absent))
+        .filter(entry -> entry instanceof Entry.Live || entry instanceof Entry.Halted)
         .map(Entry::id)
         .filter(wanted)
         .forEach(tables::add);
@@ -67,15 +66,17 @@ public final class Interventions {
       }
     }
     if (restart) {
-      draft.forgetAll();
-      draft.moveTo(Position.after(survey.executed().toString()));
+      catalog.tables().keySet().stream()
+          .filter(table -> !tables.contains(table))
+          .forEach(draft::remove);
+      draft.jumpTo(Position.after(survey.executed().toString()));
     }
-    Copy owed = new Copy.Owed(survey.executed().toString());
+    Fitter fitter = new Fitter(draft, survey.executed()::toString);
     for (TableId table : tables) {
       if (!restart && catalog.tables().get(table) instanceof Entry.Live live) {
-        draft.prepare(live.definition(), live.since(), owed);
+        fitter.renew(live, live.since(), Fitter.Rows.UNKNOWN, true);
       } else {
-        draft.admit(table, survey, owed);
+        fitter.admit(table, survey, Fitter.Rows.UNKNOWN);
       }
     }
     String detail =
@@ -84,11 +85,12 @@ public final class Interventions {
     amender.commit(draft, "resync of " + detail);
     amender.record(EventLog.Kind.RESYNC, detail);
     for (TableId table : tables) {
-      if (draft.catalog().tables().get(table) instanceof Entry.Halted halted && !names.isEmpty()) {
+      if (amender.catalog().tables().get(table) instanceof Entry.Halted halted
+          && !names.isEmpty()) {
         throw new ProblemException(halted.problem());
       }
     }
-    return draft.catalog().live().stream()
+    return amender.catalog().live().stream()
         .map(Entry::id)
         .filter(tables::contains)
         .map(TableId::toString)
@@ -104,12 +106,12 @@ public final class Interventions {
     }
     Draft draft = amender.draft();
     String detail = "from %s to %s".formatted(draft.position().complete(), position.complete());
-    draft.moveTo(position);
+    draft.jumpTo(position);
     // The dump may have brought rows with higher versions than the counter.
     // A copy under way starts again, as its finished ranges may have been replaced.
-    Copy again = new Copy.Owed(position.complete());
+    Fitter fitter = new Fitter(draft, position::complete);
     for (Entry.Live live : draft.catalog().live()) {
-      draft.prepare(live.definition(), "", live.copy() instanceof Copy.None ? live.copy() : again);
+      fitter.renew(live, "", Fitter.Rows.IGNORED, true);
     }
     amender.commit(draft, "position set");
     amender.record(EventLog.Kind.POSITION_SET, detail);

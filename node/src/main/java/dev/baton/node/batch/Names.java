@@ -10,17 +10,13 @@ import java.util.stream.Collectors;
 
 /** Matches the names in a statement, which are as its author typed them, to the catalog's. */
 record Names(Catalog catalog, boolean foldsCase, Gtid transaction) {
-  Set<TableId> resolve(Set<TableId> typed) {
-    return typed.stream().map(this::resolve).collect(Collectors.toCollection(TreeSet::new));
-  }
-
-  Set<TableId> in(Set<String> databases) {
+  Set<TableId> in(String database) {
     return catalog.tables().keySet().stream()
-        .filter(table -> databases.stream().anyMatch(typed -> same(typed, table.database())))
-        .collect(Collectors.toSet());
+        .filter(table -> same(database, table.database()))
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  private TableId resolve(TableId typed) {
+  TableId resolve(TableId typed) {
     if (typed.toString().indexOf('\uFFFD') >= 0) {
       throw Halts.event(transaction, "names a table in another character set than UTF-8");
     }

@@ -4,6 +4,7 @@ import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.config.Selection;
+import dev.baton.node.ddl.Workshop;
 import dev.baton.node.sink.Sink;
 import dev.baton.node.sink.Targets;
 import dev.baton.node.source.Source;
@@ -21,6 +22,7 @@ import java.util.function.BooleanSupplier;
 public record Services(
     Source source,
     Targets targets,
+    Workshop workshop,
     Sink sink,
     SchemaHistory history,
     EventLog events,

@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -28,12 +29,24 @@ record Survey(GtidSet executed, Map<TableId, TableDefinition> tables, Predicate<
    * they held at that moment.
    */
   static Survey take(MySqlServer server, Predicate<TableId> wanted) {
+    return read(server, connection -> Definitions.read(connection, wanted));
+  }
+
+  static Survey take(MySqlServer server, Set<TableId> tables) {
+    return read(server, connection -> Definitions.read(connection, tables));
+  }
+
+  private interface Reader {
+    Map<TableId, TableDefinition> read(Connection connection) throws SQLException;
+  }
+
+  private static Survey read(MySqlServer server, Reader definitions) {
     try (Connection connection = server.connect(TIMEOUT)) {
       Predicate<String> logged = SourceCheck.loggedDatabases(connection);
-      Map<TableId, TableDefinition> before = Definitions.read(connection, wanted);
+      Map<TableId, TableDefinition> before = definitions.read(connection);
       for (int tries = 0; tries < MAX_TRIES; tries++) {
         GtidSet executed = MySqlServer.state(connection).executed();
-        Map<TableId, TableDefinition> after = Definitions.read(connection, wanted);
+        Map<TableId, TableDefinition> after = definitions.read(connection);
         if (after.equals(before)) {
           return new Survey(executed, after, logged);
         }

@@ -3,6 +3,7 @@ package dev.baton.node.catalog;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.config.Selection;
+import dev.baton.node.ddl.Agenda;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.types.DateRange;
 import java.util.Collections;
@@ -19,9 +20,22 @@ public final class Catalog {
   private final Selection selection;
   private final DateRange dates;
   private final Map<TableId, Entry> tables;
+  private final Agenda agenda;
+  private final String applied;
   private final List<Entry.Live> live;
 
   public Catalog(Selection selection, DateRange dates, Map<TableId, Entry> tables) {
+    this(selection, dates, tables, Agenda.NONE, "");
+  }
+
+  public Catalog(
+      Selection selection,
+      DateRange dates,
+      Map<TableId, Entry> tables,
+      Agenda agenda,
+      String applied) {
+    this.agenda = agenda;
+    this.applied = applied;
     this.selection = selection;
     this.dates = dates;
     this.tables = Collections.unmodifiableSortedMap(new TreeMap<>(tables));
@@ -44,6 +58,21 @@ public final class Catalog {
     return tables;
   }
 
+  /** What is yet to be done before the targets are as the tables' layouts say. */
+  public Agenda agenda() {
+    return agenda;
+  }
+
+  /** The GTIDs of DDL that is in here already, though the position may not have passed it. */
+  public String applied() {
+    return applied;
+  }
+
+  /** The layouts of all tables and views that Baton keeps. */
+  public List<Layout> layouts() {
+    return live.stream().flatMap(entry -> entry.layouts().stream()).toList();
+  }
+
   public List<Entry.Live> live() {
     return live;
   }
@@ -64,7 +93,7 @@ public final class Catalog {
   }
 
   public boolean owesCopies() {
-    return live.stream().anyMatch(Entry.Live::owesCopy);
+    return agenda.hasWork() || live.stream().anyMatch(Entry.Live::owesCopy);
   }
 
   /** Whether this copy of {@code table}, or of its changelog, is still wanted. */
@@ -73,16 +102,28 @@ public final class Catalog {
         && (entry.copy().equals(copy) || entry.changelogCopy().equals(copy));
   }
 
+  /** Whether the changelog's copy of this id still needs its stage. */
+  public boolean stages(String copy) {
+    return live.stream()
+        .map(Entry.Live::changelogCopy)
+        .anyMatch(
+            it ->
+                (it instanceof Copy.Running running && running.id().equals(copy))
+                    || (it instanceof Copy.Publishing publishing && publishing.id().equals(copy)));
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Catalog that
         && selection.equals(that.selection)
         && dates.equals(that.dates)
+        && agenda.equals(that.agenda)
+        && applied.equals(that.applied)
         && tables.equals(that.tables);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(selection, dates, tables);
+    return Objects.hash(selection, dates, tables, agenda, applied);
   }
 }

@@ -3,13 +3,15 @@ package dev.baton.node.catalog;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.baton.coordinator.ledger.Version;
+import dev.baton.node.ddl.Stage;
 
 /** How far a table's copy is. The components' names are a stored format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "stage")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = Copy.None.class, name = "none"),
   @JsonSubTypes.Type(value = Copy.Owed.class, name = "owed"),
-  @JsonSubTypes.Type(value = Copy.Running.class, name = "running")
+  @JsonSubTypes.Type(value = Copy.Running.class, name = "running"),
+  @JsonSubTypes.Type(value = Copy.Publishing.class, name = "publishing")
 })
 public sealed interface Copy {
   /** None is needed. */
@@ -23,4 +25,7 @@ public sealed interface Copy {
 
   /** It ends by deleting the rows below {@code start}. Its progress is kept under {@code id}. */
   record Running(String id, Version start) implements Copy {}
+
+  /** A changelog's difference is staged, and the first {@code done} slices are on their way. */
+  record Publishing(String id, Stage staged, int done) implements Copy {}
 }

@@ -2,6 +2,7 @@ package dev.baton.node.catalog;
 
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.ddl.Stage;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,6 +16,9 @@ public final class CopyReports {
 
     /** It is owed again: what it read was lost with a server, or the key changed its order. */
     record Spoilt() implements End {}
+
+    /** A changelog's difference is ready to be published. */
+    record Staged(Stage stage) implements End {}
 
     /** The table must halt. */
     record Failed(Problem problem) implements End {}

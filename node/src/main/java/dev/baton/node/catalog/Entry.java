@@ -47,6 +47,15 @@ public sealed interface Entry {
       return new Live(definition, since, layout, next, changelog);
     }
 
+    public Live with(TableDefinition sameShape) {
+      return new Live(sameShape, since, layout, copy, changelog);
+    }
+
+    /** The layouts of its table or view, and of its changelog. */
+    public List<Layout> layouts() {
+      return changelog == null ? List.of(layout) : List.of(layout, changelog.layout());
+    }
+
     public Live withChangelog(Copy next) {
       Layout changes = Objects.requireNonNull(changelog).layout();
       return new Live(definition, since, layout, copy, new Changelog(changes, next));
@@ -58,10 +67,7 @@ public sealed interface Entry {
 
     /** The layouts of the tables that take its rows. */
     public List<Layout> written() {
-      if (changelog == null) {
-        return List.of(layout);
-      }
-      return keyed() ? List.of(layout, changelog.layout()) : List.of(changelog.layout());
+      return keyed() ? layouts() : layouts().subList(1, 2);
     }
 
     /** The copy of its changelog. */

@@ -71,7 +71,7 @@ public record Capabilities(
   }
 
   /** With {@code pathOf}, a replicated engine names that table's path in Keeper. */
-  String replacingEngine(Optional<TableId> pathOf, List<String> columns) {
+  String engine(String family, Optional<TableId> pathOf, List<String> columns) {
     List<String> arguments = new ArrayList<>();
     if (replication == Replication.ENGINES && pathOf.isPresent()) {
       String root = shard.isEmpty() ? "/clickhouse/baton/" : "/clickhouse/baton/{shard}/";
@@ -79,9 +79,11 @@ public record Capabilities(
       arguments.add(Sql.text("{replica}"));
     }
     columns.forEach(column -> arguments.add(Sql.name(column)));
-    return "%sReplacingMergeTree(%s)"
+    return "%s%s(%s)"
         .formatted(
-            replication == Replication.ENGINES ? "Replicated" : "", String.join(", ", arguments));
+            replication == Replication.ENGINES ? "Replicated" : "",
+            family,
+            String.join(", ", arguments));
   }
 
   private static Map<String, String> pairs(Server server, String sql, Duration timeout) {

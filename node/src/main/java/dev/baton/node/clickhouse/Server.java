@@ -115,6 +115,19 @@ public final class Server implements AutoCloseable {
     }
   }
 
+  public void execute(String sql, Map<String, String> settings) {
+    send(sql, requestTimeout, settings);
+  }
+
+  void execute(String sql, Map<String, String> settings, Duration timeout) {
+    send(sql, timeout, settings);
+  }
+
+  /** Runs an INSERT that reads its rows on the server, under a name in system.processes. */
+  public void insertSelect(String sql, String queryId, Map<String, String> settings) {
+    send(sql, requestTimeout, settings, new QuerySettings().setQueryId(queryId));
+  }
+
   /** Runs DDL with ON CLUSTER. Hosts that fail it, or are down and run it later, are no error. */
   void enqueue(String sql) {
     send(
@@ -164,9 +177,13 @@ public final class Server implements AutoCloseable {
   }
 
   private String send(String sql, Duration timeout, Map<String, String> serverSettings) {
+    return send(sql, timeout, serverSettings, new QuerySettings());
+  }
+
+  private String send(
+      String sql, Duration timeout, Map<String, String> serverSettings, QuerySettings settings) {
     // Without waiting for the end, an error can follow a status of 200 and pass for a row.
-    QuerySettings settings =
-        new QuerySettings().setFormat(ClickHouseFormat.TabSeparated).waitEndOfQuery(true);
+    settings.setFormat(ClickHouseFormat.TabSeparated).waitEndOfQuery(true);
     serverSettings.forEach(settings::serverSetting);
     settings.setNetworkTimeout(timeout.toMillis(), ChronoUnit.MILLIS);
     try (QueryResponse response = client.query(sql, settings).join()) {

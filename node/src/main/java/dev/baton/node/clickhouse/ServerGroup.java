@@ -11,6 +11,8 @@ import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import dev.baton.node.util.Threads;
 import java.net.URI;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -27,6 +29,8 @@ import java.util.function.Supplier;
 
 /** Addresses of ClickHouse that hold the same data, with what is known of each. */
 public final class ServerGroup implements AutoCloseable {
+  private static final Duration LONGEST_STATEMENT = Duration.ofDays(1);
+
   private final Servers login;
   private final Quorum quorum;
   private final Optional<String> cluster;
@@ -120,11 +124,12 @@ public final class ServerGroup implements AutoCloseable {
     return lacking;
   }
 
-  /** The engine of a new table in the ReplacingMergeTree family, replicated if the server is. */
-  public String replacingEngine(Server server, TableId table, List<String> columns) {
+  /** The engine of a new table in a MergeTree family, replicated if the server is. */
+  public String engine(Server server, String family, TableId table, List<String> columns) {
     Capabilities known = capabilities(server.replica());
     // A database that replicates chooses its tables' paths itself, and refuses ours.
-    return known.replacingEngine(
+    return known.engine(
+        family,
         known.replicates() && replicatesDdl(server, table.database())
             ? Optional.empty()
             : Optional.of(table),
@@ -141,17 +146,74 @@ public final class ServerGroup implements AutoCloseable {
     if (exists(server, table)) {
       return;
     }
-    // A database that replicates refuses ON CLUSTER.
-    Optional<String> everywhere = cluster.filter(name -> !replicatesDdl(server, table.database()));
-    if (databaseEngine(server, table.database()).isEmpty()) {
+    createDatabase(server, table.database());
+    define(server, queue(server, table.database()), "TABLE", Sql.name(table), definition);
+  }
+
+  public void createDatabase(Server server, String database) {
+    if (databaseEngine(server, database).isEmpty()) {
       String engine = capabilities(server.replica()).replicates() ? "" : "ENGINE = Atomic";
-      define(server, everywhere, "DATABASE", Sql.name(table.database()), engine);
+      define(server, cluster, "DATABASE", Sql.name(database), engine);
     }
-    define(server, everywhere, "TABLE", Sql.name(table), definition);
+  }
+
+  /** The servers to send a statement to that each must run for itself, such as a RENAME. */
+  public List<Server> ddlHosts(String database) {
+    Server active = active();
+    return !replicates() || spreadsDdl() || replicatesDdl(active, database)
+        ? List.of(active)
+        : healthy();
+  }
+
+  /**
+   * Whether {@code clickhouse.cluster} is set, so that ClickHouse's queue takes DDL to all hosts.
+   */
+  public boolean spreadsDdl() {
+    return cluster.isPresent();
+  }
+
+  /**
+   * Runs such a statement on one of those servers. ON CLUSTER would stand between its two parts.
+   */
+  public void execute(Server server, String database, String head, String rest) {
+    queue(server, database)
+        .ifPresentOrElse(
+            all ->
+                server.execute(
+                    head + " ON CLUSTER " + Sql.name(all) + " " + rest,
+                    Map.of(
+                        "distributed_ddl_task_timeout",
+                        "10",
+                        "distributed_ddl_output_mode",
+                        "null_status_on_timeout")),
+            () -> server.execute(head + " " + rest));
+  }
+
+  /** Runs a statement that may take as long as its server stays healthy. */
+  public void awaitLong(Server server, String sql, Map<String, String> settings) {
+    Map<String, String> known = known(server, settings);
+    await(
+        server,
+        () -> {
+          server.execute(sql, known, LONGEST_STATEMENT);
+          return true;
+        });
+  }
+
+  /** Those of the settings that a server has. */
+  public Map<String, String> known(Server server, Map<String, String> settings) {
+    Map<String, String> known = new HashMap<>(settings);
+    known.keySet().retainAll(capabilities(server.replica()).settings());
+    return known;
+  }
+
+  /** A database that replicates refuses ON CLUSTER. */
+  private Optional<String> queue(Server server, String database) {
+    return cluster.filter(name -> !replicatesDdl(server, database));
   }
 
   /** Whether a database itself brings each statement to all its replicas. */
-  static boolean replicatesDdl(Server server, String database) {
+  public static boolean replicatesDdl(Server server, String database) {
     return databaseEngine(server, database)
         .filter(Set.of("Replicated", "Shared")::contains)
         .isPresent();

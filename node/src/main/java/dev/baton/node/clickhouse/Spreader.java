@@ -94,7 +94,7 @@ public final class Spreader {
   }
 
   /** A path with {uuid} in it leads to the same data only under the same UUID. */
-  private static String pinned(Server holder, TableId table, String statement) {
+  public static String pinned(Server holder, TableId table, String statement) {
     return statement.contains("{uuid}")
         ? statement.replace(
             "{uuid}", holder.value("SELECT uuid FROM system.tables WHERE " + Sql.is(table, "name")))

@@ -10,15 +10,15 @@ import java.util.Optional;
 import java.util.concurrent.CancellationException;
 
 /** One copy of one table, under one leader. */
-record CopyId(Term term, TableId table, Copy.Running copy) {
+public record CopyId(Term term, TableId table, Copy.Running copy) {
   /**
    * The state of the stream. Throws {@link CancellationException} if this copy is not wanted now.
    */
-  Committed committed() {
+  public Committed committed() {
     return wanted().orElseThrow(CancellationException::new);
   }
 
-  Optional<Committed> wanted() {
+  public Optional<Committed> wanted() {
     return term.committed()
         .get()
         .filter(now -> !now.ledger().paused() && now.catalog().copying(table, copy));
@@ -29,7 +29,7 @@ record CopyId(Term term, TableId table, Copy.Running copy) {
     return (Entry.Live) Objects.requireNonNull(committed.catalog().tables().get(table));
   }
 
-  void report(CopyReports.End end) {
+  public void report(CopyReports.End end) {
     term.reports().add(new CopyReports.Report(table, copy, end));
   }
 }

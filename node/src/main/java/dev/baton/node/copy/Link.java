@@ -26,8 +26,15 @@ public final class Link implements AutoCloseable {
 
   /** A new connection goes to a server that has reached {@code position}. */
   public Connection open(Position position) throws SQLException {
+    return connection != null
+        ? connection
+        : open(source.choose(GtidSet.touchedAt(position)).server());
+  }
+
+  /** A new connection goes to this server. */
+  public Connection open(MySqlServer chosen) throws SQLException {
     if (connection == null) {
-      server = source.choose(GtidSet.touchedAt(position)).server();
+      server = chosen;
       connection = server.connect(SILENCE);
       try (java.sql.Statement statement = connection.createStatement()) {
         // Whatever the server's defaults: a read must show committed rows only, and all of them.

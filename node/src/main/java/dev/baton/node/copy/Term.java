@@ -2,6 +2,7 @@ package dev.baton.node.copy;
 
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.CopyReports;
+import dev.baton.node.catalog.CutPoints;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -10,4 +11,5 @@ import java.util.function.Supplier;
  *
  * @param committed empty once it is over
  */
-public record Term(Supplier<Optional<Committed>> committed, CopyReports reports) {}
+public record Term(
+    Supplier<Optional<Committed>> committed, CopyReports reports, CutPoints cutPoints) {}

@@ -27,7 +27,7 @@ final class Chores {
   private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 
   private static final long SURVEY_NANOS = Duration.ofSeconds(30).toNanos();
-  private static final long LEVEL_NANOS = Duration.ofSeconds(5).toNanos();
+  private static final long TIDY_NANOS = Duration.ofSeconds(5).toNanos();
 
   private final Parts parts;
   private final Rehearsal rehearsal;
@@ -35,7 +35,7 @@ final class Chores {
   private volatile List<Problem> cascades = List.of();
   private Set<TableId> surveyed = Set.of();
   private long surveyAt = System.nanoTime();
-  private long levelAt = System.nanoTime();
+  private long tidyAt = System.nanoTime();
   private volatile boolean tooNew;
 
   Chores(Parts parts) {
@@ -66,7 +66,7 @@ final class Chores {
         tooNew = false;
         parts.clickHouse().events.flush();
         findCascades();
-        levelReplicas();
+        tidy();
       } else {
         follow();
         parts.clickHouse().events.flush();
@@ -126,10 +126,10 @@ final class Chores {
     surveyAt = System.nanoTime() + SURVEY_NANOS;
   }
 
-  private void levelReplicas() {
-    if (System.nanoTime() - levelAt >= 0) {
-      levelAt = System.nanoTime() + LEVEL_NANOS;
-      parts.clickHouse().levelReplicas();
+  private void tidy() {
+    if (System.nanoTime() - tidyAt >= 0) {
+      tidyAt = System.nanoTime() + TIDY_NANOS;
+      parts.feeds().committed().ifPresent(parts.clickHouse()::tidy);
     }
   }
 }

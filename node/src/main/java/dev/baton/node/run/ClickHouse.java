@@ -3,12 +3,14 @@ package dev.baton.node.run;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Committed;
 import dev.baton.node.clickhouse.Prober;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Spreader;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.Settings;
+import dev.baton.node.ddl.Workshop;
 import dev.baton.node.sink.Fences;
 import dev.baton.node.sink.Sink;
 import dev.baton.node.sink.Targets;
@@ -43,6 +45,7 @@ final class ClickHouse implements AutoCloseable {
   final EventLog events;
   final Targets targets;
   final Sink sink;
+  final Workshop workshop;
 
   private final Map<Servers, ServerGroup> groups = new LinkedHashMap<>();
   private final List<Prober> probers = new ArrayList<>();
@@ -69,6 +72,14 @@ final class ClickHouse implements AutoCloseable {
             fenced() ? ledger : Fences.NONE,
             settings.target().requestTimeout(),
             meters);
+    workshop =
+        new Workshop(
+            name,
+            targetServers,
+            targets,
+            sink,
+            settings.ledger().table().database(),
+            () -> ledger.fetch(ledgerServers.active().replica()));
   }
 
   /** Starts to probe. Throws what only a person can mend. */
@@ -96,11 +107,20 @@ final class ClickHouse implements AutoCloseable {
         .findFirst();
   }
 
-  /** Brings the targets to the replicas that lack them. Baton's own tables come with the probes. */
-  void levelReplicas() {
-    if (targetServers.replicates()) {
-      Spreader.level(targetServers, history.latest().map(Catalog::targets).orElse(Set.of()));
+  /**
+   * Brings the targets to the replicas that lack them, and drops the working tables that are done
+   * with. Baton's own tables come with the probes.
+   */
+  void tidy(Committed now) {
+    Catalog catalog = now.catalog();
+    if (catalog.agenda().hasWork()) {
+      return;
     }
+    if (targetServers.replicates()) {
+      workshop.level(catalog.layouts(), now.ledger());
+      Spreader.level(targetServers, catalog.targets());
+    }
+    workshop.sweep(catalog::stages, now.ledger());
   }
 
   @Override

@@ -27,7 +27,7 @@ final class Feeds implements Feed.Factory {
   @Override
   public Feed open(Ledger from, Runnable wake) {
     BinlogFeed feed = BinlogFeed.open(from, wake, services);
-    latest = new Open(feed, new Term(feed::committed, feed.reports()));
+    latest = new Open(feed, new Term(feed::committed, feed.reports(), feed.cutPoints()));
     return feed;
   }
 

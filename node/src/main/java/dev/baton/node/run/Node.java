@@ -14,6 +14,7 @@ import dev.baton.node.api.ApiServer;
 import dev.baton.node.api.LeaderWatch;
 import dev.baton.node.batch.Services;
 import dev.baton.node.catalog.Adjustments;
+import dev.baton.node.changelog.ChangelogCopier;
 import dev.baton.node.config.Settings;
 import dev.baton.node.copy.Copier;
 import dev.baton.node.copy.CopyTools;
@@ -73,6 +74,7 @@ public final class Node implements AutoCloseable {
             clickHouse,
             copier,
             new Verifier(feeds::current, verifyTools(copying), settings.verifyInterval(), meters),
+            new ChangelogCopier(feeds::term, copying, clickHouse.workshop),
             adjustments,
             new Lag());
   }
@@ -131,9 +133,15 @@ public final class Node implements AutoCloseable {
     closers.add(Threads.repeat("supervisor", () -> SUPERVISE_EVERY, supervisor::round)::interrupt);
     closers.add(Threads.repeat("chores", () -> CHORES_EVERY, chores::round)::interrupt);
     closers.add(LeaderWatch.start(settings.node(), seat.roster(), seat.challenger())::close);
-    closers.addAll(List.of(parts.copier()::close, source::close, clickHouse::close, api::close));
-    closers.addFirst(parts.verifier()::close);
+    closers.addAll(
+        List.of(
+            parts.copier()::close,
+            parts.changelogs()::close, parts.verifier()::close,
+            source::close,
+            clickHouse::close,
+            api::close));
     parts.copier().start();
+    parts.changelogs().start();
     parts.verifier().start();
     parts.coordinator().start();
   }
@@ -142,6 +150,7 @@ public final class Node implements AutoCloseable {
     return new Services(
         source,
         clickHouse.targets,
+        clickHouse.workshop,
         clickHouse.sink,
         clickHouse.history,
         clickHouse.events,

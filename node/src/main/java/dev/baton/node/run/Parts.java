@@ -4,6 +4,7 @@ import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.election.Roster;
 import dev.baton.coordinator.role.Coordinator;
 import dev.baton.node.catalog.Adjustments;
+import dev.baton.node.changelog.ChangelogCopier;
 import dev.baton.node.config.Settings;
 import dev.baton.node.copy.Copier;
 import dev.baton.node.source.Source;
@@ -19,6 +20,7 @@ record Parts(
     ClickHouse clickHouse,
     Copier copier,
     Verifier verifier,
+    ChangelogCopier changelogs,
     Adjustments adjustments,
     Lag lag) {
   NodeId self() {

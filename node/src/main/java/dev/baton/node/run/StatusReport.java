@@ -130,6 +130,7 @@ final class StatusReport {
     List<Problem> problems = new ArrayList<>(now.catalog().problems());
     problems.addAll(now.ledger().refused().values());
     problems.addAll(parts.copier().problems());
+    problems.addAll(parts.changelogs().problems());
     problems.addAll(chores.cascades());
     problems.addAll(parts.verifier().problems());
     problems.addAll(parts.adjustments().problems());

@@ -22,10 +22,18 @@ public interface Fences {
         public Optional<String> forCopy(Epoch epoch, Rules rules) {
           return Optional.empty();
         }
+
+        @Override
+        public Optional<String> forWork(Epoch epoch, Rules rules) {
+          return Optional.empty();
+        }
       };
 
   /** Holds in this epoch, until the block is committed. */
   Optional<String> forStream(Epoch epoch, Version end);
+
+  /** Holds in this epoch, under these rules. */
+  Optional<String> forWork(Epoch epoch, Rules rules);
 
   /** Holds in this epoch, under these rules, unless the cluster is paused. */
   Optional<String> forCopy(Epoch epoch, Rules rules);

@@ -24,12 +24,8 @@ final class InsertStatement {
    * @param fence a SELECT that counts the ledger's rows which still allow this insert
    */
   static String into(Layout layout, Optional<String> fence, Capabilities server) {
-    List<String> columns = new ArrayList<>(layout.columns());
-    columns.add(layout.versionColumn());
-    columns.add(layout.flagColumn());
-    String target = Sql.name(layout.target()) + " (" + Sql.names(columns) + ")";
     if (!server.modern()) {
-      return target;
+      return target(layout);
     }
     StringJoiner structure = new StringJoiner(", ");
     for (int i = 0; i < layout.types().size(); i++) {
@@ -37,12 +33,28 @@ final class InsertStatement {
     }
     structure.add("v UInt64").add("d Int8");
     return "%s SELECT * FROM input(%s)%s"
-        .formatted(
-            target,
-            Sql.text(structure.toString()),
-            fence
-                .map(count -> " WHERE NOT throwIf((%s) = 0, %s)".formatted(count, Sql.text(FENCED)))
-                .orElse(""));
+        .formatted(target(layout), Sql.text(structure.toString()), where(layout, fence, server));
+  }
+
+  static String target(Layout layout) {
+    List<String> columns = new ArrayList<>(layout.columns());
+    columns.add(layout.versionColumn());
+    columns.add(layout.flagColumn());
+    return Sql.name(layout.target()) + " (" + Sql.names(columns) + ")";
+  }
+
+  /** A replica that is behind with a schema change would put the values into other columns. */
+  static String where(Layout layout, Optional<String> fence, Capabilities server) {
+    List<String> counts = new ArrayList<>(fence.stream().toList());
+    if (server.replicates() && layout.marker().exists()) {
+      counts.add(
+          "SELECT count() FROM system.tables WHERE %s AND position(create_table_query, %s) > 0"
+              .formatted(Sql.is(layout.target(), "name"), Sql.text(layout.marker() + " ")));
+    }
+    return counts.isEmpty()
+        ? ""
+        : " WHERE NOT throwIf((%s) = 0, %s)"
+            .formatted(String.join(") = 0 OR (", counts), Sql.text(FENCED));
   }
 
   /**
@@ -52,7 +64,7 @@ final class InsertStatement {
    * @param token empty for copied rows, which would push the stream's tokens out of the window
    */
   static Map<String, String> settings(
-      int rows, Optional<String> token, int quorum, Capabilities server) {
+      long rows, Optional<String> token, int quorum, Capabilities server) {
     Map<String, String> settings = new TreeMap<>();
     String oneBlock = Long.toString(rows + 1L);
     settings.put("max_block_size", oneBlock);

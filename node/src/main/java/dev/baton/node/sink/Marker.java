@@ -16,7 +16,10 @@ public record Marker(String table, int step) {
   /** Of a table that Baton has not marked, or that is on a server without constraints. */
   public static final Marker NONE = new Marker("", 0);
 
-  private static final Pattern NAME = Pattern.compile("\\bbaton_([0-9a-f]{16})_(\\d{1,9})\\b");
+  /** As both Java and ClickHouse read it. A view has its marker as its comment. */
+  static final String PATTERN = "(?:CONSTRAINT |COMMENT ')baton_[0-9a-f]{16}_[0-9]{1,9}";
+
+  private static final Pattern NAME = Pattern.compile(PATTERN);
 
   public static Marker fresh() {
     return new Marker(HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()), 0);
@@ -25,7 +28,13 @@ public record Marker(String table, int step) {
   /** The one in a table's CREATE statement. */
   public static Marker in(String statement) {
     Matcher found = NAME.matcher(statement);
-    return found.find() ? new Marker(found.group(1), Integer.parseInt(found.group(2))) : NONE;
+    if (!found.find()) {
+      return NONE;
+    }
+    String name = found.group();
+    int split = name.lastIndexOf('_');
+    return new Marker(
+        name.substring(name.indexOf('_') + 1, split), Integer.parseInt(name.substring(split + 1)));
   }
 
   public Marker next() {

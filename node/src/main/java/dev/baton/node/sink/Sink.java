@@ -12,6 +12,7 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.clickhouse.Capabilities;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;
@@ -24,15 +25,19 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** Inserts encoded rows. Each attempt has a thread of its own; callers bound how many there are. */
 public final class Sink {
@@ -128,6 +133,75 @@ public final class Sink {
         .anyMatch(rest -> Long.parseLong(rest.substring(0, rest.indexOf('-'))) < start.value());
   }
 
+  /** Whether any insert for these source tables is still running on a reachable replica. */
+  public boolean isInserting(Collection<TableId> sources) {
+    Set<String> prefixes = sources.stream().map(this::queryIdPrefix).collect(Collectors.toSet());
+    int length = queryIdPrefix(sources.iterator().next()).length();
+    String sql = "SELECT substring(query_id, 1, %d) FROM system.processes".formatted(length);
+    return group.healthy().stream()
+        .flatMap(server -> server.select(sql).stream())
+        .anyMatch(row -> prefixes.contains(row.get(0)));
+  }
+
+  /**
+   * Inserts what a query gives as one block, once under its token. Blocks, and throws what fails.
+   *
+   * @param query takes the WHERE clause that is its fence
+   * @param mostRows a bound on its result
+   */
+  public void insertOnce(
+      Server server,
+      TableId source,
+      Layout layout,
+      UnaryOperator<String> query,
+      long mostRows,
+      String token,
+      Ledger ledger) {
+    Capabilities capabilities = group.capabilities(server.replica());
+    Optional<String> fence = fences.forWork(ledger.epoch(), ledger.committed().rules());
+    String sql =
+        "INSERT INTO %s %s"
+            .formatted(
+                InsertStatement.target(layout),
+                query.apply(InsertStatement.where(layout, fence, capabilities)));
+    Map<String, String> settings =
+        InsertStatement.settings(
+            mostRows,
+            Optional.of(token),
+            group.quorum(server.replica(), layout.target()),
+            capabilities);
+    String queryId =
+        "%s%s-%s-%s"
+            .formatted(
+                queryIdPrefix(source),
+                ledger.committed().version(),
+                ledger.epoch(),
+                UUID.randomUUID());
+    try {
+      group.await(
+          server,
+          () -> {
+            server.insertSelect(sql, queryId, settings);
+            return true;
+          });
+    } catch (Fault fault) {
+      if (isFenced(fault)) {
+        throw new ProblemException(
+            Problem.of(
+                Code.INSERT_DELAYED,
+                "the replica in use is behind with the ledger or a schema change",
+                "Baton keeps trying."),
+            fault);
+      }
+      if (fault.kind() == Fault.Kind.MISSING
+          && !group.replicates()
+          && !ServerGroup.exists(server, layout.target())) {
+        throw new ProblemException(rejected(source, fault, ""), fault);
+      }
+      throw fault;
+    }
+  }
+
   /** Goes an insert's way once, into a table that keeps nothing. */
   public void rehearse(Epoch epoch, Version end) {
     Server server = group.active();
@@ -186,7 +260,14 @@ public final class Sink {
   private Outcome<Verdict> judge(Server server, Attempt attempt, Fault fault) {
     Rows rows = attempt.rows();
     if (fault.kind() == Fault.Kind.REJECTED
-        && fault.reason().contains("Exception: " + InsertStatement.FENCED)) {
+        && group.replicates()
+        && rows.layout.marker().exists()
+        && !Targets.hasMarker(server, rows.layout)) {
+      return Targets.isReplaced(group, rows.layout)
+          ? new Outcome.Known<>(new Verdict.Refused(Targets.replaced(rows.source, rows.layout)))
+          : fault.unknown();
+    }
+    if (isFenced(fault)) {
       return new Outcome.Known<>(new Verdict.Fenced());
     }
     if (fault.kind() == Fault.Kind.REJECTED
@@ -214,7 +295,12 @@ public final class Sink {
             && group.healthy().size() == group.replicas().all().size());
   }
 
-  static Problem rejected(TableId source, Fault fault, String consequence) {
+  private static boolean isFenced(Fault fault) {
+    return fault.kind() == Fault.Kind.REJECTED
+        && fault.reason().contains("Exception: " + InsertStatement.FENCED);
+  }
+
+  public static Problem rejected(TableId source, Fault fault, String consequence) {
     return new Problem(
         Code.TARGET_REJECTS,
         source,

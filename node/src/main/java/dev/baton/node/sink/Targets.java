@@ -5,44 +5,62 @@ import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
-import dev.baton.node.clickhouse.Capabilities;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
-import dev.baton.node.clickhouse.Spreader;
 import dev.baton.node.clickhouse.Sql;
-import dev.baton.node.schema.Column;
-import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.types.DateRange;
-import dev.baton.node.types.TypeMapping;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
-import java.util.StringJoiner;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
-/** Creates target tables, judges those that exist, and clears out what a copy has replaced. */
+/** What the targets hold: their markers and versions, and the rows that a copy has replaced. */
 public final class Targets {
-  private static final Logger LOG = LoggerFactory.getLogger(Targets.class);
-
-  /**
-   * Must exceed the partitions of all pending blocks. Replicated tables have as much by default.
-   */
-  private static final int WINDOW = 10_000;
-
   /** For reading one column of a whole table. */
   private static final Duration SCAN_TIMEOUT = Duration.ofMinutes(30);
 
   /** Leaves the counter room for 2^56 more changes. */
   private static final long HIGHEST_USABLE_VERSION = Long.MAX_VALUE - (1L << 58);
 
-  /** A target that is ready, with the lowest counter that beats all its rows. */
-  public record Prepared(Layout layout, Version floor) {}
+  /** Beyond so many names, a query for their databases is shorter than one for each. */
+  private static final int MOST_NAMED = 200;
 
   private final ServerGroup group;
 
   public Targets(ServerGroup group) {
     this.group = group;
+  }
+
+  /** A table's marker, which may be {@link Marker#NONE}; empty if there is no such table. */
+  public static Optional<Marker> marker(Server server, TableId table) {
+    return Optional.ofNullable(markers(server, List.of(table)).get(table));
+  }
+
+  /** The same for those of several tables that exist. */
+  public static Map<TableId, Marker> markers(Server server, Collection<TableId> tables) {
+    Map<TableId, Marker> found = new TreeMap<>();
+    if (tables.isEmpty()) {
+      return found;
+    }
+    String sql =
+        "SELECT database, name, extract(create_table_query, %s) FROM system.tables WHERE database IN (%s)%s"
+            .formatted(
+                Sql.text(Marker.PATTERN),
+                texts(tables, TableId::database),
+                tables.size() > MOST_NAMED
+                    ? ""
+                    : " AND name IN (" + texts(tables, TableId::table) + ")");
+    server
+        .select(sql)
+        .forEach(row -> found.put(new TableId(row.get(0), row.get(1)), Marker.in(row.get(2))));
+    found.keySet().retainAll(new HashSet<>(tables));
+    return found;
   }
 
   /** The dates that the server's own functions keep. */
@@ -60,128 +78,66 @@ public final class Targets {
   }
 
   /**
-   * Makes sure of a table's target. A problem that names the table is final; others pass.
-   *
-   * @param foreign whether the stream has not been writing it until now
-   */
-  public Prepared prepare(
-      TableDefinition source, TableId target, List<Column> columns, boolean foreign) {
-    Layout wanted = standardLayout(source, target, columns);
-    Server server = group.active();
-    Capabilities capabilities = group.capabilities(server.replica());
-    try {
-      if (!ServerGroup.exists(server, target)
-          && !Spreader.bring(group, server, target)
-          && capabilities.modern()) {
-        group.create(server, target, definition(wanted, server));
-      }
-      ExistingTarget existing =
-          ExistingTarget.read(server, target)
-              .orElseThrow(() -> notCreated(source, target, capabilities));
-      Layout layout = existing.accept(source, wanted, capabilities.modern());
-      if (!existing.replicated()) {
-        if (capabilities.replicates() && group.replicas().all().size() > 1) {
-          throw existing.unsuitable(
-              source, List.of("it is not replicated, though the servers are"));
-        }
-        widenWindow(server, existing);
-      } else if (Spreader.paths(group, target).size() > 1) {
-        throw existing.unsuitable(
-            source,
-            List.of(
-                "the replicas keep it under different paths in Keeper, so it does not replicate"));
-      }
-      if (foreign && existing.engine().startsWith("Replicated")) {
-        requireWhole(target);
-      }
-      return new Prepared(layout, floor(source, existing, layout));
-    } catch (Fault fault) {
-      if (fault.kind() != Fault.Kind.REJECTED) {
-        throw fault;
-      }
-      throw new ProblemException(Sink.rejected(source.id(), fault, ""), fault);
-    }
-  }
-
-  /**
-   * Starts to delete the live rows below a version. Harmless however late it runs, since only a
-   * finished copy asks for it. Tombstones stay: they may still hide rows that it has not reached.
+   * Starts to delete the live rows below a version. However late it runs, it finds the same table
+   * or fails, since it names the marker. Tombstones stay: they may still hide rows that it has not
+   * reached.
    */
   public void deleteBefore(Layout layout, Version start) {
     // A replica that shows no such rows may merely not have fetched them yet.
-    if (group.replicates() || holdsRowsBefore(layout, start)) {
-      group
-          .active()
-          .execute(
-              "ALTER TABLE %s DELETE WHERE %s"
-                  .formatted(Sql.name(layout.target()), before(layout, start)));
+    if (!group.replicates() && !holdsRowsBefore(layout, start)) {
+      return;
+    }
+    Marker marker = layout.marker();
+    Server server = group.active();
+    try {
+      server.execute(
+          "ALTER TABLE %s %sDELETE WHERE %s"
+              .formatted(
+                  Sql.name(layout.target()),
+                  marker.exists() ? marker.swapFor(marker) + ", " : "",
+                  before(layout, start)));
+    } catch (Fault fault) {
+      if (fault.kind() == Fault.Kind.REJECTED && isReplaced(group, layout)) {
+        throw new ProblemException(replaced(layout.target(), layout), fault);
+      }
+      throw fault;
     }
   }
 
   public boolean holdsRowsBefore(Layout layout, Version start) {
+    return holds(layout.target(), before(layout, start));
+  }
+
+  /** Whether any row meets a condition. */
+  public boolean holds(TableId table, String condition) {
     return !scan(
             group.active(),
-            "SELECT 1 FROM %s WHERE %s LIMIT 1"
-                .formatted(Sql.name(layout.target()), before(layout, start)))
+            "SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(Sql.name(table), condition))
         .isEmpty();
   }
 
-  private static String before(Layout layout, Version start) {
-    return "%s < %s AND %s = 0"
-        .formatted(Sql.name(layout.versionColumn()), start, Sql.name(layout.flagColumn()));
-  }
-
-  private static Layout standardLayout(
-      TableDefinition source, TableId target, List<Column> columns) {
-    List<String> taken = source.columns().stream().map(Column::name).toList();
-    return new Layout(
-        target,
-        columns.stream().map(Column::name).toList(),
-        columns.stream().map(TypeMapping::clickHouseType).toList(),
-        source.key(),
-        free("_version", taken),
-        free("is_deleted", taken),
-        Marker.NONE);
-  }
-
-  private static String free(String name, List<String> taken) {
-    return taken.contains(name) ? free("_" + name, taken) : name;
-  }
-
-  private String definition(Layout layout, Server server) {
-    StringJoiner columns = new StringJoiner(", ");
-    for (int i = 0; i < layout.columns().size(); i++) {
-      columns.add(Sql.name(layout.columns().get(i)) + " " + layout.types().get(i));
+  /** The lowest counter that beats all of a target's rows; empty if they leave no room above. */
+  public Optional<Version> floor(Layout layout) {
+    long highest = 0;
+    for (Server server : group.replicates() ? group.healthy() : List.of(group.active())) {
+      if (ServerGroup.exists(server, layout.target())) {
+        String sql =
+            "SELECT max(%s) FROM %s"
+                .formatted(Sql.name(layout.versionColumn()), Sql.name(layout.target()));
+        for (List<String> row : scan(server, sql)) {
+          long found = Long.parseUnsignedLong(row.get(0));
+          if (Long.compareUnsigned(found, HIGHEST_USABLE_VERSION) > 0) {
+            return Optional.empty();
+          }
+          highest = Math.max(highest, found);
+        }
+      }
     }
-    columns.add(Sql.name(layout.versionColumn()) + " UInt64");
-    columns.add(Sql.name(layout.flagColumn()) + " UInt8");
-    return "(%s) ENGINE = %s ORDER BY (%s)%s"
-        .formatted(
-            columns,
-            group.replacingEngine(
-                server, layout.target(), List.of(layout.versionColumn(), layout.flagColumn())),
-            Sql.names(layout.identity()),
-            group.capabilities(server.replica()).replicates()
-                ? ""
-                : " SETTINGS non_replicated_deduplication_window = " + WINDOW);
-  }
-
-  private static void widenWindow(Server server, ExistingTarget target) {
-    if (target.deduplicationWindow() < WINDOW) {
-      server.execute(
-          "ALTER TABLE %s MODIFY SETTING non_replicated_deduplication_window = %d"
-              .formatted(Sql.name(target.id()), WINDOW));
-      LOG.info("Set non_replicated_deduplication_window = {} on {}", WINDOW, target.id());
-    }
-  }
-
-  /** May take long, but not longer than its replica stays healthy. */
-  private List<List<String>> scan(Server server, String sql) {
-    return group.await(server, () -> server.select(sql, SCAN_TIMEOUT));
+    return Optional.of(new Version(highest + highest % 2));
   }
 
   /** Rows that only an absent replica holds may have the highest versions of all. */
-  private void requireWhole(TableId target) {
+  public void requireWhole(TableId target) {
     String sql =
         "SELECT 1 FROM system.replicas WHERE %s AND inserts_in_queue = 0 AND (log_pointer > log_max_index OR log_max_index = 0)"
             .formatted(Sql.is(target, "table"));
@@ -194,35 +150,37 @@ public final class Targets {
     }
   }
 
-  private Version floor(TableDefinition source, ExistingTarget existing, Layout layout) {
-    long highest = 0;
-    for (Server server : group.replicates() ? group.healthy() : List.of(group.active())) {
-      if (ServerGroup.exists(server, layout.target())) {
-        String sql =
-            "SELECT max(%s) FROM %s"
-                .formatted(Sql.name(layout.versionColumn()), Sql.name(layout.target()));
-        for (List<String> row : scan(server, sql)) {
-          long found = Long.parseUnsignedLong(row.get(0));
-          if (Long.compareUnsigned(found, HIGHEST_USABLE_VERSION) > 0) {
-            throw existing.unsuitable(
-                source,
-                List.of("its versions reach " + row.get(0) + ", which leaves no room above"));
-          }
-          highest = Math.max(highest, found);
-        }
-      }
-    }
-    return new Version(highest + highest % 2);
+  /** Whether no replica has the layout's marker, and none that might is away. */
+  static boolean isReplaced(ServerGroup group, Layout layout) {
+    List<Server> asked = group.replicates() ? group.healthy() : List.of(group.active());
+    return (!group.replicates() || asked.size() == group.replicas().all().size())
+        && asked.stream().noneMatch(server -> hasMarker(server, layout));
   }
 
-  private static ProblemException notCreated(
-      TableDefinition source, TableId target, Capabilities server) {
-    return new ProblemException(
-        new Problem(
-            Code.TARGET_UNSUITABLE,
-            source.id(),
-            "%s does not exist, and Baton can't create it on ClickHouse %s"
-                .formatted(target, server.version()),
-            "Create it by hand, then run \"baton resync %s\".".formatted(source.id())));
+  static boolean hasMarker(Server server, Layout layout) {
+    return marker(server, layout.target()).equals(Optional.of(layout.marker()));
+  }
+
+  public static Problem replaced(TableId source, Layout layout) {
+    return new Problem(
+        Code.TARGET_REJECTS,
+        source,
+        "%s is not the table that Baton was writing: it lacks the constraint %s"
+            .formatted(layout.target(), layout.marker()),
+        "Run \"baton resync\" for the table, which takes on the target as it is now.");
+  }
+
+  private static String before(Layout layout, Version start) {
+    return "%s < %s AND %s = 0"
+        .formatted(Sql.name(layout.versionColumn()), start, Sql.name(layout.flagColumn()));
+  }
+
+  private static String texts(Collection<TableId> tables, Function<TableId, String> part) {
+    return tables.stream().map(part).distinct().map(Sql::text).collect(Collectors.joining(", "));
+  }
+
+  /** May take long, but not longer than its replica stays healthy. */
+  private List<List<String>> scan(Server server, String sql) {
+    return group.await(server, () -> server.select(sql, SCAN_TIMEOUT));
   }
 }

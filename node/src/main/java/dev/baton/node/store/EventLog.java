@@ -29,6 +29,7 @@ public final class EventLog extends OwnTable {
     POSITION_SET,
     SKIP,
     SETTINGS,
+    MENDED,
     REPLAY_ABANDONED
   }
 

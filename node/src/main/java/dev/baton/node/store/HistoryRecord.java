@@ -5,6 +5,7 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.config.Selection;
+import dev.baton.node.ddl.Agenda;
 import dev.baton.node.types.DateRange;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -23,7 +24,9 @@ record HistoryRecord(
     Selection selection,
     DateRange dates,
     List<Entry> changed,
-    List<TableId> removed) {
+    List<TableId> removed,
+    Agenda agenda,
+    String applied) {
   /** One record in this many is whole, which bounds what a new leader has to read. */
   static final int CHECKPOINT_EVERY = 64;
 
@@ -33,7 +36,9 @@ record HistoryRecord(
         catalog.selection(),
         catalog.dates(),
         List.copyOf(catalog.tables().values()),
-        List.of());
+        List.of(),
+        catalog.agenda(),
+        catalog.applied());
   }
 
   static HistoryRecord between(Rules parent, Catalog before, Catalog after) {
@@ -44,7 +49,9 @@ record HistoryRecord(
         after.tables().values().stream()
             .filter(entry -> !entry.equals(before.tables().get(entry.id())))
             .toList(),
-        before.tables().keySet().stream().filter(id -> !after.tables().containsKey(id)).toList());
+        before.tables().keySet().stream().filter(id -> !after.tables().containsKey(id)).toList(),
+        after.agenda(),
+        after.applied());
   }
 
   /** The catalog that the record {@code id} leads to; empty if a record on the way is missing. */
@@ -62,6 +69,8 @@ record HistoryRecord(
       record.changed().forEach(entry -> tables.put(entry.id(), entry));
       record.removed().forEach(tables::remove);
     }
-    return Optional.of(new Catalog(chain.getLast().selection(), chain.getLast().dates(), tables));
+    HistoryRecord last = chain.getLast();
+    return Optional.of(
+        new Catalog(last.selection(), last.dates(), tables, last.agenda(), last.applied()));
   }
 }

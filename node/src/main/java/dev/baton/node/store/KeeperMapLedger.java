@@ -111,6 +111,11 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
     return fence(epoch, "paused = 0 AND rules = " + Sql.text(rules.id()));
   }
 
+  @Override
+  public Optional<String> forWork(Epoch epoch, Rules rules) {
+    return fence(epoch, "rules = " + Sql.text(rules.id()));
+  }
+
   private Optional<String> fence(Epoch epoch, String condition) {
     return Optional.of(
         "SELECT count() FROM %s WHERE name = %s AND epoch = %s AND %s"

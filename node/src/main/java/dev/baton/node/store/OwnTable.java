@@ -38,7 +38,7 @@ public abstract class OwnTable {
         server,
         table,
         "(%s) ENGINE = %s ORDER BY (%s) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1"
-            .formatted(columns, group.replacingEngine(server, table, List.of()), key));
+            .formatted(columns, group.engine(server, "ReplacingMergeTree", table, List.of()), key));
   }
 
   /** Refuses a table of the configured name that is somebody else's. */

@@ -1,4 +1,4 @@
-package dev.baton.node.sink;
+package dev.baton.node.ddl;
 
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
@@ -8,6 +8,8 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
 import dev.baton.node.types.TypeMapping;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,7 +21,12 @@ import java.util.regex.Pattern;
 
 /** A table as ClickHouse describes it, and whether it can hold a source table. */
 record ExistingTarget(
-    TableId id, String engine, String engineFull, String sortingKey, Map<String, Field> fields) {
+    TableId id,
+    String engine,
+    String engineFull,
+    String sortingKey,
+    Map<String, Field> fields,
+    String statement) {
   /** {@code computed} is MATERIALIZED or ALIAS; {@code inKey} is the sorting or partition key. */
   record Field(String type, boolean computed, boolean inKey, String defaultExpression) {}
 
@@ -33,7 +40,7 @@ record ExistingTarget(
   static Optional<ExistingTarget> read(Server server, TableId id) {
     List<List<String>> tables =
         server.select(
-            "SELECT engine, engine_full, sorting_key FROM system.tables WHERE "
+            "SELECT engine, engine_full, sorting_key, create_table_query FROM system.tables WHERE "
                 + Sql.is(id, "name"));
     if (tables.isEmpty()) {
       return Optional.empty();
@@ -49,7 +56,38 @@ record ExistingTarget(
           new Field(row.get(1), row.get(2).equals("1"), row.get(3).equals("1"), row.get(4)));
     }
     List<String> table = tables.get(0);
-    return Optional.of(new ExistingTarget(id, table.get(0), table.get(1), table.get(2), fields));
+    return Optional.of(
+        new ExistingTarget(id, table.get(0), table.get(1), table.get(2), fields, table.get(3)));
+  }
+
+  Marker marker() {
+    return Marker.in(statement);
+  }
+
+  boolean isView() {
+    return engine.equals("View");
+  }
+
+  /** The same table as it will be under another name and marker. */
+  ExistingTarget as(TableId name, Marker next) {
+    String marked =
+        marker().exists()
+            ? statement.replace(marker().toString(), next.toString())
+            : statement.replace(") ENGINE = ", ", " + next.constraints().get(1) + ") ENGINE = ");
+    return new ExistingTarget(name, engine, engineFull, sortingKey, fields, marked);
+  }
+
+  boolean stores(String column) {
+    Field field = fields.get(column);
+    return field != null && !field.computed();
+  }
+
+  /** Its columns in the sorting or the partition key. */
+  List<String> identity() {
+    return fields.entrySet().stream()
+        .filter(it -> it.getValue().inKey())
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   boolean replicated() {
@@ -63,68 +101,76 @@ record ExistingTarget(
   }
 
   /**
-   * How to write {@code wanted}'s columns here. Throws {@code TARGET_UNSUITABLE} if data would be
-   * lost.
+   * The names of its version and flag columns. Throws {@code TARGET_UNSUITABLE} if it has another
+   * engine than the wish needs, or lacks them.
    *
    * @param modern whether the server casts, and hides deleted rows by a parameter of the engine
+   * @param known as it was last written, or as Baton would make it
    */
-  Layout accept(TableDefinition source, Layout wanted, boolean modern) {
-    List<String> flaws = new ArrayList<>();
-    if (!engine.endsWith("ReplacingMergeTree")) {
-      throw unsuitable(source, List.of("its engine is " + engine + ", not ReplacingMergeTree"));
+  List<String> ownColumns(Wish wish, Layout known, boolean modern) {
+    if (!engine.matches("(Replicated|Shared)?" + wish.kind().engine)) {
+      throw unsuitable(
+          wish, List.of("its engine is %s, not %s".formatted(engine, wish.kind().engine)));
     }
-    List<String> parameters = engineColumns();
-    if (!modern && parameters.size() == 1) {
-      parameters = List.of(parameters.get(0), wanted.flagColumn());
-    }
-    if (parameters.size() != 2) {
-      throw unsuitable(source, List.of("its engine does not name a version and a delete column"));
-    }
-    checkOwn(parameters.get(0), "UInt64", wanted, flaws);
-    checkOwn(parameters.get(1), "UInt8", wanted, flaws);
-    for (Column column : source.columns()) {
-      if (wanted.columns().contains(column.name())) {
-        check(column, modern, flaws);
+    List<String> own = List.of(known.versionColumn(), known.flagColumn());
+    if (wish.kind() == Wish.Kind.ROWS) {
+      own = engineColumns();
+      if (!modern && own.size() == 1) {
+        own = List.of(own.get(0), known.flagColumn());
+      }
+      if (own.size() != 2) {
+        throw unsuitable(wish, List.of("its engine does not name a version and a delete column"));
       }
     }
+    List<String> flaws = new ArrayList<>();
+    checkOwn(own.get(0), "UInt64", flaws);
+    checkOwn(own.get(1), wish.kind().flagType, flaws);
+    if (NO_REPLICATED_WINDOW.matcher(engineFull).find() || (!modern && !replicated())) {
+      flaws.add("it does not deduplicate inserts");
+    }
+    if (wish.kind() == Wish.Kind.CHANGES && engineFull.contains(" TTL ")) {
+      flaws.add("it has a TTL, and its sums are right only while it keeps every row");
+    }
+    if (!flaws.isEmpty()) {
+      throw unsuitable(wish, flaws);
+    }
+    return own;
+  }
+
+  /** The ways in which it would lose data, as it is. */
+  List<String> flaws(Wish wish, List<String> own, boolean modern) {
+    List<String> flaws = new ArrayList<>();
+    List<String> names = wish.names();
+    own.stream()
+        .filter(names::contains)
+        .forEach(
+            name ->
+                flaws.add("Baton would use " + name + ", which is also a column of the source"));
+    wish.columns().forEach(column -> check(column, modern, flaws));
     List<String> sorted = Expressions.split(sortingKey).stream().map(Expressions::unquote).toList();
-    source.key().stream()
+    wish.key().stream()
         .filter(column -> !sorted.contains(column))
         .forEach(column -> flaws.add("its sorting key lacks the key column " + column));
-    List<String> identity = new ArrayList<>();
     fields.forEach(
         (name, field) -> {
-          if (field.inKey() && !wanted.columns().contains(name)) {
+          if (names.contains(name)) {
+            return;
+          }
+          if (field.inKey() && wish.kind() == Wish.Kind.ROWS) {
             flaws.add("it is sorted or partitioned by " + name + ", which is not from the source");
-          } else if (field.inKey()) {
-            identity.add(name);
           }
           // Without tokens, a repeated block is known only by the checksum of all its columns.
-          if (!modern
-              && !wanted.columns().contains(name)
-              && UNSTEADY.matcher(field.defaultExpression()).find()) {
+          if (!modern && UNSTEADY.matcher(field.defaultExpression()).find()) {
             flaws.add(
                 "its column %s differs on each attempt, so this old server would take a repeated insert twice"
                     .formatted(name));
           }
         });
-    if (NO_REPLICATED_WINDOW.matcher(engineFull).find() || (!modern && !replicated())) {
-      flaws.add("it does not deduplicate inserts");
-    }
-    if (!flaws.isEmpty()) {
-      throw unsuitable(source, flaws);
-    }
-    return new Layout(
-        id,
-        wanted.columns(),
-        wanted.types(),
-        identity,
-        parameters.get(0),
-        parameters.get(1),
-        Marker.NONE);
+    return flaws;
   }
 
-  ProblemException unsuitable(TableDefinition source, List<String> flaws) {
+  ProblemException unsuitable(Wish wish, List<String> flaws) {
+    TableDefinition source = wish.source();
     return new ProblemException(
         new Problem(
             Code.TARGET_UNSUITABLE,
@@ -146,17 +192,15 @@ record ExistingTarget(
     }
   }
 
-  private void checkOwn(String name, String type, Layout wanted, List<String> flaws) {
+  private void checkOwn(String name, String type, List<String> flaws) {
     Field field = fields.get(name);
     if (field == null || field.computed() || !field.type().equals(type)) {
       flaws.add("it has no stored column %s %s".formatted(name, type));
-    } else if (wanted.columns().contains(name)) {
-      flaws.add("its engine uses " + name + ", which is also a column of the source");
     }
   }
 
   /** The engine's arguments, without the two strings of a replicated one. */
-  private List<String> engineColumns() {
+  List<String> engineColumns() {
     String rest = engineFull.substring(engine.length());
     return rest.startsWith("(")
         ? Expressions.split(rest.substring(1)).stream()

@@ -1,12 +1,13 @@
-package dev.baton.node.sink;
+package dev.baton.node.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.ddl.ExistingTarget.Field;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
-import dev.baton.node.sink.ExistingTarget.Field;
+import dev.baton.node.sink.Marker;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -24,15 +25,8 @@ class ExistingTargetTest {
               new Column("day", "date", false, false, 0, 0, "", List.of())),
           List.of(KEY));
 
-  private static final Layout WANTED =
-      new Layout(
-          ID,
-          List.of(KEY, "day"),
-          List.of("Int32", "Date32"),
-          List.of(KEY),
-          "_version",
-          "is_deleted",
-          Marker.NONE);
+  private static final Wish WISH =
+      new Wish(Wish.Kind.ROWS, SOURCE, ID, SOURCE.columns(), false, false);
 
   private static final String SORTED = "toYYYYMM(day), `it\\'s, (a) \\`key\\``";
 
@@ -50,23 +44,20 @@ class ExistingTargetTest {
 
   @Test
   void takesItsOwnColumnsAndKeysFromTheTable() {
-    Layout layout =
-        accept(
-            "ReplicatedReplacingMergeTree('/a,b)', '{replica}', ver, gone) ORDER BY (x, y)",
-            SORTED);
+    String engine = "ReplicatedReplacingMergeTree('/a,b)', '{replica}', ver, gone) ORDER BY (x, y)";
 
-    assertThat(layout.versionColumn()).isEqualTo("ver");
-    assertThat(layout.flagColumn()).isEqualTo("gone");
-    assertThat(layout.identity()).containsExactly("day", KEY);
+    assertThat(own(engine)).containsExactly("ver", "gone");
+    assertThat(target(engine, SORTED).identity()).containsExactly("day", KEY);
+    assertThat(target(engine, SORTED).flaws(WISH, own(engine), true)).isEmpty();
   }
 
   @Test
   void refusesAnEngineThatCannotReplaceOrDelete() {
-    assertThatThrownBy(() -> accept("MergeTree ORDER BY day", SORTED))
+    assertThatThrownBy(() -> own("MergeTree ORDER BY day"))
         .hasMessageContaining("its engine is MergeTree");
-    assertThatThrownBy(() -> accept("ReplacingMergeTree(ver) ORDER BY day", SORTED))
+    assertThatThrownBy(() -> own("ReplacingMergeTree(ver) ORDER BY day"))
         .hasMessageContaining("a delete column");
-    assertThatThrownBy(() -> accept("ReplacingMergeTree ORDER BY (ver, gone)", SORTED))
+    assertThatThrownBy(() -> own("ReplacingMergeTree ORDER BY (ver, gone)"))
         .hasMessageContaining("a delete column");
   }
 
@@ -76,21 +67,23 @@ class ExistingTargetTest {
     fields.put("loaded", new Field("DateTime", false, true, ""));
     fields.remove("day");
 
-    assertThatThrownBy(
-            () ->
-                accept(
-                    "ReplacingMergeTree(ver, gone)", "loaded, cityHash64(`it\\'s, (a) \\`key\\``)"))
-        .hasMessageContainingAll(
-            "TARGET_UNSUITABLE",
+    assertThat(
+            target("ReplacingMergeTree(ver, gone)", "loaded, cityHash64(`it\\'s, (a) \\`key\\``)")
+                .flaws(WISH, List.of("ver", "gone"), true)
+                .toString())
+        .contains(
             "is Int16, where Int32 is needed",
             "no stored column day",
             "lacks the key column",
             "by loaded");
   }
 
-  private Layout accept(String engineFull, String sortingKey) {
-    String engine = engineFull.replaceAll("[( ].*", "");
-    return new ExistingTarget(ID, engine, engineFull, sortingKey, fields)
-        .accept(SOURCE, WANTED, true);
+  private ExistingTarget target(String engineFull, String sortingKey) {
+    return new ExistingTarget(
+        ID, engineFull.replaceAll("[( ].*", ""), engineFull, sortingKey, fields, "");
+  }
+
+  private List<String> own(String engineFull) {
+    return target(engineFull, SORTED).ownColumns(WISH, WISH.standard(Marker.NONE), true);
   }
 }

@@ -1,0 +1,58 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.source.GtidSet;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The definitions that are yet to be compared with MySQL's own. MySQL tells only the present ones,
+ * so each survey is held until the stream has got to where it was taken.
+ */
+final class Audits {
+  /** Lets a row of statements pass, and a new leader get going. */
+  private static final long DELAY_NANOS = Duration.ofSeconds(2).toNanos();
+
+  private final Set<TableId> waiting;
+  private @Nullable Survey held;
+  private long notBefore = System.nanoTime() + 5 * DELAY_NANOS;
+
+  Audits(Collection<TableId> tables) {
+    this.waiting = new HashSet<>(tables);
+  }
+
+  /** DDL has changed these, perhaps after the survey that is held. */
+  void add(Set<TableId> tables) {
+    waiting.addAll(tables);
+    notBefore = System.nanoTime() + DELAY_NANOS;
+  }
+
+  boolean isDue(GtidSet complete) {
+    return held == null
+        ? !waiting.isEmpty() && System.nanoTime() - notBefore >= 0
+        : complete.containsAll(held.executed());
+  }
+
+  /** Definitions that the catalog must have at {@code complete}, if any are ready. */
+  Optional<Survey> next(GtidSet complete, Lookup lookup) {
+    if (held == null && isDue(complete)) {
+      held = lookup.survey(Set.copyOf(waiting));
+      waiting.clear();
+    }
+    Survey survey = held;
+    if (survey == null || !complete.containsAll(survey.executed())) {
+      return Optional.empty();
+    }
+    held = null;
+    Map<TableId, TableDefinition> steady = new TreeMap<>(survey.tables());
+    steady.keySet().removeAll(waiting);
+    return Optional.of(new Survey(survey.executed(), steady, survey.logged()));
+  }
+}

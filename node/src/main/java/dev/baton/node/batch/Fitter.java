@@ -1,0 +1,279 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Changelog;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.config.Selection;
+import dev.baton.node.ddl.Lineage;
+import dev.baton.node.ddl.Planner;
+import dev.baton.node.ddl.Wish;
+import dev.baton.node.schema.Altered;
+import dev.baton.node.schema.Column;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.types.TypeMapping;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Puts tables into a draft and takes them out, with all that this means for their targets. */
+final class Fitter {
+  /** What is known of the source's rows, which decides whether a target is owed a copy. */
+  enum Rows {
+    /** There are none. */
+    NONE,
+    /** They are as the target had them, apart from what the lineage says. */
+    SAME,
+    UNKNOWN,
+    /** They are not wanted. */
+    IGNORED
+  }
+
+  private final Draft draft;
+  private final Planner planner;
+  private final Supplier<String> executed;
+
+  /** {@code executed} gives the transactions that a copy owed now must wait for. */
+  Fitter(Draft draft, Supplier<String> executed) {
+    this.draft = draft;
+    this.planner = draft.planner();
+    this.executed = executed;
+  }
+
+  static TableId changelogOf(TableId target) {
+    return new TableId(target.database(), target.table() + "__changes");
+  }
+
+  static List<Column> sent(TableDefinition definition, Selection selection) {
+    return definition.columns().stream()
+        .filter(column -> selection.choosesColumn(definition.id(), column.name()))
+        .toList();
+  }
+
+  /** Takes a table on as the survey found it. Its changes up to the survey are passed over. */
+  void admit(TableId table, Survey survey, Rows rows) {
+    String since = survey.executed().toString();
+    TableDefinition definition = survey.tables().get(table);
+    if (definition == null) {
+      drop(table);
+      draft.put(new Entry.Absent(table, since));
+    } else if (!survey.logged().test(table.database())) {
+      draft.remove(table);
+      draft.halt(
+          Halts.unsupported(
+              table,
+              "binlog-do-db or binlog-ignore-db keeps its changes out of the binlog",
+              "Remove that filter"));
+    } else {
+      replace(definition, since, rows);
+    }
+  }
+
+  /** Gives a name's targets to a table that is related to its last by the columns' names alone. */
+  void replace(TableDefinition definition, String since, Rows rows) {
+    if (draft.entry(definition.id()) instanceof Entry.Live before) {
+      // A column that seems dropped may have been renamed, and an archive could not get it back.
+      boolean drops = !draft.selection().archives();
+      fit(
+          definition,
+          since,
+          before,
+          Lineage.byName(before.definition(), before.layout(), drops),
+          rows,
+          false);
+    } else {
+      fit(definition, since, null, Lineage.UNKNOWN, rows, true);
+    }
+  }
+
+  /**
+   * Makes sure of a live table's targets under the present settings.
+   *
+   * @param distrust whether others may have written them
+   */
+  void renew(Entry.Live live, String since, Rows rows, boolean distrust) {
+    fit(
+        live.definition(),
+        since,
+        live,
+        Lineage.byName(live.definition(), live.layout(), false),
+        rows,
+        distrust);
+  }
+
+  /**
+   * Follows a table, whose targets {@code before} names, to what an ALTER or a rename made of it.
+   */
+  void alter(Entry.Live before, Altered altered) {
+    Lineage lineage = Lineage.of(before.definition(), before.layout(), altered);
+    fit(altered.definition(), before.since(), before, lineage, Rows.SAME, false);
+  }
+
+  void truncate(Entry.Live live) {
+    TableId table = live.id();
+    if (!draft.selection().keepDropped()) {
+      renew(live, live.since(), Rows.SAME, false);
+      if (draft.entry(table) instanceof Entry.Live now && now.keyed()) {
+        planner.empty(table, now.layout(), draft.raise());
+        draft.setCopy(table, new Copy.None());
+      }
+    }
+    if (live.changelog() != null) {
+      draft.setChangelogCopy(table, new Copy.Owed(executed.get()));
+    }
+  }
+
+  /** Forgets a table, and takes its targets away unless they are to be kept. */
+  void drop(TableId table) {
+    Entry entry = draft.entry(table);
+    draft.remove(table);
+    if (entry != null) {
+      dropTargets(entry);
+    }
+  }
+
+  void dropTargets(Entry entry) {
+    if (draft.selection().keepDropped()
+        || !(entry instanceof Entry.Live || entry instanceof Entry.Halted)) {
+      return;
+    }
+    TableId target = draft.selection().target(entry.id());
+    if (writer(target).isEmpty()) {
+      planner.drop(entry.id(), target, entry instanceof Entry.Live, draft.raise());
+    }
+    if (writer(changelogOf(target)).isEmpty()) {
+      planner.drop(entry.id(), changelogOf(target), false, null);
+    }
+  }
+
+  private void fit(
+      TableDefinition definition,
+      String since,
+      Entry.@Nullable Live before,
+      Lineage lineage,
+      Rows rows,
+      boolean distrust) {
+    TableId table = definition.id();
+    draft.remove(table);
+    Selection selection = draft.selection();
+    TableId target = selection.target(table);
+    boolean keyed = !definition.key().isEmpty();
+    List<Column> columns = sent(definition, selection);
+    Wish main =
+        new Wish(
+            Wish.Kind.ROWS,
+            definition,
+            target,
+            columns,
+            selection.archives(),
+            selection.keepDropped());
+    Wish log =
+        new Wish(
+            Wish.Kind.CHANGES,
+            definition,
+            changelogOf(target),
+            columns,
+            true,
+            selection.keepDropped());
+    boolean logs = !keyed || selection.logsChanges(table);
+    Entry.Live last = before != null && before.layout().target().equals(target) ? before : null;
+    try {
+      check(main, logs ? List.of(target, log.target()) : List.of(target));
+      Changelog lastLog = last == null ? null : last.changelog();
+      Changelog changelog = null;
+      if (logs) {
+        Planner.Fitted fitted =
+            lastLog == null
+                ? planner.adopt(log)
+                : planner.follow(log, lastLog.layout(), lineage, distrust);
+        changelog =
+            new Changelog(
+                fitted.layout(), copy(fitted, rows, lastLog == null ? null : lastLog.copy()));
+      }
+      if (changelog != null && !keyed) {
+        Layout view =
+            planner.view(
+                main, changelog.layout(), last == null || last.keyed() ? null : last.layout());
+        draft.put(new Entry.Live(definition, since, view, new Copy.None(), changelog));
+        return;
+      }
+      Planner.Fitted fitted =
+          last == null || !last.keyed()
+              ? planner.adopt(main)
+              : planner.follow(main, last.layout(), lineage, distrust);
+      if (last != null && !last.keyed() && !logs && !selection.archives()) {
+        planner.drop(table, log.target(), false, null);
+      }
+      draft.put(
+          new Entry.Live(
+              definition,
+              since,
+              fitted.layout(),
+              copy(fitted, rows, last == null ? null : last.copy()),
+              changelog));
+    } catch (ProblemException e) {
+      if (e.problem().table() == null) {
+        throw e;
+      }
+      draft.halt(e.problem());
+    }
+  }
+
+  /** Also raises the counter above the target's rows. A copy that was under way starts again. */
+  private Copy copy(Planner.Fitted fitted, Rows rows, @Nullable Copy before) {
+    draft.raiseTo(fitted.floor());
+    boolean unfinished = before != null && !(before instanceof Copy.None);
+    boolean owed =
+        switch (rows) {
+          case NONE -> fitted.content() != Planner.Content.NOTHING;
+          case SAME -> unfinished || fitted.content() != Planner.Content.AS_BEFORE;
+          case UNKNOWN -> true;
+          case IGNORED -> unfinished;
+        };
+    return owed ? new Copy.Owed(executed.get()) : new Copy.None();
+  }
+
+  private void check(Wish wish, List<TableId> targets) {
+    TableDefinition definition = wish.source();
+    TableId table = definition.id();
+    if (wish.columns().isEmpty()
+        || !wish.columns().stream().map(Column::name).toList().containsAll(definition.key())) {
+      throw unsupported(
+          table, "column.exclude.list leaves out a column of its key", "Correct that list");
+    }
+    for (Column column : wish.columns()) {
+      String why = TypeMapping.unsupported(column).orElse(null);
+      if (why != null) {
+        throw unsupported(
+            table, "its " + why, "Change the column, or add it to column.exclude.list");
+      }
+    }
+    for (TableId target : targets) {
+      TableId other = writer(target).orElse(null);
+      if (other != null) {
+        throw unsupported(
+            table,
+            "%s is written to its target %s already".formatted(other, target),
+            "Correct clickhouse.database.override.map, or exclude one of the two");
+      }
+    }
+  }
+
+  private Optional<TableId> writer(TableId target) {
+    for (Entry entry : draft.entries()) {
+      if (entry instanceof Entry.Live live
+          && (live.layout().target().equals(target)
+              || (live.changelog() != null && live.changelog().layout().target().equals(target)))) {
+        return Optional.of(live.id());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static ProblemException unsupported(TableId table, String why, String remedy) {
+    return new ProblemException(Halts.unsupported(table, why, remedy));
+  }
+}

@@ -1,0 +1,52 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.schema.Definitions;
+import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.MySqlServer;
+import dev.baton.node.source.Source;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What an amendment asks MySQL, of a server that has executed what the stream has read. */
+final class Lookup {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  private final Source source;
+  private final GtidSet needed;
+  private Source.@Nullable Choice choice;
+
+  Lookup(Source source, GtidSet needed) {
+    this.source = source;
+    this.needed = needed;
+  }
+
+  /** All that it had executed when it was first asked. */
+  String executed() {
+    return choice().state().executed().toString();
+  }
+
+  Survey survey(Set<TableId> tables) {
+    return Survey.take(choice().server(), tables);
+  }
+
+  /** As it is now. If it was another, the first table map shows that and has the table mended. */
+  String charset(String database) {
+    MySqlServer server = choice().server();
+    try (Connection connection = server.connect(TIMEOUT)) {
+      return Definitions.databaseCharset(connection, database).orElse("utf8mb4");
+    } catch (SQLException e) {
+      throw server.problem(e);
+    }
+  }
+
+  private Source.Choice choice() {
+    if (choice == null) {
+      choice = source.choose(needed);
+    }
+    return choice;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.baton.node.batch;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.catalog.Changelog;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.ddl.Planner;
+import dev.baton.node.schema.Altered;
+import dev.baton.node.sink.Layout;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The renames of one statement, taken together. A target follows its table to the new name, unless
+ * the old name is handed to a table that is meant to go on in its stead.
+ */
+final class Renaming {
+  /** How gh-ost and pt-online-schema-change name the table that will replace another. */
+  private static final Pattern SHADOW = Pattern.compile("_(.+)_(?:gho|new)", Pattern.DOTALL);
+
+  private final Draft draft;
+  private final Fitter fitter;
+  private final SchemaChange change;
+
+  /** Each name that changes hands, to the name that its new table had. */
+  private final Map<TableId, TableId> origins = new TreeMap<>();
+
+  private final Map<TableId, Entry> before = new HashMap<>();
+
+  Renaming(Draft draft, Fitter fitter, SchemaChange change) {
+    this.draft = draft;
+    this.fitter = fitter;
+    this.change = change;
+  }
+
+  /** The table that one of this name would replace. */
+  static Optional<TableId> replacedBy(TableId shadow) {
+    Matcher name = SHADOW.matcher(shadow.table());
+    return name.matches()
+        ? Optional.of(new TableId(shadow.database(), name.group(1)))
+        : Optional.empty();
+  }
+
+  void add(TableId from, TableId to) {
+    TableId origin = Objects.requireNonNullElse(origins.remove(from), from);
+    if (!origin.equals(to)) {
+      origins.put(to, origin);
+    }
+  }
+
+  boolean moves(TableId table) {
+    return origins.containsValue(table);
+  }
+
+  TableId nameAfter(TableId table) {
+    return origins.keySet().stream()
+        .filter(name -> table.equals(origins.get(name)))
+        .findFirst()
+        .orElse(table);
+  }
+
+  /**
+   * {@code results} gives what the statement makes of a table, by its old name, if that is known.
+   */
+  void apply(Function<TableId, Optional<Altered>> results) {
+    Map<TableId, Altered> known = new HashMap<>();
+    origins.forEach(
+        (name, origin) ->
+            results
+                .apply(origin)
+                .ifPresent(
+                    it -> known.put(name, new Altered(it.definition().named(name), it.origins()))));
+    Set<TableId> names = new TreeSet<>(origins.keySet());
+    names.removeIf(change::isPassedOver);
+    for (TableId table : Stream.concat(names.stream(), origins.values().stream()).toList()) {
+      Entry entry = draft.entry(table);
+      if (entry != null && !change.isPassedOver(table)) {
+        before.put(table, entry);
+        draft.remove(table);
+      }
+    }
+    Set<TableId> staying = names.stream().filter(this::keepsItsTargets).collect(Collectors.toSet());
+    staying.forEach(name -> draft.put(Objects.requireNonNull(before.remove(name))));
+    Map<TableId, Entry.Live> movers = new TreeMap<>();
+    for (TableId name : names) {
+      if (!staying.contains(name)
+          && known.containsKey(name)
+          && draft.selection().chooses(name)
+          && before.get(origins.get(name)) instanceof Entry.Live live
+          && live.written().stream().allMatch(draft.planner()::isMovable)) {
+        movers.put(name, live);
+        before.remove(live.id());
+      }
+    }
+    before.values().forEach(fitter::dropTargets);
+    move(movers);
+    for (TableId name : names) {
+      Altered altered = known.get(name);
+      Entry.Live mover = movers.get(name);
+      if (altered == null) {
+        change.lookUp(name);
+      } else if (mover == null) {
+        change.take(altered.definition(), Fitter.Rows.UNKNOWN);
+      } else {
+        change.follow(relocated(mover, name), altered);
+      }
+    }
+  }
+
+  /** Whether a table leaves its name to its own shadow, or to one that has no target to bring. */
+  private boolean keepsItsTargets(TableId name) {
+    TableId origin = Objects.requireNonNull(origins.get(name));
+    boolean shadow =
+        replacedBy(origin)
+            .filter(it -> it.database().equals(name.database()) && bare(it).equals(bare(name)))
+            .isPresent();
+    return before.get(name) instanceof Entry.Live
+        && (shadow || !(before.get(origin) instanceof Entry.Live));
+  }
+
+  /** A tool that finds its name taken puts more underscores before it. */
+  private static String bare(TableId table) {
+    return table.table().replaceFirst("^_+", "");
+  }
+
+  /** A target that is there already, with its tuning and its views, is used instead and copied. */
+  private void move(Map<TableId, Entry.Live> movers) {
+    Planner planner = draft.planner();
+    movers.values().stream()
+        .filter(live -> !live.keyed())
+        .forEach(live -> planner.drop(live.id(), live.layout().target(), false, null));
+    while (true) {
+      Map<TableId, TableId> trips = new TreeMap<>();
+      movers.forEach((name, live) -> trips.putAll(trips(live, name)));
+      TableId blocked =
+          movers.entrySet().stream()
+              .filter(
+                  mover ->
+                      trips(mover.getValue(), mover.getKey()).values().stream()
+                          .anyMatch(to -> planner.exists(to) && !trips.containsKey(to)))
+              .map(Map.Entry::getKey)
+              .findFirst()
+              .orElse(null);
+      if (blocked == null) {
+        if (!trips.isEmpty()) {
+          Set<TableId> sources = new LinkedHashSet<>(movers.keySet());
+          planner.move(
+              List.copyOf(sources), movers.values().stream().map(Entry::id).toList(), trips);
+        }
+        return;
+      }
+      fitter.dropTargets(Objects.requireNonNull(movers.remove(blocked)));
+    }
+  }
+
+  private Map<TableId, TableId> trips(Entry.Live live, TableId name) {
+    Map<TableId, TableId> trips = new HashMap<>();
+    List<Layout> after = relocated(live, name).written();
+    for (int i = 0; i < after.size(); i++) {
+      trips.put(live.written().get(i).target(), after.get(i).target());
+    }
+    trips.entrySet().removeIf(trip -> trip.getKey().equals(trip.getValue()));
+    return trips;
+  }
+
+  private Entry.Live relocated(Entry.Live live, TableId name) {
+    TableId target = draft.selection().target(name);
+    Changelog log = live.changelog();
+    return new Entry.Live(
+        live.definition(),
+        live.since(),
+        live.layout().at(target),
+        live.copy(),
+        log == null
+            ? null
+            : new Changelog(log.layout().at(Fitter.changelogOf(target)), log.copy()));
+  }
+}

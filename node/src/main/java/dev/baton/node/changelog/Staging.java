@@ -1,0 +1,181 @@
+package dev.baton.node.changelog;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Committed;
+import dev.baton.node.catalog.Entry;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.copy.CopyId;
+import dev.baton.node.copy.CopyTools;
+import dev.baton.node.copy.Link;
+import dev.baton.node.copy.RowPacker;
+import dev.baton.node.ddl.Stage;
+import dev.baton.node.ddl.Workshop;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Targets;
+import dev.baton.node.source.MySqlServer;
+import dev.baton.node.types.RowEncoder;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+
+/** One attempt to stage a changelog's difference. One that fails leaves nothing to go on from. */
+final class Staging {
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  /**
+   * A slice is grouped in ClickHouse's memory and inserted as one block, while the stream waits.
+   */
+  private static final long SLICE_BYTES = 32 << 20;
+
+  private static final long SLICE_ROWS = 500_000;
+
+  /** Equal blocks are no repeats here, and no limit of a profile may cut the changelog short. */
+  private static final Map<String, String> SUBTRACT =
+      Map.of(
+          "async_insert",
+          "0",
+          "insert_deduplicate",
+          "0",
+          "deduplicate_insert_select",
+          "disable",
+          "max_execution_time",
+          "0");
+
+  private final CopyId id;
+  private final Entry.Live entry;
+  private final Layout changelog;
+  private final CopyTools tools;
+  private final Workshop workshop;
+  private final ServerGroup group;
+  private final Server server;
+  private final TableId stage;
+
+  Staging(CopyId id, Entry.Live entry, CopyTools tools, Workshop workshop) {
+    this.id = id;
+    this.entry = entry;
+    this.changelog = Objects.requireNonNull(entry.changelog()).layout();
+    this.tools = tools;
+    this.workshop = workshop;
+    this.group = workshop.group();
+    this.server = group.active();
+    this.stage = workshop.stage(id.copy().id());
+  }
+
+  Stage run() throws InterruptedException {
+    MySqlServer source =
+        id.term()
+            .cutPoints()
+            .server()
+            .orElseThrow(() -> new CancellationException("the stream has not reached MySQL yet"));
+    // What earlier attempts left may be as large as the table.
+    workshop.discardStages(server, id.copy().id(), id.committed().ledger());
+    group.createDatabase(server, stage.database());
+    server.execute(
+        "CREATE TABLE " + Sql.name(stage) + " " + Stage.definition(changelog, storedTypes()));
+    Version cut;
+    try (Link link = new Link(tools.source())) {
+      cut = read(source, link);
+    } catch (SQLException e) {
+      throw source.problem(e);
+    }
+    // Nothing up to the cut may still be on its way: no batch, and no insert that was given up.
+    await(() -> !id.committed().ledger().committed().version().isBefore(cut));
+    await(() -> !tools.sink().insertsBefore(entry.id(), id.copy().start()));
+    if (group.replicates()) {
+      group.awaitLong(server, "SYSTEM SYNC REPLICA " + Sql.name(changelog.target()), Map.of());
+    }
+    group.awaitLong(server, Stage.subtract(stage, changelog, cut), SUBTRACT);
+    return measure(cut);
+  }
+
+  private Version read(MySqlServer source, Link link) throws SQLException, InterruptedException {
+    RowEncoder encoder =
+        new RowEncoder(entry.definition(), changelog.columns(), id.committed().catalog().dates());
+    Snapshot snapshot =
+        Snapshot.open(source, link, entry.id(), encoder.selectList(), id.term().cutPoints());
+    CompletableFuture<Version> cut = snapshot.cut();
+    try {
+      RowPacker packer =
+          new RowPacker(
+              stage,
+              Stage.layout(stage, changelog),
+              tools.maxBytes(),
+              tools.throttle(),
+              rows -> {
+                if (cut.isCompletedExceptionally()) {
+                  cut.join();
+                }
+                tools.inserter().insert(rows, id.copy().start(), () -> id.committed().ledger());
+                tools.copiedRows().increment(rows.count());
+              });
+      long read = packer.add(snapshot.rows(), encoder, 0, 1);
+      packer.flush();
+      link.close();
+      // A keyed table's own copy counts the same values.
+      if (!entry.keyed()) {
+        tools.adjustments().add(entry.id(), encoder.takeAdjusted());
+      }
+      await(() -> cut.isDone() && !tools.sink().isInserting(List.of(stage)));
+      if (count() != read) {
+        throw new CancellationException("an insert into its stage was repeated or lost");
+      }
+      return cut.join();
+    } finally {
+      cut.cancel(false);
+    }
+  }
+
+  private Stage measure(Version cut) {
+    long rows = count();
+    long bytes =
+        Long.parseLong(
+            server.value(
+                "SELECT sum(data_uncompressed_bytes) FROM system.parts WHERE active AND "
+                    + Sql.is(stage, "table")));
+    int slices = (int) Math.max(rows / SLICE_ROWS, bytes / SLICE_BYTES) + 1;
+    boolean additive = !entry.keyed() && id.committed().catalog().selection().archives();
+    return new Stage(stage, rows, slices, cut.forCopy(), additive);
+  }
+
+  private long count() {
+    return Long.parseLong(server.value("SELECT count() FROM " + Sql.name(stage)));
+  }
+
+  /** A row that is read must be cast as the changelog's own were, or the two would not cancel. */
+  private List<String> storedTypes() {
+    Map<String, String> types = new HashMap<>();
+    server
+        .select(
+            "SELECT name, type FROM system.columns WHERE " + Sql.is(changelog.target(), "table"))
+        .forEach(row -> types.put(row.get(0), row.get(1)));
+    if (types.keySet().containsAll(changelog.columns())) {
+      return changelog.columns().stream().map(types::get).toList();
+    }
+    Problem replaced = Targets.replaced(entry.id(), changelog);
+    // This replica may merely be behind.
+    throw new ProblemException(
+        group.replicates()
+            ? Problem.of(Code.COPY_FAILING, replaced.message(), replaced.fix())
+            : replaced);
+  }
+
+  /** Ends by throwing once the copy is no longer wanted. */
+  private void await(BooleanSupplier condition) throws InterruptedException {
+    while (!condition.getAsBoolean()) {
+      Committed unused = id.committed();
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+}

@@ -1,0 +1,399 @@
+package dev.baton.node.ddl;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Spreader;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
+import dev.baton.node.sink.Targets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out the agenda of one amendment. It only reads from ClickHouse. A problem that names a
+ * table is final, and leaves no half of a plan behind that could lose data; other faults pass.
+ */
+public final class Planner {
+  /**
+   * Must exceed the partitions of all pending blocks. Replicated tables have as much by default.
+   */
+  private static final int WINDOW = 10_000;
+
+  private static final String WINDOW_SETTING = "non_replicated_deduplication_window = " + WINDOW;
+
+  /**
+   * A target as it will be.
+   *
+   * @param floor the lowest counter that beats all its rows
+   */
+  public record Fitted(Layout layout, Version floor, Content content) {}
+
+  /** What a fitted target holds. */
+  public enum Content {
+    NOTHING,
+    /** What it held, each value as MySQL now shows it. */
+    AS_BEFORE,
+    UNKNOWN
+  }
+
+  private final ServerGroup group;
+  private final Targets targets;
+  private final Set<TableId> settle = new TreeSet<>();
+  private final List<Work> works = new ArrayList<>();
+  private @Nullable Site site;
+
+  Planner(ServerGroup group, Targets targets) {
+    this.group = group;
+    this.targets = targets;
+  }
+
+  public Agenda agenda() {
+    return works.isEmpty() ? Agenda.NONE : new Agenda(List.copyOf(settle), List.copyOf(works));
+  }
+
+  /** Plans a table that can hold the wish, for a name that the stream has not been writing. */
+  public Fitted adopt(Wish wish) {
+    ExistingTarget found = site().table(wish.target()).orElse(null);
+    if (found == null || (found.isView() && found.marker().exists())) {
+      return create(wish, found == null ? Marker.NONE : found.marker());
+    }
+    List<String> own = found.ownColumns(wish, wish.standard(Marker.NONE), site().modern());
+    List<String> flaws = found.flaws(wish, own, site().modern());
+    // A table of a user's own making is never altered to fit, but one that Baton has written is.
+    if (!flaws.isEmpty() && !found.marker().exists()) {
+      throw found.unsuitable(wish, flaws);
+    }
+    requireReplication(found, wish);
+    if (found.engine().startsWith("Replicated")) {
+      targets.requireWhole(found.id());
+    }
+    // A user may have cloned it from another target, marker and all.
+    Fitted fitted = refit(mark(wish.source().id(), found), own, wish, Lineage.UNKNOWN, true);
+    boolean empty =
+        !targets.holds(
+            found.id(), wish.kind() == Wish.Kind.ROWS ? Sql.name(own.get(1)) + " = 0" : "1");
+    return empty ? new Fitted(fitted.layout(), fitted.floor(), Content.NOTHING) : fitted;
+  }
+
+  /**
+   * Plans a target that was written by {@code before} on to the wish.
+   *
+   * @param distrust whether others may have written it too
+   */
+  public Fitted follow(Wish wish, Layout before, Lineage lineage, boolean distrust) {
+    ExistingTarget found = site().table(wish.target()).orElse(null);
+    if (found == null || found.isView() || !site().modern()) {
+      return adopt(wish);
+    }
+    boolean replaced = !found.marker().sameTable(before.marker());
+    List<String> own = found.ownColumns(wish, before, true);
+    if (replaced) {
+      requireReplication(found, wish);
+    }
+    return refit(
+        replaced ? mark(wish.source().id(), found) : found,
+        own,
+        wish,
+        lineage,
+        distrust || replaced);
+  }
+
+  /** Plans the view that shows the current rows of a table without a key, unless it stands. */
+  public Layout view(Wish wish, Layout changelog, @Nullable Layout before) {
+    Layout layout =
+        wish.layout(List.of(), changelog.versionColumn(), changelog.flagColumn(), Marker.fresh());
+    if (before != null && isMovable(before) && before.equals(layout.with(before.marker()))) {
+      return before;
+    }
+    TableId source = wish.source().id();
+    ExistingTarget found = site().table(wish.target()).orElse(null);
+    if (found != null && !found.marker().exists()) {
+      throw found.unsuitable(wish, List.of("a table without a key needs that name for a view"));
+    }
+    Marker marker = layout.marker();
+    boolean keep = wish.keepsRows() && found != null && !found.isView();
+    String definition = RowsView.definition(changelog, marker);
+    settle.add(source);
+    works.add(
+        new Work.Create(
+            source,
+            wish.target(),
+            marker,
+            true,
+            definition,
+            found == null ? Marker.NONE : found.marker(),
+            "",
+            keep));
+    return layout;
+  }
+
+  /** Deletes the rows below a version. */
+  public void empty(TableId source, Layout layout, Version before) {
+    settle.add(source);
+    works.add(new Work.Empty(source, layout, before));
+  }
+
+  /**
+   * Takes away what Baton keeps under a name. A rename would silently stop the views on it, so a
+   * table that has any stays, and is emptied if it holds current rows.
+   *
+   * @param written whether the stream was writing it, so that it is Baton's even without a marker
+   */
+  public void drop(TableId source, TableId name, boolean written, @Nullable Version emptyBefore) {
+    ExistingTarget found = site().table(name).orElse(null);
+    if (found == null || (!written && !found.marker().exists())) {
+      return;
+    }
+    if (!found.marker().exists()) {
+      found = mark(source, found);
+      site().put(found);
+    }
+    settle.add(source);
+    if (site().modern() && site().views(name).isEmpty()) {
+      works.add(new Work.Retire(source, name, found.marker(), false));
+      site().remove(name);
+    } else if (emptyBefore != null && found.engineColumns().size() == 2) {
+      List<String> own = found.engineColumns();
+      empty(
+          source,
+          new Layout(name, List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker()),
+          emptyBefore);
+    }
+  }
+
+  /** Whether a name will be taken. */
+  public boolean exists(TableId name) {
+    return site().table(name).isPresent();
+  }
+
+  /** Whether Baton can move the table that has this name. */
+  public boolean isMovable(Layout layout) {
+    return site()
+        .table(layout.target())
+        .filter(it -> it.marker().sameTable(layout.marker()))
+        .isPresent();
+  }
+
+  /**
+   * Renames movable tables, all at once. Each new name is free, or is the old name of another.
+   *
+   * @param sources their source tables, by the new names
+   * @param before the same by the old names
+   */
+  public void move(List<TableId> sources, List<TableId> before, Map<TableId, TableId> names) {
+    List<Work.Trip> trips = new ArrayList<>();
+    List<ExistingTarget> moved = new ArrayList<>();
+    names.forEach(
+        (from, to) -> {
+          ExistingTarget table = site().table(from).orElseThrow();
+          trips.add(new Work.Trip(table.marker(), from, to));
+          moved.add(table.as(to, table.marker()));
+        });
+    List<Work> afterwards = new ArrayList<>();
+    for (TableId first : names.keySet()) {
+      if (names.containsValue(first)) {
+        continue;
+      }
+      TableId last = first;
+      boolean viewed = false;
+      for (TableId next = names.get(last); next != null; next = names.get(last)) {
+        viewed |= !site().views(last).isEmpty();
+        last = next;
+      }
+      ExistingTarget leaving = site().table(first).orElseThrow();
+      site().remove(first);
+      // Only an exchange leaves views working, so an empty twin closes the chain to a ring.
+      if (viewed) {
+        Marker twin = Marker.fresh();
+        String engine =
+            engine(
+                leaving.engine().replaceFirst("^(Replicated|Shared)", ""),
+                first,
+                twin,
+                leaving.engineColumns());
+        works.add(
+            Work.Create.table(
+                sources.get(0),
+                last,
+                twin,
+                Blueprint.of(leaving.statement()).definition(twin, engine)));
+        trips.add(new Work.Trip(twin, last, first));
+        if (site().views(first).isEmpty()) {
+          afterwards.add(new Work.Retire(sources.get(0), first, twin, false));
+        } else {
+          moved.add(leaving.as(first, twin));
+        }
+      }
+    }
+    moved.forEach(site()::put);
+    settle.addAll(before);
+    works.add(new Work.Move(sources, trips));
+    works.addAll(afterwards);
+  }
+
+  public void publish(TableId source, Layout changelog, Stage stage, int slice) {
+    works.add(new Work.Publish(source, changelog, stage, slice));
+  }
+
+  private Fitted create(Wish wish, Marker replaces) {
+    TableId source = wish.source().id();
+    if (!site().modern()) {
+      throw new ProblemException(
+          new Problem(
+              Code.TARGET_UNSUITABLE,
+              source,
+              "%s does not exist, and Baton can't create it on ClickHouse %s"
+                  .formatted(
+                      wish.target(), group.capabilities(site().server().replica()).version()),
+              "Create it by hand, then run \"baton resync %s\".".formatted(source)));
+    }
+    Layout layout = wish.standard(Marker.fresh());
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (int i = 0; i < layout.columns().size(); i++) {
+      columns.put(layout.columns().get(i), layout.types().get(i));
+    }
+    columns.put(layout.versionColumn(), "UInt64");
+    columns.put(layout.flagColumn(), wish.kind().flagType);
+    Map<String, String> clauses = new HashMap<>();
+    List<String> order =
+        wish.kind() == Wish.Kind.ROWS ? wish.key() : List.of(layout.versionColumn());
+    clauses.put(Blueprint.ORDER, "(" + Sql.names(order) + ")");
+    if (!group.capabilities(site().server().replica()).replicates()) {
+      clauses.put(Blueprint.SETTINGS, WINDOW_SETTING);
+    }
+    String definition =
+        new Blueprint(columns, List.of(), clauses)
+            .definition(layout.marker(), engine(wish, layout));
+    works.add(
+        new Work.Create(
+            source, wish.target(), layout.marker(), false, definition, replaces, "", false));
+    return new Fitted(layout, Version.ZERO, Content.NOTHING);
+  }
+
+  private Fitted refit(
+      ExistingTarget found, List<String> own, Wish wish, Lineage lineage, boolean distrust) {
+    TableId source = wish.source().id();
+    List<String> identity = found.identity().stream().filter(wish.names()::contains).toList();
+    Layout layout = wish.layout(identity, own.get(0), own.get(1), found.marker());
+    Optional<Version> floor = distrust ? targets.floor(layout) : Optional.of(Version.ZERO);
+    if (!site().modern()) {
+      return new Fitted(
+          layout,
+          floor.orElseThrow(
+              () -> found.unsuitable(wish, List.of("its versions leave no room above"))),
+          Content.UNKNOWN);
+    }
+    Reshaping change = new Reshaping(found, own, wish, lineage, site().views(wish.target()));
+    InPlace inPlace = new InPlace(change);
+    if (floor.isPresent() && inPlace.isPossible()) {
+      if (!found.replicated() && found.deduplicationWindow() < WINDOW) {
+        layout = alter(source, layout, List.of("MODIFY SETTING " + WINDOW_SETTING));
+      }
+      for (List<String> clauses : inPlace.statements()) {
+        layout = alter(source, layout, clauses);
+      }
+    } else {
+      layout = rebuild(change, layout.marker(), floor.isPresent());
+    }
+    return new Fitted(
+        layout,
+        floor.orElse(Version.ZERO),
+        distrust || change.needsCopy() ? Content.UNKNOWN : Content.AS_BEFORE);
+  }
+
+  private Layout alter(TableId source, Layout layout, List<String> clauses) {
+    settle.add(source);
+    works.add(
+        new Work.Alter(source, layout.target(), layout.marker(), layout.marker().next(), clauses));
+    return layout.with(layout.marker().next());
+  }
+
+  private Layout rebuild(Reshaping change, Marker replaces, boolean versions) {
+    Wish wish = change.wish;
+    Rebuild rebuild = new Rebuild(change);
+    Blueprint blueprint = rebuild.blueprint();
+    if (!change.target.replicated() && change.target.deduplicationWindow() < WINDOW) {
+      blueprint = blueprint.withSetting(WINDOW_SETTING);
+    }
+    Blueprint keys = blueprint;
+    List<String> identity =
+        wish.names().stream()
+            .filter(
+                name -> keys.mentions(List.of(Blueprint.ORDER, Blueprint.PARTITION), Set.of(name)))
+            .toList();
+    Layout layout =
+        wish.layout(
+            identity,
+            change.nameAfter(change.own.get(0)),
+            change.nameAfter(change.own.get(1)),
+            Marker.fresh());
+    settle.add(wish.source().id());
+    works.add(
+        new Work.Create(
+            wish.source().id(),
+            wish.target(),
+            layout.marker(),
+            false,
+            blueprint.definition(layout.marker(), engine(wish, layout)),
+            replaces,
+            rebuild.fill(versions),
+            wish.keepsRows() && wish.kind() == Wish.Kind.ROWS));
+    return layout;
+  }
+
+  private ExistingTarget mark(TableId source, ExistingTarget table) {
+    if (!site().modern()) {
+      return table;
+    }
+    Marker marker = Marker.fresh();
+    works.add(new Work.Alter(source, table.id(), table.marker(), marker, List.of()));
+    return table.as(table.id(), marker);
+  }
+
+  private void requireReplication(ExistingTarget table, Wish wish) {
+    if (!table.replicated()) {
+      if (group.capabilities(site().server().replica()).replicates()
+          && group.replicas().all().size() > 1) {
+        throw table.unsuitable(wish, List.of("it is not replicated, though the servers are"));
+      }
+    } else if (Spreader.paths(group, table.id()).size() > 1) {
+      throw table.unsuitable(
+          wish,
+          List.of(
+              "the replicas keep it under different paths in Keeper, so it does not replicate"));
+    }
+  }
+
+  private String engine(Wish wish, Layout layout) {
+    List<String> columns =
+        wish.kind() == Wish.Kind.ROWS
+            ? List.of(layout.versionColumn(), layout.flagColumn())
+            : List.of();
+    return engine(wish.kind().engine, wish.target(), layout.marker(), columns);
+  }
+
+  /** A table keeps its path in Keeper when it is renamed, so the name alone would not be unique. */
+  private String engine(String family, TableId name, Marker marker, List<String> columns) {
+    TableId path = new TableId(name.database(), name.table() + "-" + marker.table());
+    return group.engine(site().server(), family, path, columns);
+  }
+
+  private Site site() {
+    if (site == null) {
+      site = new Site(group);
+    }
+    return site;
+  }
+}

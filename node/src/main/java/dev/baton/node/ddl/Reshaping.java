@@ -1,0 +1,240 @@
+package dev.baton.node.ddl;
+
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.schema.Column;
+import dev.baton.node.schema.Origin;
+import dev.baton.node.types.TypeMapping;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What becomes of each column of an existing target when its source changes. A column that is not
+ * from the source stays, and so does a dropped one that something else still reads.
+ */
+final class Reshaping {
+  /**
+   * One column of the source.
+   *
+   * @param from the target's column that holds its values, if any does
+   * @param literal else the value of the old rows, if it is known and not the type's default
+   * @param safe whether every value of {@code from} fits {@code type}
+   */
+  record Slot(
+      String name, String type, @Nullable String from, @Nullable String literal, boolean safe) {}
+
+  final ExistingTarget target;
+  final Blueprint blueprint;
+  final Wish wish;
+  final List<Slot> slots = new ArrayList<>();
+
+  /** Old name to new, of every column that changes its name. */
+  final Map<String, String> renames = new LinkedHashMap<>();
+
+  final Set<String> dropped = new LinkedHashSet<>();
+
+  /** No longer from the source, whether dropped or not. */
+  final Set<String> orphans = new LinkedHashSet<>();
+
+  /** An old name that a view reads, to the slot that a computed column of that name repeats. */
+  final Map<String, Slot> echoes = new LinkedHashMap<>();
+
+  final List<String> own;
+  private final Lineage lineage;
+  private final String views;
+  private boolean needsCopy;
+
+  /** {@code views} is the text of the materialized views on the target. */
+  Reshaping(ExistingTarget target, List<String> own, Wish wish, Lineage lineage, String views) {
+    this.target = target;
+    this.blueprint = Blueprint.of(target.statement());
+    this.own = own;
+    this.wish = wish;
+    this.lineage = lineage;
+    this.views = views;
+    Set<String> kept = new HashSet<>();
+    wish.names().forEach(name -> keptFrom(name).ifPresent(kept::add));
+    lineage.before().stream()
+        .map(Column::name)
+        .filter(name -> !kept.contains(name) && target.fields().containsKey(name))
+        .forEach(orphans::add);
+    wish.columns().forEach(column -> slots.add(slot(column, kept)));
+    for (Slot slot : slots) {
+      if (slot.from() != null && !slot.from().equals(slot.name())) {
+        renames.put(slot.from(), slot.name());
+        if (!wish.names().contains(slot.from())
+            && Expressions.mentions(views, Set.of(slot.from()))) {
+          echoes.put(slot.from(), slot);
+        }
+      }
+    }
+    target.fields().keySet().stream()
+        .filter(name -> slots.stream().noneMatch(slot -> name.equals(slot.from())))
+        .forEach(this::placeOther);
+  }
+
+  /** Whether some old rows will not show what MySQL shows. */
+  boolean needsCopy() {
+    return needsCopy;
+  }
+
+  String nameAfter(String column) {
+    return renames.getOrDefault(column, column);
+  }
+
+  List<Slot> retyped() {
+    return slots.stream()
+        .filter(slot -> slot.from() != null && !slot.type().equals(typeOf(slot.from())))
+        .toList();
+  }
+
+  String typeOf(String column) {
+    return Objects.requireNonNull(target.fields().get(column)).type();
+  }
+
+  /** Whether the source's columns stood in the source's order, and so should go on doing so. */
+  boolean followsOrder() {
+    List<String> before = lineage.before().stream().map(Column::name).toList();
+    return !before.isEmpty()
+        && target.fields().keySet().stream().filter(before::contains).toList().equals(before);
+  }
+
+  /** The columns that no key, TTL or index may rest on any longer, under their old names. */
+  Set<String> unsteady() {
+    Set<String> names = new HashSet<>(orphans);
+    names.addAll(dropped);
+    if (wish.kind() == Wish.Kind.ROWS) {
+      target.identity().stream()
+          .filter(name -> slots.stream().noneMatch(slot -> name.equals(slot.from())))
+          .forEach(names::add);
+    }
+    return names;
+  }
+
+  /**
+   * The sorting key's parts from now on. One that a user chose is changed as little as possible.
+   */
+  List<String> order() {
+    List<String> parts = Expressions.keyParts(blueprint.clause(Blueprint.ORDER));
+    if (wish.kind() == Wish.Kind.ROWS
+        && parts.stream().map(Expressions::unquote).toList().equals(lineage.keyBefore())) {
+      return wish.key().stream().map(Sql::name).toList();
+    }
+    List<String> order = new ArrayList<>();
+    parts.stream()
+        .filter(part -> !Expressions.mentions(part, unsteady()))
+        .forEach(part -> order.add(Expressions.renamed(part, renames)));
+    List<String> sorted = order.stream().map(Expressions::unquote).toList();
+    wish.key().stream().filter(it -> !sorted.contains(it)).forEach(it -> order.add(Sql.name(it)));
+    return order;
+  }
+
+  /** Whether these parts of a key, once renamed, are how the new sorting key begins. */
+  boolean leadsOrder(List<String> parts) {
+    List<String> order = order().stream().map(Expressions::unquote).toList();
+    return order.size() >= parts.size()
+        && parts.stream()
+            .map(part -> Expressions.unquote(Expressions.renamed(part, renames)))
+            .toList()
+            .equals(order.subList(0, parts.size()));
+  }
+
+  boolean isReadByViews(Collection<String> columns) {
+    return Expressions.mentions(views, columns);
+  }
+
+  private Optional<String> keptFrom(String name) {
+    return lineage.origin(name) instanceof Origin.Kept kept
+            && target.stores(kept.name())
+            && !own.contains(kept.name())
+            && (lineage.before().isEmpty() || lineage.was(kept.name()).isPresent())
+        ? Optional.of(kept.name())
+        : Optional.empty();
+  }
+
+  private Slot slot(Column column, Set<String> kept) {
+    String name = column.name();
+    Origin origin = lineage.origin(name);
+    String from = keptFrom(name).orElse(null);
+    if (from != null) {
+      needsCopy |= origin instanceof Origin.Kept same && !same.sameValues();
+      return carried(column, from);
+    }
+    // A user may have added the column beforehand, with whatever values.
+    if (target.stores(name)
+        && !kept.contains(name)
+        && !orphans.contains(name)
+        && !own.contains(name)) {
+      needsCopy = true;
+      return carried(column, name);
+    }
+    String type = TypeMapping.clickHouseType(column);
+    String literal = null;
+    if (!(origin instanceof Origin.Filled filled)) {
+      needsCopy = true;
+    } else if (filled.text() != null) {
+      String text = Sql.text(filled.text());
+      literal =
+          "CAST(%s, %s)".formatted(filled.hex() ? "unhex(" + text + ")" : text, Sql.text(type));
+    }
+    return new Slot(name, type, null, literal, true);
+  }
+
+  private Slot carried(Column column, String from) {
+    String now = typeOf(from);
+    String standard = TypeMapping.clickHouseType(column);
+    Column was = lineage.was(from).orElse(null);
+    boolean tuned = was == null || !now.equals(TypeMapping.clickHouseType(was));
+    if (now.equals(standard) || (!tuned && TypeMapping.holds(standard, was))) {
+      return new Slot(column.name(), standard, from, null, true);
+    }
+    // Rows that outlive the source's may need the old type's room.
+    if (tuned || wish.keepsRows()) {
+      for (String type : List.of(now, nullable(now))) {
+        if (TypeMapping.holds(type, column)) {
+          return new Slot(column.name(), type, from, null, true);
+        }
+      }
+    }
+    needsCopy = true;
+    return new Slot(column.name(), standard, from, null, false);
+  }
+
+  private static String nullable(String type) {
+    if (type.contains("Nullable(")) {
+      return type;
+    }
+    return type.startsWith("LowCardinality(")
+        ? type.replaceFirst("\\(", "(Nullable(") + ")"
+        : "Nullable(" + type + ")";
+  }
+
+  private void placeOther(String name) {
+    boolean inTheWay = wish.names().contains(name);
+    if (orphans.contains(name) && lineage.drops() && !wish.keepsColumns()) {
+      boolean read =
+          isReadByViews(Set.of(name))
+              || target.fields().values().stream()
+                  .anyMatch(other -> Expressions.mentions(other.defaultExpression(), Set.of(name)));
+      if (inTheWay || !read) {
+        dropped.add(name);
+      }
+    } else if (inTheWay && !target.stores(name)) {
+      dropped.add(name);
+    } else if (inTheWay) {
+      String free = wish.free(name);
+      while (target.fields().containsKey(free) || renames.containsValue(free)) {
+        free = wish.free("_" + free);
+      }
+      renames.put(name, free);
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package dev.baton.node.ddl;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
+import java.util.List;
+
+/**
+ * One recorded step towards the targets that a catalog describes. Each tells from the markers
+ * whether it is still to do, so a list of them may be run again from its start. This is a stored
+ * format.
+ */
+@JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "work")
+@JsonSubTypes({
+  @JsonSubTypes.Type(value = Work.Create.class, name = "create"),
+  @JsonSubTypes.Type(value = Work.Alter.class, name = "alter"),
+  @JsonSubTypes.Type(value = Work.Move.class, name = "move"),
+  @JsonSubTypes.Type(value = Work.Retire.class, name = "retire"),
+  @JsonSubTypes.Type(value = Work.Empty.class, name = "empty"),
+  @JsonSubTypes.Type(value = Work.Publish.class, name = "publish")
+})
+public sealed interface Work {
+  /** The source tables that halt if ClickHouse refuses it. */
+  List<TableId> sources();
+
+  /**
+   * Puts a new table or view under a name that is free, or in the place of the one that it
+   * replaces.
+   *
+   * @param fill what follows the new table's name in an INSERT; empty for none
+   * @param keep whether the replaced table is kept for good
+   */
+  record Create(
+      TableId source,
+      TableId target,
+      Marker marker,
+      boolean view,
+      String definition,
+      Marker replaces,
+      String fill,
+      boolean keep)
+      implements Work {
+    static Create table(TableId source, TableId target, Marker marker, String definition) {
+      return new Create(source, target, marker, false, definition, Marker.NONE, "", false);
+    }
+
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  record Alter(TableId source, TableId target, Marker from, Marker to, List<String> clauses)
+      implements Work {
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  /** Tables that all change their names at once. */
+  record Move(List<TableId> sources, List<Trip> trips) implements Work {}
+
+  record Trip(Marker marker, TableId from, TableId to) {}
+
+  /** Takes a table out of sight. Unless it is kept, it is dropped a day later. */
+  record Retire(TableId source, TableId target, Marker marker, boolean keep) implements Work {
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  /** Deletes the rows below a version. */
+  record Empty(TableId source, Layout layout, Version before) implements Work {
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  /** Inserts one slice of a changelog's staged difference, once. */
+  record Publish(TableId source, Layout layout, Stage stage, int slice) implements Work {
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+}

@@ -1,0 +1,226 @@
+package dev.baton.node.ddl;
+
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
+import dev.baton.node.sink.Sink;
+import dev.baton.node.sink.Targets;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+
+/** Runs one agenda. Each statement is a compare-and-set, so another leader may do so too. */
+final class Worker {
+  private static final Duration POLL = Duration.ofMillis(20);
+
+  /** A longer wait is reported, and the agenda is then taken up again. */
+  private static final long PATIENCE_NANOS = Duration.ofSeconds(3).toNanos();
+
+  /** New tables get their names together, as many as this. */
+  private static final int MOST_AT_ONCE = 100;
+
+  private final ServerGroup group;
+  private final Targets targets;
+  private final Sink sink;
+  private final Ledger under;
+  private final Placer placer;
+  private final Map<TableId, Problem> refused = new TreeMap<>();
+
+  Worker(Workshop workshop, Targets targets, Sink sink, Ledger under) {
+    this.group = workshop.group();
+    this.targets = targets;
+    this.sink = sink;
+    this.under = under;
+    this.placer = new Placer(workshop, () -> workshop.confirm(under));
+  }
+
+  Map<TableId, Problem> run(Agenda agenda) throws InterruptedException {
+    // The fence is checked only as an insert begins, and one that stalls would land after the DDL.
+    if (!agenda.settle().isEmpty()) {
+      await("an earlier insert is still running", () -> !sink.isInserting(agenda.settle()));
+    }
+    List<Work> works = agenda.works();
+    for (int at = 0; at < works.size(); ) {
+      List<Work.Create> fresh = freshTables(works, at);
+      if (fresh.size() < 2 || !tryTogether(fresh)) {
+        for (Work work : works.subList(at, at + Math.max(1, fresh.size()))) {
+          attempt(work);
+        }
+      }
+      at += Math.max(1, fresh.size());
+    }
+    return refused;
+  }
+
+  private List<Work.Create> freshTables(List<Work> works, int from) {
+    List<Work.Create> fresh = new ArrayList<>();
+    for (int at = from;
+        at < works.size() && fresh.size() < MOST_AT_ONCE && !group.replicates();
+        at++) {
+      if (!(works.get(at) instanceof Work.Create create)
+          || create.view()
+          || create.replaces().exists()) {
+        break;
+      }
+      fresh.add(create);
+    }
+    return fresh;
+  }
+
+  /** False if ClickHouse refuses one of them, which each alone will then show. */
+  private boolean tryTogether(List<Work.Create> fresh) {
+    try {
+      placer.createAll(fresh);
+      return true;
+    } catch (Fault fault) {
+      if (fault.kind() != Fault.Kind.REJECTED) {
+        throw fault;
+      }
+      return false;
+    }
+  }
+
+  private void attempt(Work work) throws InterruptedException {
+    if (!(work instanceof Work.Move) && refused.containsKey(work.sources().get(0))) {
+      return;
+    }
+    try {
+      perform(work);
+    } catch (Fault fault) {
+      if (fault.kind() != Fault.Kind.REJECTED) {
+        throw fault;
+      }
+      work.sources().forEach(source -> refused.put(source, Sink.rejected(source, fault, "")));
+    } catch (ProblemException e) {
+      TableId table = e.problem().table();
+      if (table == null) {
+        throw e;
+      }
+      work.sources().forEach(source -> refused.put(source, e.problem().about(source)));
+    }
+  }
+
+  private void perform(Work work) throws InterruptedException {
+    if (work instanceof Work.Create create) {
+      placer.create(create);
+    } else if (work instanceof Work.Move move) {
+      placer.move(move);
+    } else if (work instanceof Work.Retire retire) {
+      placer.retire(retire);
+    } else if (work instanceof Work.Alter alter) {
+      alter(alter);
+    } else if (work instanceof Work.Empty empty) {
+      empty(empty);
+    } else if (work instanceof Work.Publish publish) {
+      publish(publish);
+    }
+  }
+
+  private void alter(Work.Alter work) throws InterruptedException {
+    Server server = group.active();
+    if (!isDue(server, work)) {
+      return;
+    }
+    // Marking touches no column, so it need not wait for what a user has begun.
+    if (!work.clauses().isEmpty()) {
+      awaitMutations(server, work.target());
+    }
+    List<String> clauses = new ArrayList<>(List.of(work.from().swapFor(work.to())));
+    clauses.addAll(work.clauses());
+    try {
+      // Rewriting a column may take hours, and the table takes rows meanwhile.
+      server.execute(
+          "ALTER TABLE %s %s".formatted(Sql.name(work.target()), String.join(", ", clauses)),
+          group.known(
+              server, Map.of("alter_sync", "0", "mutations_sync", "0", "flatten_nested", "0")));
+    } catch (Fault fault) {
+      // The same statement, sent earlier, may just have won.
+      if (!fault.answered() || isDue(server, work)) {
+        throw fault;
+      }
+    }
+    await("%s does not show its ALTER yet".formatted(work.target()), () -> !isDue(server, work));
+  }
+
+  /** A replica that has not reached the ALTER's starting point is still on its way there. */
+  private static boolean isDue(Server server, Work.Alter work) {
+    Marker found = Targets.marker(server, work.target()).orElse(null);
+    if (found != null && found.sameTable(work.from()) && found.step() < work.from().step()) {
+      throw waiting("this replica is behind with the ALTERs of " + work.target());
+    }
+    return work.from().equals(found);
+  }
+
+  private void empty(Work.Empty work) throws InterruptedException {
+    Layout layout = work.layout();
+    Server server = group.active();
+    awaitMutations(server, layout.target());
+    targets.deleteBefore(layout, work.before());
+    await(
+        layout.target() + " is still being emptied",
+        () -> !targets.holdsRowsBefore(layout, work.before()));
+  }
+
+  private void publish(Work.Publish work) {
+    Stage stage = work.stage();
+    Server server =
+        group.healthy().stream()
+            .filter(stage::isOn)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new ProblemException(
+                        new Problem(
+                            Code.COPY_FAILING,
+                            work.source(),
+                            "its staged copy is lost",
+                            "Baton reads the table again.")));
+    sink.insertOnce(
+        server,
+        work.source(),
+        work.layout(),
+        condition -> stage.select(work.layout(), work.slice(), condition),
+        stage.rows(),
+        stage.table().table() + "/" + work.slice(),
+        under);
+  }
+
+  /** ClickHouse refuses to drop or rename a column that a mutation has yet to rewrite. */
+  private void awaitMutations(Server server, TableId target) throws InterruptedException {
+    String sql =
+        "SELECT latest_fail_reason FROM system.mutations WHERE %s AND NOT is_done"
+            .formatted(Sql.is(target, "table"));
+    await(
+        "ClickHouse is still rewriting %s; system.mutations tells how far it is, or why it fails"
+            .formatted(target),
+        () -> server.select(sql).isEmpty());
+  }
+
+  private static void await(String why, BooleanSupplier over) throws InterruptedException {
+    long deadline = System.nanoTime() + PATIENCE_NANOS;
+    while (!over.getAsBoolean()) {
+      if (System.nanoTime() - deadline > 0) {
+        throw waiting(why);
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  private static ProblemException waiting(String why) {
+    return new ProblemException(
+        Code.SCHEMA_CHANGE_WAITING,
+        "a schema change waits: " + why,
+        "Baton goes on as soon as ClickHouse is done.");
+  }
+}
