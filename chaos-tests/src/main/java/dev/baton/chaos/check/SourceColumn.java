@@ -59,7 +59,8 @@ record SourceColumn(
       case "datetime", "timestamp" -> Kind.DATETIME;
       case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> Kind.TEXT;
       case "enum", "set", "time", "json" -> Kind.TEXT;
-      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> Kind.BYTES;
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" ->
+          Kind.BYTES;
       case "geometry", "point", "linestring", "polygon", "geomcollection" -> Kind.SPATIAL;
       case "multipoint", "multilinestring", "multipolygon" -> Kind.SPATIAL;
       default -> throw new Failure("The type table has no " + type + ", the type of " + name);

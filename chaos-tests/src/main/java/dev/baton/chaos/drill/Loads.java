@@ -113,8 +113,7 @@ final class Loads {
   /** Keeps minutes of full load from filling the disk. */
   private static void purgeReplicatedBinlogs(Scene scene) {
     MySql mysql = scene.stack().mysql();
-    mysql.execute("FLUSH BINARY LOGS");
-    String current = mysql.value("SHOW BINARY LOG STATUS");
+    String current = mysql.rotateBinlog();
     scene.awaitFlow();
     mysql.execute("PURGE BINARY LOGS TO '" + current + "'");
   }

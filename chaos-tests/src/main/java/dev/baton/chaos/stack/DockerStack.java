@@ -65,7 +65,7 @@ final class DockerStack implements Stack {
   }
 
   private static DockerServer source() {
-    GenericContainer<?> container = new GenericContainer<>("mysql:8.4");
+    GenericContainer<?> container = new GenericContainer<>("mysql:" + MySql.version());
     container.addEnv("MYSQL_ROOT_PASSWORD", MySql.ROOT_PASSWORD);
     container.withCopyToContainer(
         Transferable.of(MySql.CREATE_USER), "/docker-entrypoint-initdb.d/accounts.sql");

@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 
 /** Fetches servers into the user's cache folder, once, through their registries' own clients. */
 final class Downloads {
-  private static final String MYSQL = "8.4";
   private static final String CLICKHOUSE = "26.7.3-stable.1";
   private static final String COMPLETE = ".complete";
   private static final Duration TICK = Duration.ofSeconds(5);
@@ -48,7 +47,7 @@ final class Downloads {
   Path mysql() {
     Path home = mysqlFolder().resolve("env");
     once(
-        "MySQL " + MYSQL,
+        "MySQL " + MySql.version(),
         mysqlFolder(),
         List.of(
             List.of(
@@ -60,8 +59,8 @@ final class Downloads {
                 "--override-channels",
                 "--channel",
                 "conda-forge",
-                "mysql-server=" + MYSQL,
-                "mysql-client=" + MYSQL)));
+                "mysql-server=" + MySql.version(),
+                "mysql-client=" + MySql.version())));
     return home;
   }
 
@@ -124,7 +123,7 @@ final class Downloads {
   }
 
   private static Path mysqlFolder() {
-    return Folders.cache().resolve("mysql-" + MYSQL);
+    return Folders.cache().resolve("mysql-" + MySql.version());
   }
 
   private static Path clickhouseFolder() {

@@ -47,6 +47,15 @@ public record MySql(Server server) {
           "--max-connect-errors=1000000",
           "--max-connections=500");
 
+  /** The release that stacks run. */
+  static String version() {
+    String version = System.getenv().getOrDefault("BATON_MYSQL", "8.4");
+    if (!version.matches("\\d+(\\.\\d+){1,2}")) {
+      throw new Failure("BATON_MYSQL is '" + version + "'. Set it to a release, such as 8.0.");
+    }
+    return version;
+  }
+
   public static String quote(String identifier) {
     return "`" + identifier.replace("`", "``") + "`";
   }
@@ -120,6 +129,23 @@ public record MySql(Server server) {
   /** All transactions that the server has committed. */
   public String executedGtids() {
     return value("SELECT @@global.gtid_executed").replace("\n", "");
+  }
+
+  /** Starts a new binlog file, and returns its name. */
+  public String rotateBinlog() {
+    execute("FLUSH BINARY LOGS");
+    List<List<String>> files = rows("SHOW BINARY LOGS");
+    return files.get(files.size() - 1).get(0);
+  }
+
+  /** That release has no tagged GTIDs, and older names for some statements. */
+  public boolean isRelease80() {
+    return value("SELECT VERSION()").startsWith("8.0.");
+  }
+
+  /** The statement that forgets every transaction, as this release spells it. */
+  public String resetStatement() {
+    return isRelease80() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS";
   }
 
   public boolean isSubset(String gtids, String of) {

@@ -1,6 +1,7 @@
 package dev.baton.chaos.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
@@ -53,12 +54,13 @@ class PositionIT {
       scene.close();
     } finally {
       // Other tests read this server with tools that don't know tagged GTIDs.
-      mysql.execute("RESET BINARY LOGS AND GTIDS");
+      mysql.execute(mysql.resetStatement());
     }
   }
 
   @Test
   void taggedGtidsStreamAndSurviveARestart() {
+    assumeFalse(mysql.isRelease80(), "MySQL 8.0 has no tagged GTIDs");
     String tagged =
         scene.transaction("SET gtid_next = 'AUTOMATIC:blue'", "INSERT INTO t VALUES ()");
     assertThat(scene.requireEqual("t").getPosition().getGtids()).contains(":blue:");
@@ -101,7 +103,7 @@ class PositionIT {
         () ->
             scene.mysql(
                 "DELETE FROM t WHERE id = -1",
-                "RESET BINARY LOGS AND GTIDS",
+                mysql.resetStatement(),
                 "SET GLOBAL gtid_purged = '" + backup + "'"));
 
     assertThat(scene.awaitHalted("SOURCE_LACKS_TRANSACTIONS").getMessage()).contains(lost);
@@ -186,8 +188,7 @@ class PositionIT {
 
   /** Returns the transactions that the binlog no longer has. */
   private String purgeBinlog() {
-    mysql.execute("FLUSH BINARY LOGS");
-    mysql.execute("PURGE BINARY LOGS TO '" + mysql.value("SHOW BINARY LOG STATUS") + "'");
+    mysql.execute("PURGE BINARY LOGS TO '" + mysql.rotateBinlog() + "'");
     return mysql.value("SELECT @@gtid_purged");
   }
 

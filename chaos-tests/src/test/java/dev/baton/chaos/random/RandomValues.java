@@ -118,11 +118,15 @@ record RandomValues(Dice dice) {
 
   /** Codes drawn blindly reach those that no Unicode character maps to. Invalid ones drop out. */
   private String text(String charset) {
+    // These take a lone surrogate, at which the checker's CONVERT would stop reading.
+    boolean blind = !charset.equals("ucs2") && !charset.equals("utf32");
     String characters =
         Dice.repeat(
             dice.extreme(1, 12),
             ", ",
-            () -> "CONVERT(%s USING %s)".formatted(dice.oneIn(3) ? unicode() : code(), charset));
+            () ->
+                "CONVERT(%s USING %s)"
+                    .formatted(blind && !dice.oneIn(3) ? code() : unicode(), charset));
     return dice.oneIn(10) ? "''" : sometimesLong("CONCAT_WS('', " + characters + ")");
   }
 

@@ -14,6 +14,15 @@ record Workbench(Connection connection, Dice dice) {
   /** Takes any value, and makes it fit. */
   static final String LENIENT = "SET sql_mode = 'ALLOW_INVALID_DATES,NO_AUTO_VALUE_ON_ZERO'";
 
+  /** Creates a database, selects it, and turns lenient. */
+  static Workbench in(String database, Connection connection, Dice dice) throws SQLException {
+    Workbench bench = new Workbench(connection, dice);
+    bench.run("CREATE DATABASE " + database);
+    bench.run("USE " + database);
+    bench.run(LENIENT);
+    return bench;
+  }
+
   void run(String sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);

@@ -129,6 +129,9 @@ final class Alteration {
     if (slot.spec().isPresent()) {
       ColumnSpec spec = slot.spec().get();
       DataType type = spec.type();
+      if (!convertTo.isEmpty() && slot.old().isPresent() && DataType.capacity(type.name()) > 0) {
+        throw new Unreadable("CONVERT TO may size a TEXT or BLOB by the column that it replaces");
+      }
       boolean binary =
           (type.charset().isEmpty() ? charset : type.charset()).equals(Charsets.BINARY);
       return (convertTo.isEmpty() || binary ? type : type.in(convertTo))
@@ -151,7 +154,8 @@ final class Alteration {
         || (Charsets.isUtf8(old.charset()) && Charsets.isUtf8(convertTo))
         || (Charsets.minWidth(old.charset()) == 1
             && Charsets.minWidth(convertTo) == 1
-            && old.labels().stream().allMatch(Charsets::isAscii));
+            && old.labels().stream()
+                .allMatch(label -> Charsets.isAscii(label) && !label.contains("?")));
   }
 
   private Optional<List<String>> inputs(Slot slot, List<Column> columns) {

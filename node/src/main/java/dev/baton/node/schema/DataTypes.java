@@ -106,7 +106,10 @@ final class DataTypes {
   }
 
   private DataType text(String name, int usualLength, String charset) {
-    return new DataType(name, false, sizeOr(usualLength), 0, charset(charset), List.of());
+    long size = sizeOr(usualLength);
+    // TEXT(0) is the smallest type, and a TEXT without a size is not.
+    boolean tiny = length == 0 && name.equals("text");
+    return new DataType(tiny ? "tinytext" : name, false, size, 0, charset(charset), List.of());
   }
 
   private static DataType plain(String name, boolean unsigned, long length, int scale) {

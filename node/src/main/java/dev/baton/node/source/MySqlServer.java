@@ -91,6 +91,8 @@ public final class MySqlServer {
     // Names may hold braces, which JDBC would take for escapes.
     properties.setProperty("enableEscapeProcessing", "false");
     properties.setProperty("processEscapeCodesForPrepStmts", "false");
+    // In any other mode the driver takes a backslash in a name for an escape, and misplaces values.
+    properties.setProperty("sessionVariables", "sql_mode='NO_BACKSLASH_ESCAPES'");
     return new com.mysql.cj.jdbc.Driver().connect("jdbc:mysql://" + address + "/", properties);
   }
 

@@ -23,7 +23,8 @@ public final class RowEncoder {
       List.of(
           "SET SESSION time_zone = '+00:00'",
           // No padding of CHAR, and a key that is an invalid date can be compared.
-          "SET SESSION sql_mode = 'ALLOW_INVALID_DATES'",
+          // The driver goes on quoting as it did when it connected: without backslash escapes.
+          "SET SESSION sql_mode = 'ALLOW_INVALID_DATES,NO_BACKSLASH_ESCAPES'",
           "SET SESSION character_set_results = utf8mb4");
 
   private record Field(int index, String name, boolean nullable, ValueEncoder encoder) {}
@@ -149,6 +150,7 @@ public final class RowEncoder {
               : new Strings.Converted(CharacterSet.find(column.charset()).orElseThrow(), key);
       case ENUM, SET -> new LabelEncoder(column, key);
       case JSON -> new Strings.Json();
+      case VECTOR -> new Strings.Verbatim(0);
       case GEOMETRY -> new Strings.Spatial();
     };
   }

@@ -28,7 +28,8 @@ enum SourceType {
   ENUM(BinlogType.ENUM, 0),
   SET(BinlogType.SET, 0),
   JSON(BinlogType.JSON, 0),
-  GEOMETRY(BinlogType.GEOMETRY, 0);
+  GEOMETRY(BinlogType.GEOMETRY, 0),
+  VECTOR(BinlogType.VECTOR, 0);
 
   private final BinlogType binlogType;
   private final int bytes;
@@ -64,6 +65,7 @@ enum SourceType {
           case "enum" -> ENUM;
           case "set" -> SET;
           case "json" -> JSON;
+          case "vector" -> VECTOR;
           case "geometry",
               "point",
               "linestring",

@@ -57,7 +57,8 @@ public final class TypeMapping {
               ENUM,
               SET,
               JSON,
-              GEOMETRY ->
+              GEOMETRY,
+              VECTOR ->
               "String";
         };
     String full = column.nullable() ? "Nullable(" + plain + ")" : plain;
@@ -96,7 +97,7 @@ public final class TypeMapping {
               || (target.is("FixedString")
                   && column.type().equals("binary")
                   && target.size() == column.length());
-      case TIME, VARCHAR, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, ENUM, SET, JSON, GEOMETRY ->
+      case TIME, VARCHAR, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, ENUM, SET, JSON, GEOMETRY, VECTOR ->
           target.is("String");
     };
   }

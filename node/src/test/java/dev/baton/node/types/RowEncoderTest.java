@@ -124,10 +124,10 @@ class RowEncoderTest {
   void anUnsupportedColumnMattersOnlyIfItIsSent() {
     Column id = new Column("i`d", "float", false, false, 0, 0, "", List.of());
     TableDefinition table =
-        new TableDefinition(Fixtures.TABLE, List.of(id, column("vector", true, 0, 0)), List.of());
+        new TableDefinition(Fixtures.TABLE, List.of(id, column("hologram", true, 0, 0)), List.of());
 
     assertThat(new RowEncoder(table, List.of("i`d"), RANGE).selectList()).isEqualTo("`i``d` * 1e0");
     assertThatThrownBy(() -> new RowEncoder(table, List.of("i`d", "c"), RANGE))
-        .hasMessageContaining("TABLE_UNSUPPORTED: u.t: column c has the type vector");
+        .hasMessageContaining("TABLE_UNSUPPORTED: u.t: column c has the type hologram");
   }
 }

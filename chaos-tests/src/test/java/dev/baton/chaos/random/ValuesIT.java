@@ -1,0 +1,125 @@
+package dev.baton.chaos.random;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.check.Checker;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.v1.Problem;
+import dev.baton.v1.Status;
+import dev.baton.v1.Table;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Random values of every type and character set read in ClickHouse as they do in MySQL. */
+@ExtendWith(Servers.class)
+class ValuesIT {
+  private static final int ROWS = Integer.getInteger("rows", 25);
+
+  /** A key's type, then two values that MySQL tells apart and that would print alike. */
+  private static final List<List<String>> TWINS =
+      List.of(
+          List.of("DATE", "'1970-01-01'", "'0000-00-00'"),
+          List.of("DATE", "'2299-12-31'", "'9999-12-31'"),
+          List.of("DATETIME(3)", "'1970-01-01'", "'2023-02-31'"),
+          List.of("DATETIME", "'0001-01-01'", "'0000-01-01'"),
+          List.of("VARCHAR(9) COLLATE cp1250_bin", "'?'", "x'81'"),
+          List.of("CHAR(9) COLLATE cp932_bin", "x'81e0'", "x'8790'"),
+          List.of("ENUM('a', '')", "2", "0"),
+          List.of("ENUM('é', 'я', '名') CHARSET latin1", "2", "3"),
+          List.of("SET('', 'a')", "0", "1"));
+
+  static LongStream seeds() {
+    return Seeds.chosen();
+  }
+
+  @AfterEach
+  void restoreSettings(Stack stack) {
+    stack.mysql().execute("SET GLOBAL time_zone = SYSTEM, GLOBAL binlog_row_metadata = MINIMAL");
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seeds")
+  void byCopyAndByStream(long seed, Stack stack) throws SQLException {
+    Dice dice = new Dice(seed);
+    String name = "values_" + seed;
+    stack
+        .mysql()
+        .execute(
+            "SET GLOBAL time_zone = '%s'".formatted(dice.pick("-09:30", "+13:45")),
+            "SET GLOBAL binlog_row_metadata = " + (seed % 2 == 0 ? "MINIMAL" : "FULL"));
+    try (Connection connection = stack.mysql().connect();
+        Cluster cluster = new Cluster(stack, name, 1)) {
+      cluster.env("TZ", dice.pick("Pacific/Chatham", "Australia/Lord_Howe", "Europe/Berlin"));
+      Workbench bench = Workbench.in(name, connection, dice);
+      List<RandomTables.Table> tables =
+          new RandomTables(dice, bench.list("SHOW CHARSET"), bench.attempt("DO VECTOR_DIM(NULL)"))
+              .next();
+      for (RandomTables.Table table : tables) {
+        bench.run("CREATE TABLE " + MySql.quote(table.name()) + table.definition());
+        bench.insert(table.name(), ROWS);
+      }
+      requireEqual(cluster.launch());
+      long copied = Copies.latest(cluster);
+
+      for (RandomTables.Table table : tables) {
+        bench.insert(table.name(), ROWS);
+        bench.change(table.name(), ROWS / 2);
+      }
+      requireEqual(cluster);
+      assertThat(Copies.latest(cluster)).as("the version of the last copy").isEqualTo(copied);
+      assertThat(Checker.of(stack).compare(name)).allMatch(table -> table.rows() > 0);
+    } finally {
+      stack.dropDatabase(name);
+    }
+  }
+
+  @Test
+  void keysThatWouldMergeHaltTheirTable(Stack stack) throws SQLException {
+    try (Connection connection = stack.mysql().connect();
+        Cluster cluster = new Cluster(stack, "twins", 1)) {
+      Workbench bench = Workbench.in(cluster.name(), connection, new Dice(0));
+      List<String> later = new ArrayList<>();
+      for (int i = 0; i < TWINS.size(); i++) {
+        List<String> twins = TWINS.get(i);
+        for (String table : List.of("copied" + i, "streamed" + i)) {
+          bench.run("CREATE TABLE %s (k %s PRIMARY KEY)".formatted(table, twins.get(0)));
+          bench.run("INSERT INTO %s VALUES (%s)".formatted(table, twins.get(1)));
+        }
+        bench.run("INSERT INTO copied%d VALUES (%s)".formatted(i, twins.get(2)));
+        later.add("INSERT INTO streamed%d VALUES (%s)".formatted(i, twins.get(2)));
+      }
+      cluster.launch().awaitCaughtUp();
+      for (String insert : later) {
+        bench.run(insert);
+      }
+
+      Status status = cluster.awaitCaughtUp();
+      assertThat(status.getTablesList())
+          .hasSize(2 * TWINS.size())
+          .allMatch(table -> table.getState() == Table.State.HALTED);
+      assertThat(status.getProblemsList())
+          .hasSize(2 * TWINS.size())
+          .allMatch(problem -> problem.getCode().equals("VALUE_UNSUPPORTED"))
+          .allMatch(problem -> problem.getMessage().matches("column k holds .* part of the key.*"));
+    } finally {
+      stack.dropDatabase("twins");
+    }
+  }
+
+  private static void requireEqual(Cluster cluster) {
+    List<Problem> problems = cluster.awaitCaughtUp().getProblemsList();
+    assertThat(problems).allMatch(problem -> problem.getCode().equals("VALUE_ADJUSTED"));
+    Checker.of(cluster.stack()).requireEqual(cluster.name());
+  }
+}
