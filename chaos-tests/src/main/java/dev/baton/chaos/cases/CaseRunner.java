@@ -130,9 +130,7 @@ public final class CaseRunner {
 
   private static void cleanUp(Stack stack) {
     // A prepared transaction that a failed case left behind would hold its tables for ever.
-    for (List<String> xa : stack.mysql().rows("XA RECOVER CONVERT XID")) {
-      stack.mysql().execute("XA ROLLBACK " + xa.get(3));
-    }
+    stack.mysql().rollBackPrepared();
     ours(stack.mysql().rows("SHOW DATABASES")).forEach(stack::dropDatabase);
     ours(stack.clickhouse().rows("SHOW DATABASES")).forEach(stack::dropDatabase);
   }

@@ -127,6 +127,17 @@ public record MySql(Server server) {
   }
 
   /** All transactions that the server has committed. */
+  /** Ends every prepared XA transaction. Each is listed as format, two lengths, and both parts. */
+  public void rollBackPrepared() {
+    for (List<String> xa : rows("XA RECOVER CONVERT XID")) {
+      String hex = xa.get(3).substring("0x".length());
+      int branch = 2 * Integer.parseInt(xa.get(1));
+      execute(
+          "XA ROLLBACK X'%s', X'%s', %s"
+              .formatted(hex.substring(0, branch), hex.substring(branch), xa.get(0)));
+    }
+  }
+
   public String executedGtids() {
     return value("SELECT @@global.gtid_executed").replace("\n", "");
   }

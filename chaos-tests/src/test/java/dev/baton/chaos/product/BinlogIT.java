@@ -63,9 +63,7 @@ class BinlogIT {
 
   @AfterAll
   void stop() {
-    for (List<String> xa : scene.stack.mysql().rows("XA RECOVER CONVERT XID")) {
-      scene.mysql("XA ROLLBACK " + xa.get(3));
-    }
+    scene.stack.mysql().rollBackPrepared();
     scene.close();
   }
 

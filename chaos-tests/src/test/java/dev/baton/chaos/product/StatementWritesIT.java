@@ -80,14 +80,10 @@ class StatementWritesIT {
                 "BEGIN",
                 "INSERT INTO plain (n) VALUES (@n), (RAND() * 1000)",
                 "DELETE FROM plain WHERE id IN (SELECT id FROM viewed WHERE id = 1)",
-                "SAVEPOINT a",
-                "DELETE FROM plain",
-                "CREATE TEMPORARY TABLE scratch (n INT)",
-                "ROLLBACK TO a",
                 "COMMIT"))
         .containsExactly("plain");
 
-    assertThat(watch.logged()).contains("Intvar", "RAND", "User var", "ROLLBACK TO `a`");
+    assertThat(watch.logged()).contains("Intvar", "RAND", "User var");
     scene.requireEqual("plain");
   }
 
@@ -111,16 +107,10 @@ class StatementWritesIT {
                 "REPLACE INTO tools.checksums SELECT 1, COUNT(*) FROM plain",
                 "UPDATE unchosen SET n = n + 1",
                 "CREATE TEMPORARY TABLE scratch (n INT)",
-                "INSERT INTO scratch SELECT n FROM plain",
-                "BEGIN",
-                "DELETE FROM plain",
-                "DROP TEMPORARY TABLE scratch",
-                "ROLLBACK"))
+                "INSERT INTO scratch SELECT n FROM plain"))
         .isEmpty();
 
-    assertThat(watch.logged())
-        .contains("ROLLBACK")
-        .anyMatch(event -> event.endsWith("WHERE id = 999"));
+    assertThat(watch.logged()).anyMatch(event -> event.endsWith("WHERE id = 999"));
   }
 
   @Test

@@ -110,7 +110,7 @@ final class Amender {
       return;
     }
     Set<TableId> givenUp = giveUpReplay(draft);
-    draft.startDueCopies();
+    draft.startDueCopies(pacing);
     Catalog before = head.catalog();
     head.amend(draft.position(), draft.version(), draft.catalog(), refused.keySet(), cause);
     logCopies(before, head.catalog(), cause);

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +43,7 @@ public final class BinlogFeed implements Feed {
   private final Requests requests = new Requests();
   private final CopyReports reports = new CopyReports();
   private final CutPoints cutPoints = new CutPoints();
+  private final AtomicLong ddlCount = new AtomicLong();
   private final Thread thread;
 
   private volatile @Nullable Work work;
@@ -120,6 +122,11 @@ public final class BinlogFeed implements Feed {
 
   public List<Problem> notices() {
     return Optional.ofNullable(work).map(loaded -> loaded.amender.notices()).orElse(List.of());
+  }
+
+  /** How many statements of table DDL it has read. */
+  public long ddlCount() {
+    return ddlCount.get();
   }
 
   public long readBytes() {
@@ -264,6 +271,11 @@ public final class BinlogFeed implements Feed {
     public void take() throws InterruptedException {
       upkeep.run();
       serveRequest();
+    }
+
+    @Override
+    public void readDdl() {
+      ddlCount.incrementAndGet();
     }
 
     @Override

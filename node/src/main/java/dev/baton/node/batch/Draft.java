@@ -6,6 +6,7 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.config.Selection;
@@ -15,11 +16,15 @@ import dev.baton.node.source.GtidSet;
 import dev.baton.node.types.DateRange;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The next position, counter and catalog, while they are being worked out. */
@@ -27,6 +32,7 @@ final class Draft {
   private final DateRange dates;
   private final Map<TableId, Entry> tables;
   private final Planner planner;
+  private final Set<String> outdated;
   private Selection selection;
   private Position position;
   private Version version;
@@ -38,6 +44,7 @@ final class Draft {
     this.tables = new TreeMap<>(catalog.tables());
     this.selection = catalog.selection();
     this.applied = catalog.applied();
+    this.outdated = new TreeSet<>(catalog.outdated());
     this.position = mark.position();
     this.version = mark.version();
   }
@@ -59,7 +66,19 @@ final class Draft {
   }
 
   Catalog catalog() {
-    return new Catalog(selection, dates, tables, planner.agenda(), applied);
+    List<String> stillUnderWay =
+        outdated.isEmpty()
+            ? List.of()
+            : tables.values().stream()
+                .flatMap(
+                    entry ->
+                        entry instanceof Entry.Live live
+                            ? Stream.of(live.copy(), live.changelogCopy())
+                            : Stream.empty())
+                .flatMap(copy -> copy.underWay().stream())
+                .filter(outdated::contains)
+                .toList();
+    return new Catalog(selection, dates, tables, planner.agenda(), applied, stillUnderWay);
   }
 
   @Nullable Entry entry(TableId table) {
@@ -151,11 +170,24 @@ final class Draft {
     setChangelogCopy(table, new Copy.Owed(after));
   }
 
+  /** As {@link #owe}, but a copy under way gets to finish first. */
+  void oweNext(Entry.Live live, String after) {
+    for (Copy copy : live.copies().values()) {
+      copy.underWay()
+          .ifPresentOrElse(outdated::add, () -> replaceCopy(live.id(), copy, new Copy.Owed(after)));
+    }
+  }
+
+  /** What follows a copy that has run to its end. */
+  Copy finished(String copy) {
+    return outdated.contains(copy) ? new Copy.Owed(position.complete()) : new Copy.None();
+  }
+
   /**
    * Starts the owed copies that the position has caught up with. The counter is raised first, so
    * that all older rows, those of an abandoned copy too, lie below the start.
    */
-  void startDueCopies() {
+  void startDueCopies(Pacing pacing) {
     // Their targets may not be there yet.
     if (planner.agenda().hasWork()) {
       return;
@@ -165,11 +197,14 @@ final class Draft {
         copy -> copy instanceof Copy.Owed owed && complete.containsAll(GtidSet.parse(owed.after()));
     Version start = version.next();
     for (Entry.Live live : catalog().live()) {
-      if (due.test(live.copy())) {
+      if (due.test(live.copy()) && pacing.start(live.id(), live.layout().target())) {
         raiseTo(start);
         setCopy(live.id(), new Copy.Running(UUID.randomUUID().toString(), start));
       }
-      if (due.test(live.changelogCopy())) {
+      Changelog changelog = live.changelog();
+      if (changelog != null
+          && due.test(changelog.copy())
+          && pacing.start(live.id(), changelog.layout().target())) {
         raiseTo(start);
         setChangelogCopy(live.id(), new Copy.Running(UUID.randomUUID().toString(), start));
       }

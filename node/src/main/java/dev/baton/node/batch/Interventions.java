@@ -73,6 +73,7 @@ public final class Interventions {
     }
     Fitter fitter = new Fitter(draft, survey.executed()::toString);
     for (TableId table : tables) {
+      amender.pacing().forget(table);
       if (!restart && catalog.tables().get(table) instanceof Entry.Live live) {
         fitter.renew(live, live.since(), Fitter.Rows.UNKNOWN, true);
       } else {

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongSupplier;
 
@@ -28,6 +27,11 @@ final class Pacing {
   private static final int QUIET_PART = 8;
 
   private static final int REPEATING = 3;
+
+  /**
+   * A first start often meets XA commits at once, and should not copy everything twice for them.
+   */
+  private static final long JUST_BEGUN = Duration.ofSeconds(5).toNanos();
 
   /** A table's recent causes. */
   private static final class Streak {
@@ -49,6 +53,7 @@ final class Pacing {
 
   private final LongSupplier nanos;
   private final Map<TableId, Streak> streaks = new TreeMap<>();
+  private final Map<TableId, Long> begun = new HashMap<>();
 
   Pacing(LongSupplier nanos) {
     this.nanos = nanos;
@@ -88,8 +93,24 @@ final class Pacing {
         && now - streak.causedAt < Math.max(FIRST_PAUSE, streak.pause() / QUIET_PART);
   }
 
-  synchronized void started(TableId table, TableId target) {
-    Optional.ofNullable(streaks.get(table)).ifPresent(streak -> streak.waiting.remove(target));
+  /** Lets that copy start, unless it must wait. */
+  synchronized boolean start(TableId table, TableId target) {
+    if (holds(table, target)) {
+      return false;
+    }
+    Streak streak = streaks.get(table);
+    if (streak == null) {
+      begun.put(table, nanos.getAsLong());
+    } else {
+      streak.waiting.remove(target);
+    }
+    return true;
+  }
+
+  /** Whether a copy with some other cause has only just begun, and so had better begin again. */
+  synchronized boolean hasJustBegun(TableId table) {
+    Long since = begun.remove(table);
+    return since != null && nanos.getAsLong() - since < JUST_BEGUN;
   }
 
   /** An operator has taken over. */
@@ -99,6 +120,7 @@ final class Pacing {
 
   synchronized List<Problem> problems() {
     streaks.values().removeIf(this::isOver);
+    begun.values().removeIf(since -> nanos.getAsLong() - since >= JUST_BEGUN);
     List<Problem> problems = new ArrayList<>();
     streaks.forEach(
         (table, streak) -> {

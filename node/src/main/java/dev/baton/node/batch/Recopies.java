@@ -92,25 +92,30 @@ final class Recopies implements Mending {
     // With this transaction in it, no such copy starts in this very amendment, which lacks it.
     String after =
         server.refresh().executed().plus(GtidSet.parse(transaction.toString())).toString();
-    touched.keySet().forEach(live -> draft.owe(live.id(), after));
+    for (Entry.Live live : touched.keySet()) {
+      if (pacing.hasJustBegun(live.id())) {
+        draft.owe(live.id(), after);
+      } else {
+        draft.oweNext(live, after);
+      }
+    }
     Map<String, List<TableId>> byReason = new LinkedHashMap<>();
     for (Entry.Live live : uncovered) {
       byReason.computeIfAbsent(touched.get(live), why -> new ArrayList<>()).add(live.id());
     }
-    amender.commit(draft, String.join("; ", byReason.keySet()));
     uncovered.forEach(live -> pacing.owed(live.id()));
+    amender.commit(draft, String.join("; ", byReason.keySet()));
     byReason.forEach(
         (why, tables) -> amender.record(EventLog.Kind.RECOPY, names(tables) + ": " + why));
   }
 
-  /** Whether each of its copies is yet to start, and so will see what is read now. */
-  private static boolean isCovered(Entry.Live live) {
-    return (!live.keyed() || isToCome(live.copy()))
-        && (live.changelog() == null || isToCome(live.changelogCopy()));
-  }
-
-  private static boolean isToCome(Copy copy) {
-    return copy instanceof Copy.Owed;
+  /** Whether each of its targets has a copy yet to start, which will see what is read now. */
+  private boolean isCovered(Entry.Live live) {
+    return live.copies().values().stream()
+        .allMatch(
+            copy ->
+                copy instanceof Copy.Owed
+                    || copy.underWay().filter(head.catalog().outdated()::contains).isPresent());
   }
 
   private static String names(List<TableId> tables) {

@@ -23,6 +23,9 @@ final class Streamer {
 
     /** The stream has got past whatever stopped it before. */
     void flowing();
+
+    /** Table DDL was read, whether or not it changed the catalog. */
+    void readDdl();
   }
 
   private static final long BREAK_NANOS = Duration.ofMillis(100).toNanos();
@@ -61,7 +64,10 @@ final class Streamer {
             new Prepares(
                 Prepares.readable(head.mark().position(), source.state().purged()),
                 services.limits().readQueueBytes()),
-            (change, gtid) -> upkeep.onSchemaChange(change, gtid, source.state().foldsCase()),
+            (change, gtid) -> {
+              upkeep.onSchemaChange(change, gtid, source.state().foldsCase());
+              breaks.readDdl();
+            },
             new Recopies(head, amender, source.server()));
   }
 

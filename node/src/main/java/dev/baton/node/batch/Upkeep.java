@@ -15,6 +15,7 @@ import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.store.EventLog;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -64,9 +65,22 @@ final class Upkeep {
         || schemas.isAuditDue(complete)
         || head.catalog().live().stream()
             .anyMatch(live -> live.changelogCopy() instanceof Copy.Publishing)
-        || owed().stream()
-            .map(owed -> GtidSet.parse(owed.after()))
-            .anyMatch(after -> complete.containsAll(after) || services.source().seemsToLack(after));
+        || head.catalog().live().stream()
+            .filter(Entry.Live::owesCopy)
+            .anyMatch(live -> isCopyDue(live, complete));
+  }
+
+  private boolean isCopyDue(Entry.Live live, GtidSet complete) {
+    for (Map.Entry<TableId, Copy> copy : live.copies().entrySet()) {
+      if (copy.getValue() instanceof Copy.Owed owed
+          && !amender.pacing().holds(live.id(), copy.getKey())) {
+        GtidSet after = GtidSet.parse(owed.after());
+        if (complete.containsAll(after) || services.source().seemsToLack(after)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   void run() throws InterruptedException {
@@ -86,7 +100,7 @@ final class Upkeep {
         head.catalog().live().forEach(live -> draft.replaceCopy(live.id(), owed, next));
       }
     }
-    draft.startDueCopies();
+    draft.startDueCopies(amender.pacing());
     publish(draft);
     amender.commit(draft, "copies began or ended, or a target refused rows");
     reports.remove(ended);
@@ -122,7 +136,7 @@ final class Upkeep {
       draft.replaceCopy(
           report.table(),
           report.copy(),
-          end instanceof CopyReports.End.Done ? new Copy.None() : owedFromNow());
+          end instanceof CopyReports.End.Done ? draft.finished(report.copy().id()) : owedFromNow());
     }
   }
 
@@ -138,7 +152,7 @@ final class Upkeep {
         draft.setChangelogCopy(
             live.id(),
             over
-                ? new Copy.None()
+                ? draft.finished(copy.id())
                 : new Copy.Publishing(copy.id(), copy.staged(), copy.done() + 1));
       }
     }

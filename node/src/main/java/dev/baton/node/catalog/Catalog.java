@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -22,10 +23,11 @@ public final class Catalog {
   private final Map<TableId, Entry> tables;
   private final Agenda agenda;
   private final String applied;
+  private final List<String> outdated;
   private final List<Entry.Live> live;
 
   public Catalog(Selection selection, DateRange dates, Map<TableId, Entry> tables) {
-    this(selection, dates, tables, Agenda.NONE, "");
+    this(selection, dates, tables, Agenda.NONE, "", List.of());
   }
 
   public Catalog(
@@ -33,7 +35,9 @@ public final class Catalog {
       DateRange dates,
       Map<TableId, Entry> tables,
       Agenda agenda,
-      String applied) {
+      String applied,
+      List<String> outdated) {
+    this.outdated = List.copyOf(outdated);
     this.agenda = agenda;
     this.applied = applied;
     this.selection = selection;
@@ -66,6 +70,11 @@ public final class Catalog {
   /** The GTIDs of DDL that is in here already, though the position may not have passed it. */
   public String applied() {
     return applied;
+  }
+
+  /** The ids of copies under way that may have missed a change, and so are followed by another. */
+  public List<String> outdated() {
+    return outdated;
   }
 
   /** The layouts of all tables and views that Baton keeps. */
@@ -106,10 +115,7 @@ public final class Catalog {
   public boolean stages(String copy) {
     return live.stream()
         .map(Entry.Live::changelogCopy)
-        .anyMatch(
-            it ->
-                (it instanceof Copy.Running running && running.id().equals(copy))
-                    || (it instanceof Copy.Publishing publishing && publishing.id().equals(copy)));
+        .anyMatch(it -> it.underWay().equals(Optional.of(copy)));
   }
 
   @Override
@@ -119,11 +125,12 @@ public final class Catalog {
         && dates.equals(that.dates)
         && agenda.equals(that.agenda)
         && applied.equals(that.applied)
+        && outdated.equals(that.outdated)
         && tables.equals(that.tables);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(selection, dates, tables, agenda, applied);
+    return Objects.hash(selection, dates, tables, agenda, applied, outdated);
   }
 }

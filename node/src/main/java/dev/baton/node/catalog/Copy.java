@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.node.ddl.Stage;
+import java.util.Optional;
 
 /** How far a table's copy is. The components' names are a stored format. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "stage")
@@ -14,6 +15,13 @@ import dev.baton.node.ddl.Stage;
   @JsonSubTypes.Type(value = Copy.Publishing.class, name = "publishing")
 })
 public sealed interface Copy {
+  /** Its id, if it has started. */
+  default Optional<String> underWay() {
+    return this instanceof Running running
+        ? Optional.of(running.id())
+        : this instanceof Publishing publishing ? Optional.of(publishing.id()) : Optional.empty();
+  }
+
   /** None is needed. */
   record None() implements Copy {}
 

@@ -7,7 +7,9 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What is done with the changes of one chosen table. The components' names are a stored format. */
@@ -73,6 +75,18 @@ public sealed interface Entry {
     /** The copy of its changelog. */
     public Copy changelogCopy() {
       return changelog == null ? new Copy.None() : changelog.copy();
+    }
+
+    /** The copy into each table that takes its rows. */
+    public Map<TableId, Copy> copies() {
+      Map<TableId, Copy> copies = new TreeMap<>();
+      if (keyed()) {
+        copies.put(layout.target(), copy);
+      }
+      if (changelog != null) {
+        copies.put(changelog.layout().target(), changelog.copy());
+      }
+      return copies;
     }
 
     public boolean owesCopy() {

@@ -7,6 +7,7 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.role.View;
+import dev.baton.node.batch.BinlogFeed;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.schema.Definitions;
@@ -34,6 +35,7 @@ final class Chores {
   private volatile Ledger followed = Ledger.ABSENT;
   private volatile List<Problem> cascades = List.of();
   private Set<TableId> surveyed = Set.of();
+  private long surveyedDdl;
   private long surveyAt = System.nanoTime();
   private long tidyAt = System.nanoTime();
   private volatile boolean tooNew;
@@ -101,7 +103,8 @@ final class Chores {
             .flatMap(now -> now.catalog().live().stream())
             .map(Entry::id)
             .collect(Collectors.toSet());
-    if (tables.equals(surveyed) && System.nanoTime() - surveyAt < 0) {
+    long ddl = parts.feeds().current().map(BinlogFeed::ddlCount).orElse(0L);
+    if (tables.equals(surveyed) && ddl == surveyedDdl && System.nanoTime() - surveyAt < 0) {
       return;
     }
     MySqlServer server = parts.source().choose(new GtidSet()).server();
@@ -123,6 +126,7 @@ final class Chores {
       throw server.problem(e);
     }
     surveyed = tables;
+    surveyedDdl = ddl;
     surveyAt = System.nanoTime() + SURVEY_NANOS;
   }
 

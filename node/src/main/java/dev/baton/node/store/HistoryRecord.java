@@ -26,7 +26,8 @@ record HistoryRecord(
     List<Entry> changed,
     List<TableId> removed,
     Agenda agenda,
-    String applied) {
+    String applied,
+    List<String> outdated) {
   /** One record in this many is whole, which bounds what a new leader has to read. */
   static final int CHECKPOINT_EVERY = 64;
 
@@ -38,7 +39,8 @@ record HistoryRecord(
         List.copyOf(catalog.tables().values()),
         List.of(),
         catalog.agenda(),
-        catalog.applied());
+        catalog.applied(),
+        catalog.outdated());
   }
 
   static HistoryRecord between(Rules parent, Catalog before, Catalog after) {
@@ -51,7 +53,8 @@ record HistoryRecord(
             .toList(),
         before.tables().keySet().stream().filter(id -> !after.tables().containsKey(id)).toList(),
         after.agenda(),
-        after.applied());
+        after.applied(),
+        after.outdated());
   }
 
   /** The catalog that the record {@code id} leads to; empty if a record on the way is missing. */
@@ -71,6 +74,12 @@ record HistoryRecord(
     }
     HistoryRecord last = chain.getLast();
     return Optional.of(
-        new Catalog(last.selection(), last.dates(), tables, last.agenda(), last.applied()));
+        new Catalog(
+            last.selection(),
+            last.dates(),
+            tables,
+            last.agenda(),
+            last.applied(),
+            last.outdated()));
   }
 }

@@ -50,13 +50,13 @@ class PacingTest {
     long since = now;
     pacing.caused(TABLE, "why");
     pacing.owed(TABLE);
-    while (pacing.holds(TABLE, TABLE)) {
+    while (!pacing.start(TABLE, TABLE)) {
       now += TENTH;
       if (storm) {
         pacing.caused(TABLE, "why");
       }
     }
-    pacing.started(TABLE, TABLE);
+
     return Duration.ofNanos(now - since).toSeconds();
   }
 }

@@ -76,7 +76,7 @@ class StoredFormatTest {
       "columns":["id"],"types":["UInt32"],"identity":["id"],"versionColumn":"_version",\
       "flagColumn":"is_deleted","marker":{"table":"m","step":2}},\
       "copy":{"stage":"running","id":"c","start":{"value":8}},"changelog":null}],\
-      "removed":[],"agenda":{"settle":[],"works":[]},"applied":""}"""
+      "removed":[],"agenda":{"settle":[],"works":[]},"applied":"","outdated":[]}"""
           .formatted(REJECTS_JSON);
 
   private static final Entry.Live LIVE =
