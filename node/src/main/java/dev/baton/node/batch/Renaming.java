@@ -7,6 +7,7 @@ import dev.baton.node.ddl.Planner;
 import dev.baton.node.schema.Altered;
 import dev.baton.node.sink.Layout;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -44,12 +45,16 @@ final class Renaming {
     this.change = change;
   }
 
-  /** The table that one of this name would replace. */
-  static Optional<TableId> replacedBy(TableId shadow) {
-    Matcher name = SHADOW.matcher(shadow.table());
-    return name.matches()
-        ? Optional.of(new TableId(shadow.database(), name.group(1)))
-        : Optional.empty();
+  /**
+   * The tables that one of this name may replace. A tool adds underscores while a name is taken.
+   */
+  static Set<TableId> replacedBy(TableId shadow) {
+    Set<TableId> tables = new HashSet<>();
+    for (Matcher name = SHADOW.matcher(shadow.table()); name.matches(); ) {
+      tables.add(new TableId(shadow.database(), name.group(1)));
+      name.region(name.regionStart() + 1, name.regionEnd());
+    }
+    return tables;
   }
 
   void add(TableId from, TableId to) {
@@ -121,17 +126,8 @@ final class Renaming {
   /** Whether a table leaves its name to its own shadow, or to one that has no target to bring. */
   private boolean keepsItsTargets(TableId name) {
     TableId origin = Objects.requireNonNull(origins.get(name));
-    boolean shadow =
-        replacedBy(origin)
-            .filter(it -> it.database().equals(name.database()) && bare(it).equals(bare(name)))
-            .isPresent();
     return before.get(name) instanceof Entry.Live
-        && (shadow || !(before.get(origin) instanceof Entry.Live));
-  }
-
-  /** A tool that finds its name taken puts more underscores before it. */
-  private static String bare(TableId table) {
-    return table.table().replaceFirst("^_+", "");
+        && (replacedBy(origin).contains(name) || !(before.get(origin) instanceof Entry.Live));
   }
 
   /** A target that is there already, with its tuning and its views, is used instead and copied. */

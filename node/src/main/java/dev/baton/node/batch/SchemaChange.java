@@ -129,10 +129,8 @@ final class SchemaChange {
     if (draft.selection().chooses(table)) {
       fitter.replace(definition, "", rows);
       interpreted.add(table);
-    } else if (Renaming.replacedBy(table)
-        .map(draft::entry)
-        .filter(Entry.Live.class::isInstance)
-        .isPresent()) {
+    } else if (Renaming.replacedBy(table).stream()
+        .anyMatch(it -> draft.entry(it) instanceof Entry.Live)) {
       draft.put(new Entry.Shadow(definition, ""));
     }
   }

@@ -58,6 +58,17 @@ record Blueprint(Map<String, String> columns, List<String> others, Map<String, S
     return String.join("", tokens.subList(tokens.indexOf("("), tokens.size()));
   }
 
+  /**
+   * The text of a sorting key. ClickHouse would keep brackets around a single part, and show them.
+   */
+  static String key(List<String> parts) {
+    return switch (parts.size()) {
+      case 0 -> "tuple()";
+      case 1 -> parts.get(0);
+      default -> "(" + String.join(", ", parts) + ")";
+    };
+  }
+
   String clause(String keyword) {
     return clauses.getOrDefault(keyword, "");
   }

@@ -269,7 +269,7 @@ public final class Planner {
     Map<String, String> clauses = new HashMap<>();
     List<String> order =
         wish.kind() == Wish.Kind.ROWS ? wish.key() : List.of(layout.versionColumn());
-    clauses.put(Blueprint.ORDER, "(" + Sql.names(order) + ")");
+    clauses.put(Blueprint.ORDER, Blueprint.key(order.stream().map(Sql::name).toList()));
     if (!group.capabilities(site().server().replica()).replicates()) {
       clauses.put(Blueprint.SETTINGS, WINDOW_SETTING);
     }

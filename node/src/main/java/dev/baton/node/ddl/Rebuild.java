@@ -36,7 +36,7 @@ record Rebuild(Reshaping change) {
       clauses.remove(Blueprint.PRIMARY);
       clauses.remove(Blueprint.SAMPLE);
     }
-    clauses.put(Blueprint.ORDER, "(" + String.join(", ", change.order()) + ")");
+    clauses.put(Blueprint.ORDER, Blueprint.key(change.order()));
     List<String> nullable =
         change.slots.stream()
             .filter(it -> it.type().contains("Nullable("))

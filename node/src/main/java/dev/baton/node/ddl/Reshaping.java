@@ -197,24 +197,12 @@ final class Reshaping {
       return new Slot(column.name(), standard, from, null, true);
     }
     // Rows that outlive the source's may need the old type's room.
-    if (tuned || wish.keepsRows()) {
-      for (String type : List.of(now, nullable(now))) {
-        if (TypeMapping.holds(type, column)) {
-          return new Slot(column.name(), type, from, null, true);
-        }
-      }
+    String roomy = tuned || wish.keepsRows() ? Room.forBoth(now, column).orElse(null) : null;
+    if (roomy != null) {
+      return new Slot(column.name(), roomy, from, null, true);
     }
     needsCopy = true;
     return new Slot(column.name(), standard, from, null, false);
-  }
-
-  private static String nullable(String type) {
-    if (type.contains("Nullable(")) {
-      return type;
-    }
-    return type.startsWith("LowCardinality(")
-        ? type.replaceFirst("\\(", "(Nullable(") + ")"
-        : "Nullable(" + type + ")";
   }
 
   private void placeOther(String name) {
