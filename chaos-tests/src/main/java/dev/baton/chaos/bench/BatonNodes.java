@@ -24,10 +24,10 @@ import java.util.stream.Collectors;
 final class BatonNodes implements AutoCloseable {
   private final Cluster cluster;
 
-  BatonNodes(Stack stack) {
+  BatonNodes(Stack stack, String database) {
     Address mysql = stack.mysql().server().address();
     cluster =
-        new Cluster(stack, Backlog.DATABASE)
+        new Cluster(stack, database)
             .atFullSpeed()
             .set("database.hostname", mysql.host())
             .set("database.port", Integer.toString(mysql.port()))

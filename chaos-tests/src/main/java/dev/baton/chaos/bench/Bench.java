@@ -22,7 +22,7 @@ record Bench(Screen screen, Stack stack, long changes) {
   Result run() {
     Backlog backlog = Backlog.create(stack.mysql());
     StockDebezium debezium = new StockDebezium(stack.mysql());
-    try (BatonNodes baton = new BatonNodes(stack)) {
+    try (BatonNodes baton = new BatonNodes(stack, Backlog.DATABASE)) {
       long warmUp = Math.min(changes, MAX_WARM_UP);
       screen.step("Start both, and warm them up on the same " + count(warmUp) + " changes");
       baton.start();

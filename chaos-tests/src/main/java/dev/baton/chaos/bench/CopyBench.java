@@ -20,9 +20,11 @@ record CopyBench(Screen screen, Stack stack, long rows, int rounds) {
   /** Baton may take so many times as long. */
   static final double LIMIT = 1.5;
 
+  static final String DATABASE = "bench_copy";
+
   private static final String TABLE = "copied";
-  private static final String TARGET = Backlog.DATABASE + "." + TABLE;
-  private static final String OWN_TARGET = Backlog.DATABASE + ".pulled";
+  private static final String TARGET = DATABASE + "." + TABLE;
+  private static final String OWN_TARGET = DATABASE + ".pulled";
 
   /** Each time is that of all rounds. */
   record Result(Duration clickHouse, Timing baton, Comparison table) {
@@ -36,9 +38,9 @@ record CopyBench(Screen screen, Stack stack, long rows, int rounds) {
       throw new Failure("ClickHouse must reach MySQL's own address. Set BATON_STACK=native.");
     }
     screen.step("Write " + count(rows) + " rows of about 200 bytes");
-    stack.mysql().execute("CREATE DATABASE " + Backlog.DATABASE);
-    Generated.MIXED.create(stack.mysql(), Backlog.DATABASE, rows, List.of(TABLE));
-    try (BatonNodes baton = new BatonNodes(stack)) {
+    stack.mysql().execute("CREATE DATABASE " + DATABASE);
+    Generated.MIXED.create(stack.mysql(), DATABASE, rows, List.of(TABLE));
+    try (BatonNodes baton = new BatonNodes(stack, DATABASE)) {
       baton.startWithoutCopy();
       stack.clickhouse().execute("CREATE TABLE %s AS %s".formatted(OWN_TARGET, TARGET));
       screen.step("Each copies them into an empty table of the same definition, in turns");
@@ -57,7 +59,7 @@ record CopyBench(Screen screen, Stack stack, long rows, int rounds) {
       }
       baton.kill();
       screen.live("comparing with MySQL");
-      return new Result(pulled, copied, Checker.of(stack).compare(Backlog.DATABASE, TABLE));
+      return new Result(pulled, copied, Checker.of(stack).compare(DATABASE, TABLE));
     }
   }
 
@@ -74,7 +76,7 @@ record CopyBench(Screen screen, Stack stack, long rows, int rounds) {
                 .formatted(
                     OWN_TARGET,
                     stack.mysql().server().address(),
-                    Backlog.DATABASE,
+                    DATABASE,
                     TABLE,
                     MySql.USER,
                     MySql.PASSWORD));

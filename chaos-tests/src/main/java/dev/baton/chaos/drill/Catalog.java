@@ -151,7 +151,7 @@ final class Catalog {
   private Catalog() {}
 
   static List<Drill> all() {
-    return Stream.<Drill>concat(SHARED.stream(), APART.stream()).toList();
+    return Stream.of(SHARED, APART, CopyDrill.ALL).<Drill>flatMap(List::stream).toList();
   }
 
   /** The named drills; without names, all but the long ones. */

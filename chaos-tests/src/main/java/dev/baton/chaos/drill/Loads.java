@@ -118,7 +118,7 @@ final class Loads {
     mysql.execute("PURGE BINARY LOGS TO '" + current + "'");
   }
 
-  private static long residentMegabytes(Node node) {
+  static long residentMegabytes(Node node) {
     String status = new Log(Path.of("/proc", Long.toString(node.pid()), "status")).text();
     Matcher kilobytes = Pattern.compile("VmRSS:\\s*(\\d+)").matcher(status);
     if (!kilobytes.find()) {

@@ -3,6 +3,7 @@ package dev.baton.chaos.product;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.Servers;
+import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
@@ -18,10 +19,14 @@ import dev.baton.v1.Table;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Copies that lose their leader, their transactions or their target's rows on the way. */
+/**
+ * Copies that lose their leader, their transactions, their target's rows or their table's shape on
+ * the way.
+ */
 @ExtendWith(Servers.class)
 class CopyRestartsIT {
   private static final int ROWS = 4000;
@@ -81,6 +86,40 @@ class CopyRestartsIT {
       scene.cluster.set("buffer.max.bytes", BLOCK_BYTES).set("snapshot.max.threads", "1").start();
       loseATransactionThatOnlyTheCopyHasSeen(scene);
       replaceFinishedRangesByADump(scene);
+    }
+  }
+
+  @Test
+  void schemaChangesThatTheReadersMeetBeforeTheStreamEndRight(Stack stack) {
+    List<String> changes =
+        List.of(
+            "ALTER TABLE t0 MODIFY n VARCHAR(9) NOT NULL; UPDATE t0 SET n = 'text'",
+            "ALTER TABLE t1 MODIFY id VARCHAR(9); UPDATE t1 SET id = CONCAT('k', id)",
+            "ALTER TABLE t2 DROP n, ADD m INT NOT NULL DEFAULT 7",
+            "ALTER TABLE t3 RENAME COLUMN n TO m",
+            "ALTER TABLE t4 MODIFY n BIGINT NOT NULL; UPDATE t4 SET n = n << 32",
+            "ALTER TABLE t5 DROP PRIMARY KEY, ADD PRIMARY KEY (n, id)",
+            "ALTER TABLE t6 DROP PRIMARY KEY, ADD PRIMARY KEY (id DESC)",
+            "TRUNCATE TABLE t7; INSERT INTO t7 VALUES (900, 1)",
+            "RENAME TABLE t8 TO moved",
+            "DROP TABLE t9");
+    try (Scene scene = new Scene(stack, "copy_altered", 1)) {
+      Generated.NARROW.create(stack.mysql(), scene.name, 1000, Generated.names(changes.size()));
+      Dam inserts = damAfter(scene, "t[0-9]", 2);
+      scene.cluster.set("buffer.max.bytes", BLOCK_BYTES).launch();
+      inserts.await();
+      try (Dam unused = new Dam(scene.traps(), Wire.LEDGER_WRITE)) {
+        changes.forEach(scene::mysql);
+        inserts.close();
+        scene.cluster.await(
+            "the readers to miss columns and tables",
+            status ->
+                Stream.of("t2", "t3", "t8", "t9")
+                    .noneMatch(table -> scene.problemsOf(status, table).isEmpty()));
+      }
+      scene.cluster.awaitCaughtUp();
+      Checker.of(stack).requireEqual(scene.name);
+      scene.cluster.await("no problem", status -> status.getProblemsCount() == 0);
     }
   }
 

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -63,8 +62,7 @@ final class Upkeep {
         || !outbox.ledger().refused().isEmpty()
         || services.settingsAreDue(head.catalog())
         || schemas.isAuditDue(complete)
-        || head.catalog().live().stream()
-            .anyMatch(live -> live.changelogCopy() instanceof Copy.Publishing)
+        || head.catalog().waitingCopies().stream().anyMatch(Copy.Publishing.class::isInstance)
         || head.catalog().live().stream()
             .filter(Entry.Live::owesCopy)
             .anyMatch(live -> isCopyDue(live, complete));
@@ -160,8 +158,7 @@ final class Upkeep {
 
   /** What the copies wait for that have not started. */
   private Set<Copy.Owed> owed() {
-    return head.catalog().live().stream()
-        .flatMap(live -> Stream.of(live.copy(), live.changelogCopy()))
+    return head.catalog().waitingCopies().stream()
         .filter(Copy.Owed.class::isInstance)
         .map(Copy.Owed.class::cast)
         .collect(Collectors.toSet());

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** All that decides the bytes of a block, and the copies that are owed. */
@@ -25,6 +26,7 @@ public final class Catalog {
   private final String applied;
   private final List<String> outdated;
   private final List<Entry.Live> live;
+  private final Set<Copy> waiting;
 
   public Catalog(Selection selection, DateRange dates, Map<TableId, Entry> tables) {
     this(selection, dates, tables, Agenda.NONE, "", List.of());
@@ -48,6 +50,16 @@ public final class Catalog {
             .filter(Entry.Live.class::isInstance)
             .map(Entry.Live.class::cast)
             .toList();
+    this.waiting =
+        live.stream()
+            .flatMap(entry -> Stream.of(entry.copy(), entry.changelogCopy()))
+            .filter(copy -> copy instanceof Copy.Owed || copy instanceof Copy.Publishing)
+            .collect(Collectors.toUnmodifiableSet());
+  }
+
+  /** The copies whose next step is the stream's. It asks after each transaction. */
+  public Set<Copy> waitingCopies() {
+    return waiting;
   }
 
   public Selection selection() {

@@ -24,6 +24,7 @@ final class RangeReader {
   private final CopyTools tools;
   private final Link link;
   private Range range;
+  private double expectedBytes;
   private long inserted;
 
   RangeReader(TableCopy copy, Range range, CopyTools tools, Link link) {
@@ -97,8 +98,9 @@ final class RangeReader {
     }
     // MySQL's estimate may have been far too low.
     Pace known = new Pace(Math.max(pace.backlog(), copy.odometer.rows()), pace.elapsed());
-    Range head =
-        ranges.head(connection, range, known.rows(copy.width, tools.maxBytes(), tools.settings()));
+    long rows = known.rows(copy.width, tools.maxBytes(), tools.settings());
+    Range head = ranges.head(connection, range, rows);
+    expectedBytes = head.equals(range) ? 0 : (double) rows * copy.width;
     copy.plan.keep(range, head);
     range = head;
   }
@@ -117,6 +119,7 @@ final class RangeReader {
             tools.maxBytes(),
             tools.throttle(),
             rows -> insert(rows, counter));
+    packer.expect(expectedBytes);
     Optional<Long> most = tools.settings().queryRows().filter(rows -> ranges.isIndexed());
     Range rest = range;
     Range chunk;

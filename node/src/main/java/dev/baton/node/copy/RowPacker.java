@@ -49,6 +49,11 @@ public final class RowPacker {
     return query.executeQuery();
   }
 
+  /** Makes room for about so many bytes, which spares growing to them. Only before any row. */
+  void expect(double bytes) {
+    buffer = new RowBuffer((int) Math.min(maxBytes, 1.1 * bytes) + FIRST_CAPACITY);
+  }
+
   /**
    * Adds all rows of a result that begins with the encoder's select list, and counts them.
    *
