@@ -1,4 +1,5 @@
 -- case: Savepoints in the binlog neither stop the stream nor end a transaction, and rows undone by ROLLBACK TO never count.
+-- config: table.changelog.list=app.steps
 CREATE TABLE steps (id INT PRIMARY KEY, state VARCHAR(10) NOT NULL);
 INSERT INTO steps VALUES (1, 'old');
 -- step: start
@@ -22,4 +23,5 @@ DELETE FROM steps;
 ROLLBACK TO last_one;
 COMMIT;
 -- check: SELECT id, state FROM app.steps FINAL ORDER BY id => 1	old / 2	kept / 3	kept / 5	kept / 6	kept
+-- check: SELECT sum(_sign), sum(_sign * id) FROM app.steps__changes => 5	17
 -- check: SELECT count(), uniqExact(version) FROM app.steps_seen => 4	4

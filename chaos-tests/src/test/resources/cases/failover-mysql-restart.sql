@@ -1,4 +1,5 @@
 -- case: The stream goes on by itself after the source restarts, though MySQL then numbers its tables afresh.
+-- config: table.changelog.list=app.visits
 CREATE TABLE visits (id INT PRIMARY KEY, n INT NOT NULL);
 CREATE TABLE pages (path VARCHAR(20) PRIMARY KEY);
 -- step: start
@@ -12,6 +13,6 @@ INSERT INTO pages VALUES ('about');
 -- step: mysql restart
 INSERT INTO pages VALUES ('shop');
 DELETE FROM visits WHERE id > 29000;
--- check: SELECT count(), sum(n) FROM app.visits FINAL => 29000	30000
+-- check: SELECT sum(_sign), sum(_sign * n) FROM app.visits__changes => 29000	30000
 -- check: SELECT path FROM app.pages FINAL ORDER BY path => about / home / shop
 -- check: SELECT count(), uniqExact(version) FROM app.visits_seen => 32000	32000

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Problem;
-import dev.baton.v1.Status;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -25,8 +24,10 @@ class HaltsIT {
 
   @BeforeAll
   void start() {
-    scene.mysql("CREATE TABLE bystander (id INT AUTO_INCREMENT PRIMARY KEY)");
-    scene.cluster.start();
+    scene.mysql(
+        "CREATE TABLE bystander (id INT AUTO_INCREMENT PRIMARY KEY)",
+        "CREATE TABLE bulky (body LONGBLOB)");
+    scene.cluster.set("table.exclude.list", "halts.bulky").env("BATON_OPTS", "-Xmx96m").start();
   }
 
   @AfterAll
@@ -35,66 +36,73 @@ class HaltsIT {
   }
 
   @Test
-  void anAlterHaltsItsTable() {
-    create("altered");
-    scene.mysql(
-        "ALTER TABLE altered ADD note INT NOT NULL DEFAULT 7 AFTER id",
-        "DELETE FROM altered WHERE id = 1");
+  void anEventTooLargeForTheHeapHaltsTheStreamUntilAllIsCopied() {
+    create("copied");
+    requireStreamHaltedAt(oversized("UPDATE copied SET n = n + 1"));
 
-    requireOnlyHalted("altered", "SCHEMA_CHANGED");
+    scene.cluster.baton("resync", "--all").expect(0);
 
-    scene.clickhouse("DROP TABLE $db.altered SYNC");
-    scene.resync("altered");
-    scene.mysql("UPDATE altered SET note = 8");
-    scene.requireEqual("altered");
+    scene.requireEqual("copied", "bystander");
   }
 
   @Test
-  void aTableWithoutAKeyIsHaltedUntilItHasOne() {
-    scene.mysql("CREATE TABLE keyless (n INT NOT NULL)", "INSERT INTO keyless VALUES (1), (2)");
+  void aTransactionThatHaltsTheStreamCanBeSkipped() {
+    create("skipped");
+    String gtid = oversized("UPDATE skipped SET n = n + 1");
+    requireStreamHaltedAt(gtid);
 
-    requireOnlyHalted("keyless", "TABLE_UNSUPPORTED");
+    scene.cluster.baton("skip", gtid, "--yes").expect(0);
 
-    scene.mysql("ALTER TABLE keyless ADD PRIMARY KEY (n)");
-    scene.resync("keyless");
+    scene.requireEqual("bystander");
+    assertThat(scene.select("SELECT n FROM $db.skipped FINAL ORDER BY id"))
+        .containsExactly("10", "20");
+    scene.resync("skipped");
   }
 
   @Test
-  void aCascadingForeignKeyIsShown() {
+  void aCascadingForeignKeyIsShownForAsLongAsItExists() {
     create("parent");
     scene.mysql(
         "CREATE TABLE child (id INT PRIMARY KEY, parent INT, FOREIGN KEY (parent) REFERENCES parent (id) ON DELETE CASCADE)",
+        "CREATE TABLE adopted (id INT PRIMARY KEY, parent INT, KEY (parent))",
         "INSERT INTO child VALUES (1, 1)");
+    awaitCascadesInto("halts.child");
 
-    Status status = scene.cluster.awaitProblem("FOREIGN_KEY_CASCADE");
+    scene.mysql(
+        "ALTER TABLE adopted ADD CONSTRAINT late FOREIGN KEY (parent) REFERENCES parent (id) ON UPDATE SET NULL");
+    awaitCascadesInto("halts.adopted", "halts.child");
 
-    assertThat(scene.problemsOf(status, "child"))
-        .extracting(Problem::getCode)
-        .containsExactly("FOREIGN_KEY_CASCADE");
-    assertThat(scene.problemsOf(status, "parent")).isEmpty();
+    scene.mysql("ALTER TABLE adopted DROP FOREIGN KEY late");
+    awaitCascadesInto("halts.child");
     scene.requireEqual("parent", "child");
+  }
+
+  private void awaitCascadesInto(String... tables) {
+    scene.cluster.await(
+        "cascades into " + List.of(tables),
+        status ->
+            status.getProblemsList().stream()
+                .filter(problem -> problem.getCode().equals("FOREIGN_KEY_CASCADE"))
+                .map(Problem::getTable)
+                .toList()
+                .equals(List.of(tables)));
   }
 
   private void create(String table) {
     scene.mysql(
-        "CREATE TABLE " + table + " (id INT PRIMARY KEY, n INT NOT NULL, doc JSON)",
-        "INSERT INTO "
-            + table
-            + " SELECT n / 10, n, JSON_OBJECT('a', 1, 'b', REPEAT('b', 200)) FROM (SELECT 10 AS n UNION SELECT 20) AS two");
+        "CREATE TABLE " + table + " (id INT PRIMARY KEY, n INT NOT NULL)",
+        "INSERT INTO " + table + " VALUES (1, 10), (2, 20)");
     scene.requireEqual(table);
   }
 
-  private void requireOnlyHalted(String table, String code) {
-    assertThat(scene.awaitHalted(table, code).getFix()).contains("baton resync halts." + table);
-    scene.mysql("INSERT INTO bystander VALUES ()");
-    scene.requireEqual("bystander");
+  private String oversized(String statement) {
+    return scene.transaction(
+        "BEGIN", statement, "INSERT INTO bulky VALUES (REPEAT('x', 14 << 20))", "COMMIT");
   }
 
   private void requireStreamHaltedAt(String gtid) {
     String later = scene.transaction("INSERT INTO bystander VALUES ()");
-    Problem problem = scene.awaitHalted("UNSUPPORTED_EVENT");
-    assertThat(problem.getMessage()).contains(gtid);
-    assertThat(problem.getFix()).contains("baton resync --all", "baton skip " + gtid);
+    assertThat(scene.awaitHalted("UNSUPPORTED_EVENT").getFix()).contains("-Xmx");
     String position = scene.cluster.status().orElseThrow().getPosition().getGtids();
     assertThat(List.of(gtid, later))
         .noneMatch(each -> scene.stack.mysql().isSubset(each, position));
