@@ -92,19 +92,37 @@ public record ReplicatedTargets(ReplicatedStack stack, SteadyWriter writer) {
     List<String> lines = new ArrayList<>();
     for (String table : SteadyWriter.TABLES) {
       replica.sync(writer.database(), table);
-      String select = "SELECT id, revision, amount, state, hex(note) FROM " + name(table);
-      Set<List<String>> source = Set.copyOf(stack.mysql().rows(select));
-      Set<List<String>> target = Set.copyOf(replica.rows(select + " FINAL WHERE is_deleted = 0"));
-      if (!source.equals(target)) {
+      Set<List<String>> wrong = wrongRows(replica, table);
+      if (!wrong.isEmpty()) {
         lines.add(
             "%s on %s differs from MySQL, in rows such as %s"
                 .formatted(
                     table,
                     replica.server().address(),
-                    Sets.symmetricDifference(source, target).stream().limit(5).toList()));
+                    wrong.stream().limit(5).toList()));
       }
     }
     return lines;
+  }
+
+  /** How many keys differ on a replica as it is now, which may lack parts for good. */
+  public long wrongRows(ClickHouse replica) {
+    return SteadyWriter.TABLES.stream()
+        .mapToLong(table -> wrongRows(replica, table).stream().map(row -> row.get(0)).distinct().count())
+        .sum();
+  }
+
+  /** How many streamed rows a replica holds more than once. */
+  public long repeated(ClickHouse replica) {
+    String sql = "SELECT count() - uniqExact(_version) FROM %s WHERE _version %% 2 = 0";
+    return SteadyWriter.TABLES.stream().mapToLong(table -> replica.number(sql.formatted(name(table)))).sum();
+  }
+
+  private Set<List<String>> wrongRows(ClickHouse replica, String table) {
+    String select = "SELECT id, revision, amount, state, hex(note) FROM " + name(table);
+    return Sets.symmetricDifference(
+        Set.copyOf(stack.mysql().rows(select)),
+        Set.copyOf(replica.rows(select + " FINAL WHERE is_deleted = 0")));
   }
 
   private void requireUnmerged(ClickHouse replica, String table) {

@@ -15,7 +15,7 @@ import dev.baton.v1.Verification;
 import dev.baton.v1.Verification.Outcome;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.baton.chaos.workload.Churn;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -183,20 +183,20 @@ class VerifyIT {
 
   @Test
   void liveWritesRaiseNoAlarmAndHideNoDifference() {
-    AtomicBoolean writing = new AtomicBoolean(true);
-    CompletableFuture<Void> writer =
-        CompletableFuture.runAsync(
-            () -> {
-              for (int i = 0; writing.get(); i++) {
-                scene.mysql(
-                    "UPDATE large SET v = v + 1 WHERE id = 1 OR id BETWEEN %1$d AND %1$d + 20"
-                        .formatted(10 + i * 37 % 50_000),
-                    "DELETE FROM large WHERE id = " + (10 + i * 41 % 50_000),
-                    "INSERT INTO large VALUES (%d, 0)".formatted(200_000 + i));
-              }
-            });
-    try (Trap scans = scene.traps().watch(containing("UNION ALL"))) {
+    try (Trap scans = scene.traps().watch(containing("UNION ALL"));
+        Churn churn =
+            Churn.start(
+                scene.stack.mysql(),
+                1,
+                random ->
+                    """
+                    UPDATE verify.large SET v = v + 1 WHERE id = 1 OR id BETWEEN %1$d AND %1$d + 3;
+                    DELETE FROM verify.large WHERE id = %1$d + 4;
+                    REPLACE INTO verify.large VALUES (-%1$d, 0)"""
+                        .formatted(10 + random.nextInt(50_000)))) {
+      long commits = churn.commits();
       verify.requireEqual("large");
+      assertThat(churn.commits()).isGreaterThan(commits);
       mutate("large", "UPDATE v = 0 WHERE id = 70000");
       mutate("large", "DELETE WHERE id BETWEEN 60001 AND 60300");
       // This hides every change of the row that changes all the time.
@@ -210,9 +210,6 @@ class VerifyIT {
       assertThat(Verdicts.keys(found)).hasSize(52).contains("CHANGED id=1", "CHANGED id=70000");
       assertThat(scans.hits() - before).as("reads of the table").isBetween(2, 6);
       assertThat(verify.ask(true, "large").getTables(0).getOutcome()).isEqualTo(Outcome.REPAIRED);
-    } finally {
-      writing.set(false);
-      writer.join();
     }
     scene.requireEqual("large");
   }
