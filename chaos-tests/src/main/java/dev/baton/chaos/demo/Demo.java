@@ -11,6 +11,7 @@ import dev.baton.chaos.proxy.ClickHouseProxy;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.terminal.Screen;
 import dev.baton.chaos.workload.CountingViews;
+import dev.baton.chaos.workload.Revenue;
 import dev.baton.chaos.workload.SteadyWriter;
 import dev.baton.chaos.workload.Tally;
 import dev.baton.v1.Status;
@@ -20,6 +21,7 @@ import java.util.List;
 
 /** The demo's story, a method for each part. */
 final class Demo {
+  private static final String SUM = "%-8s  %7s  %12s";
   private static final Duration PER_PART = Duration.ofSeconds(6);
 
   private final Screen screen;
@@ -37,13 +39,16 @@ final class Demo {
   /** Returns whether all checks held. */
   boolean run() {
     showServers();
+    cluster.set("table.changelog.list", cluster.name() + ".orders");
+    Revenue revenue = Revenue.attachFirst(stack, cluster.name());
     startNodes();
     CountingViews views = CountingViews.attach(stack, writer);
     Ticker ticker = new Ticker(screen, cluster, writer, views);
     write(ticker);
     killTheLeader(ticker, views);
     cutTheReplica(ticker, views);
-    return compare(views);
+    boolean once = compare(views);
+    return compareSums(revenue) && once;
   }
 
   private void showServers() {
@@ -128,6 +133,18 @@ final class Demo {
       screen.line(tally.toString());
     }
     return held;
+  }
+
+  private boolean compareSums(Revenue revenue) {
+    screen.step("Compare a SummingMergeTree view with MySQL's GROUP BY");
+    screen.aside("It has summed _sign * amount over orders__changes, from the first copy on.");
+    List<List<String>> due = revenue.inMySql();
+    List<List<String>> found = revenue.inClickHouse();
+    screen.aside(SUM.formatted("state", "orders", "amount"));
+    found.forEach(group -> screen.line(SUM.formatted(group.toArray())));
+    return screen.check(
+        found.equals(due),
+        found.equals(due) ? "MySQL gives the same, to the cent" : "MySQL gives " + due);
   }
 
   private static String longestWait(CountingViews views, Instant since) {

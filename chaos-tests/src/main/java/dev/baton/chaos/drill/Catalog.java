@@ -144,11 +144,16 @@ final class Catalog {
           Fault.of("full-load", "10 minutes at full load", STAYS, Loads::fullLoad)
               .onItsOwnCluster(cluster -> {})
               .takingMinutes(),
-          Fault.of("verify-live", "a large table is verified under writes, with and without wrong rows", STAYS, VerifyLive::play)
+          Fault.of(
+                  "verify-live",
+                  "a large table is verified under writes, with and without wrong rows",
+                  STAYS,
+                  VerifyLive::play)
               .onItsOwnCluster(VerifyLive::prepare)
               .takingMinutes(),
           new ReplicatedClickHouse(),
           new LostReplica(),
+          new Aggregates(),
           new SourcePromoted(),
           new Soak(SHARED));
 

@@ -70,7 +70,10 @@ final class LostReplica implements Drill {
       Await.until(
           "a repair of both tables in the history",
           () ->
-              cluster.baton("history").out().lines()
+              cluster
+                      .baton("history")
+                      .out()
+                      .lines()
                       .filter(line -> line.contains("a replica was lost"))
                       .count()
                   >= SteadyWriter.TABLES.size());
@@ -86,7 +89,8 @@ final class LostReplica implements Drill {
       Await.until("both survivors to equal MySQL", () -> wrongRows(targets, survivors) == 0);
       log.check(true, "both survivors equal MySQL in every value");
       log.check(cluster.baton("verify").exitCode() == 0, "baton verify agrees");
-      Rows rows = new Rows(writer.count(), wrongRows(targets, survivors), targets.repeated(witness));
+      Rows rows =
+          new Rows(writer.count(), wrongRows(targets, survivors), targets.repeated(witness));
       return log.result(this, timeline, rows);
     }
   }

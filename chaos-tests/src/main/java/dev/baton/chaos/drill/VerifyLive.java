@@ -76,11 +76,17 @@ final class VerifyLive {
       scene.check(
           found.exitCode() == 1
               && found.out().contains("; 2 changed, 1 missing, 1 stray")
-              && found.out().lines().map(line -> line.strip().replaceAll(" +", " ")).toList()
-                  .containsAll(List.of("changed id=1", "changed id=2", "missing id=3", "stray id=-4")),
+              && found
+                  .out()
+                  .lines()
+                  .map(line -> line.strip().replaceAll(" +", " "))
+                  .toList()
+                  .containsAll(
+                      List.of("changed id=1", "changed id=2", "missing id=3", "stray id=-4")),
           "verify named just those four keys, in " + Result.seconds(clock.elapsed()));
       scene.repair("baton verify --repair");
-      scene.check(cluster.baton("verify", "--repair", table).exitCode() == 0, "the repair exited 0");
+      scene.check(
+          cluster.baton("verify", "--repair", table).exitCode() == 0, "the repair exited 0");
     }
     cluster.awaitCaughtUp();
     Comparison after = Checker.of(scene.stack()).compare(cluster.name(), "accounts");
@@ -88,7 +94,8 @@ final class VerifyLive {
   }
 
   private static void plant(Scene scene, String table) {
-    scene.fault("a wrong value, a tombstone, a stray row, and a row that hides the hot one's changes");
+    scene.fault(
+        "a wrong value, a tombstone, a stray row, and a row that hides the hot one's changes");
     ClickHouse clickhouse = scene.stack().clickhouse();
     clickhouse.execute(
         """

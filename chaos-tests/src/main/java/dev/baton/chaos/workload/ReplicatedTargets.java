@@ -96,10 +96,7 @@ public record ReplicatedTargets(ReplicatedStack stack, SteadyWriter writer) {
       if (!wrong.isEmpty()) {
         lines.add(
             "%s on %s differs from MySQL, in rows such as %s"
-                .formatted(
-                    table,
-                    replica.server().address(),
-                    wrong.stream().limit(5).toList()));
+                .formatted(table, replica.server().address(), wrong.stream().limit(5).toList()));
       }
     }
     return lines;
@@ -108,14 +105,17 @@ public record ReplicatedTargets(ReplicatedStack stack, SteadyWriter writer) {
   /** How many keys differ on a replica as it is now, which may lack parts for good. */
   public long wrongRows(ClickHouse replica) {
     return SteadyWriter.TABLES.stream()
-        .mapToLong(table -> wrongRows(replica, table).stream().map(row -> row.get(0)).distinct().count())
+        .mapToLong(
+            table -> wrongRows(replica, table).stream().map(row -> row.get(0)).distinct().count())
         .sum();
   }
 
   /** How many streamed rows a replica holds more than once. */
   public long repeated(ClickHouse replica) {
     String sql = "SELECT count() - uniqExact(_version) FROM %s WHERE _version %% 2 = 0";
-    return SteadyWriter.TABLES.stream().mapToLong(table -> replica.number(sql.formatted(name(table)))).sum();
+    return SteadyWriter.TABLES.stream()
+        .mapToLong(table -> replica.number(sql.formatted(name(table))))
+        .sum();
   }
 
   private Set<List<String>> wrongRows(ClickHouse replica, String table) {

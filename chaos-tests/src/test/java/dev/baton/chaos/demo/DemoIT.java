@@ -21,7 +21,11 @@ class DemoIT {
 
     assertThat(log.text())
         .contains(
-            "took over", "inserts moved to replica", "equal in every value", "0 lost, 0 repeated")
+            "took over",
+            "inserts moved to replica",
+            "equal in every value",
+            "0 lost, 0 repeated",
+            "MySQL gives the same, to the cent")
         .doesNotContain("\033", "\r", "✗");
   }
 }

@@ -26,7 +26,8 @@ class VerifyClustersIT {
       scene.mysql(
           "CREATE TABLE players (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES teams (id) ON DELETE CASCADE)",
           "INSERT INTO players VALUES (1), (2)");
-      scene.cluster
+      scene
+          .cluster
           .set("verify.interval", "1s")
           .set("snapshot.include.collection.list", "verify_interval.(teams|players)")
           .start();
@@ -40,7 +41,10 @@ class VerifyClustersIT {
       assertThat(scene.select("SELECT count() FROM $db.uncopied")).containsExactly("0");
       assertThat(scene.history("REPAIR"))
           .singleElement()
-          .matches(it -> it.getDetail().contains("players (verify.interval): 0 changed, 0 missing and 1 stray"));
+          .matches(
+              it ->
+                  it.getDetail()
+                      .contains("players (verify.interval): 0 changed, 0 missing and 1 stray"));
     }
   }
 
@@ -49,21 +53,30 @@ class VerifyClustersIT {
     try (Scene scene = new Scene(stack, "verify_archive", 2)) {
       Verdicts verify = new Verdicts(scene);
       VerifyIT.create(scene, "kept", 3000);
+      scene.mysql("CREATE TABLE log SELECT id % 3 AS n FROM kept");
       scene.cluster.set("ignore_delete", "true").start();
-      scene.mysql("DELETE FROM kept WHERE id > 10");
-      verify.requireEqual("kept");
-      scene.clickhouse("INSERT INTO $db.kept SELECT id, 0, _version, id = 2 FROM $db.kept WHERE id <= 2");
+      scene.mysql("DELETE FROM kept WHERE id > 10", "DELETE FROM log WHERE n = 0");
+      verify.requireEqual("kept", "log");
+      scene.clickhouse("INSERT INTO $db.log__changes (n, _sign, _version) VALUES (1, -1, 2)");
+      assertThat(verify.requireRepaired("log").getNotes(0))
+          .contains("1999 rows, and MySQL has 2000");
+      assertThat(scene.select("SELECT count() FROM $db.log")).containsExactly("3000");
+      scene.clickhouse(
+          "INSERT INTO $db.kept SELECT id, 0, _version, id = 2 FROM $db.kept WHERE id <= 2");
       verify.requireFoundAndRepaired("kept", "CHANGED id=1", "MISSING id=2");
-      assertThat(scene.select("SELECT count(), countIf(id = v) FROM $db.kept FINAL")).containsExactly("3000 3000");
+      assertThat(scene.select("SELECT count(), countIf(id = v) FROM $db.kept FINAL"))
+          .containsExactly("3000 3000");
 
       Node leader = scene.cluster.leader();
       Node follower = scene.cluster.followers().get(0);
       Hold scan = scene.traps().holdRequest(containing("UNION ALL"));
       CompletableFuture<VerifyResponse> answer =
-          CompletableFuture.supplyAsync(() -> Scene.call(follower, api -> api.verify(VerifyRequest.getDefaultInstance())));
+          CompletableFuture.supplyAsync(
+              () -> Scene.call(follower, api -> api.verify(VerifyRequest.getDefaultInstance())));
       scan.await();
       leader.kill();
-      assertThat(List.of(answer.join().getEqual(), answer.join().getTables(0).getRows())).containsExactly(true, 10L);
+      assertThat(List.of(answer.join().getEqual(), answer.join().getTables(0).getRows()))
+          .containsExactly(true, 10L);
     }
   }
 }

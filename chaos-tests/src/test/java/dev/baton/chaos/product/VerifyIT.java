@@ -7,6 +7,7 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.workload.Churn;
 import dev.baton.v1.PauseRequest;
 import dev.baton.v1.Problem;
 import dev.baton.v1.ResumeRequest;
@@ -15,7 +16,6 @@ import dev.baton.v1.Verification;
 import dev.baton.v1.Verification.Outcome;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import dev.baton.chaos.workload.Churn;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -34,7 +34,7 @@ class VerifyIT {
   static void start(Stack stack) {
     scene = new Scene(stack, "verify", 1);
     verify = new Verdicts(scene);
-    for (String table : List.of("plain", "planted", "paused", "altered", "refused")) {
+    for (String table : List.of("plain", "planted", "paused", "altered", "refused", "logged")) {
       create(scene, table, 10);
     }
     create(scene, "large", 70_000);
@@ -45,6 +45,7 @@ class VerifyIT {
         "INSERT INTO tuned SELECT id, 1, 1, id * 1.5, id, 0.1, 1, '2024-01-01 10:00', 'a', 'x' FROM plain",
         "CREATE TABLE fading (id INT PRIMARY KEY, at DATETIME NOT NULL, kind VARCHAR(9), note INT)",
         "INSERT INTO fading SELECT id, NOW() - INTERVAL (id > 4) * 99 DAY, IF(id = 10, 'keep', NULL), id FROM plain",
+        "CREATE TABLE keyless SELECT id % 2 AS n, 0.5e0 AS f FROM plain",
         "CREATE TABLE stamped LIKE plain",
         "INSERT INTO stamped SELECT * FROM plain");
     scene.clickhouse("CREATE DATABASE $db");
@@ -60,7 +61,11 @@ class VerifyIT {
         "CREATE TABLE $db.stamped (id Int32, v Int32, came DateTime DEFAULT now(), "
             + ENGINE
             + " ORDER BY id TTL came + INTERVAL 1 DAY");
-    scene.cluster.set("column.exclude.list", "verify.names.secret").start();
+    scene
+        .cluster
+        .set("column.exclude.list", "verify.names.secret")
+        .set("table.changelog.list", "verify.(logged|viewed)")
+        .start();
   }
 
   static void create(Scene scene, String table, int rows) {
@@ -215,6 +220,36 @@ class VerifyIT {
   }
 
   @Test
+  void aChangelogIsSummedUnderWritesAndRepairedByItsDifference() {
+    String writes =
+        "UPDATE verify.logged SET v = v + 1 WHERE id = %1$d; UPDATE verify.keyless SET f = f + 1 WHERE n = %1$d %% 2 LIMIT 2";
+    try (Churn churn =
+        Churn.start(scene.stack.mysql(), 1, random -> writes.formatted(2 + random.nextInt(9)))) {
+      long commits = churn.commits();
+      verify.requireEqual("logged", "keyless");
+      scene.clickhouse(
+          "INSERT INTO $db.logged__changes (id, v, _sign, _version) VALUES (1, 1, -1, 2), (1, 7, 1, 2)");
+      scene.clickhouse(
+          "INSERT INTO $db.keyless__changes (n, f, _sign, _version) VALUES (5, 5, 1, %s)"
+              .formatted(scene.ledger("version + 9000000")));
+      assertThat(verify.ask(false, "keyless", "logged").getTablesList())
+          .flatExtracting(Verification::getNotesList)
+          .containsExactly(
+              "verify.keyless__changes adds up to 11 rows, and MySQL has 10",
+              "verify.logged__changes adds up to other values than MySQL has");
+      assertThat(churn.commits()).isGreaterThan(commits);
+    }
+    assertThat(verify.ask(true, "keyless", "logged").getTablesList())
+        .extracting(Verification::getOutcome)
+        .containsOnly(Outcome.REPAIRED);
+    scene.requireEqual("keyless");
+    assertThat(
+            scene.select(
+                "SELECT v, sum(_sign), count() FROM $db.logged__changes WHERE id = 1 GROUP BY v ORDER BY v"))
+        .containsExactly("1 1 3", "7 0 2");
+  }
+
+  @Test
   void aPausedClusterIsVerifiedOnlyWhileItIsNotBehind() {
     scene.cluster.awaitCaughtUp();
     Scene.call(scene.cluster.leader(), api -> api.pause(PauseRequest.getDefaultInstance()));
@@ -242,12 +277,15 @@ class VerifyIT {
   }
 
   @Test
-  void aTruncationInMidVerifyRaisesNoAlarm() {
+  void aSchemaChangeInMidVerifyRaisesNoAlarm() {
     Hold scan = scene.traps().holdRequest(containing("UNION ALL"));
     CompletableFuture<Verification> answer =
         CompletableFuture.supplyAsync(() -> verify.of("altered"));
     scan.await();
-    scene.mysql("TRUNCATE altered", "INSERT INTO altered VALUES (1, 5)");
+    scene.mysql(
+        "TRUNCATE altered",
+        "ALTER TABLE altered RENAME COLUMN v TO w",
+        "INSERT INTO altered VALUES (1, 5)");
     scene.cluster.awaitCaughtUp();
     scan.release();
     assertThat(answer.join())
@@ -265,7 +303,7 @@ class VerifyIT {
             "CREATE MATERIALIZED VIEW $db.to_good TO $db.good AS SELECT id FROM $db.viewed",
             "CREATE TABLE $db.`o\\`dd TO.x` (id Int32) ENGINE = SummingMergeTree ORDER BY id",
             "CREATE MATERIALIZED VIEW $db.chained TO $db.`o\\`dd TO.x` AS SELECT id FROM $db.good",
-            "CREATE MATERIALIZED VIEW $db.own ENGINE = MergeTree ORDER BY id AS SELECT id FROM $db.viewed",
+            "CREATE MATERIALIZED VIEW $db.own ENGINE = MergeTree ORDER BY id AS SELECT id FROM $db.viewed__changes",
             "CREATE TABLE $db.ram (id Int32) ENGINE = Memory",
             "CREATE MATERIALIZED VIEW $db.to_ram TO $db.ram AS SELECT id FROM $db.viewed",
             "CREATE TABLE $db.others (id Int32) ENGINE = Memory",

@@ -144,9 +144,15 @@ class ReplicationIT {
   void theseServersAreVerifiedAndRepairedToo() {
     targets.createOn(stack.replicas());
     String table = cluster.name() + ".kinds";
-    stack.mysql().execute(
-        "CREATE TABLE " + table + " (k VARCHAR(9) PRIMARY KEY, d DECIMAL(20,4), f FLOAT, g DOUBLE NOT NULL, u BIGINT UNSIGNED, t TEXT, j JSON)",
-        "INSERT INTO " + table + " VALUES ('a', -0.5, 0.1, -1e300, 18446744073709551615, 'é', '[1]'), ('B', 100, NULL, 0, 0, '', NULL), ('', 0, 2, 5e-324, NULL, NULL, '{}')");
+    stack
+        .mysql()
+        .execute(
+            "CREATE TABLE "
+                + table
+                + " (k VARCHAR(9) PRIMARY KEY, d DECIMAL(20,4), f FLOAT, g DOUBLE NOT NULL, u BIGINT UNSIGNED, t TEXT, j JSON)",
+            "INSERT INTO "
+                + table
+                + " VALUES ('a', -0.5, 0.1, -1e300, 18446744073709551615, 'é', '[1]'), ('B', 100, NULL, 0, 0, '', NULL), ('', 0, 2, 5e-324, NULL, NULL, '{}')");
     stack.onEveryReplica(
         "CREATE TABLE %s (k String, d Nullable(Decimal(20,4)), f Nullable(Float32), g Float64, u Nullable(UInt64), t Nullable(String), j Nullable(String), _version UInt64, is_deleted UInt8) ENGINE = ReplicatedReplacingMergeTree(%s, _version) ORDER BY k"
             .formatted(table, stack.replicaArguments(cluster.name(), "kinds")));
@@ -154,8 +160,11 @@ class ReplicationIT {
     ClickHouse first = stack.clickhouse();
     first.execute("INSERT INTO " + table + " (k, g, _version) VALUES ('B', 1, 1001), ('b', 1, 1)");
     assertThat(cluster.baton("verify", "--repair").expect(0).out())
-        .contains("orders: EQUAL, 50 rows", "kinds: REPAIRED, 3 rows; 1 changed, 0 missing, 1 stray");
-    assertThat(first.rows("SELECT k, g FROM " + table + " FINAL WHERE is_deleted = 0 AND lower(k) = 'b'"))
+        .contains(
+            "orders: EQUAL, 50 rows", "kinds: REPAIRED, 3 rows; 1 changed, 0 missing, 1 stray");
+    assertThat(
+            first.rows(
+                "SELECT k, g FROM " + table + " FINAL WHERE is_deleted = 0 AND lower(k) = 'b'"))
         .containsExactly(List.of("B", "0"));
   }
 

@@ -2,13 +2,10 @@ package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
-import dev.baton.node.catalog.Entry;
+import dev.baton.node.catalog.Copy;
 
 /** The amendments that the repair of a table needs. */
 public final class Repairs {
-  /** Leaves the counter room for 2^56 more changes. */
-  public static final long HIGHEST_BEATABLE = Long.MAX_VALUE - (1L << 58);
-
   /** Runs on the feed's thread, between two transactions. */
   public interface Amendment {
     void apply(Repairs repairs) throws InterruptedException;
@@ -30,18 +27,16 @@ public final class Repairs {
   public void raiseAbove(long version, TableId table) throws InterruptedException {
     Draft draft = amender.draft();
     draft.raiseTo(new Version(version + version % 2));
-    draft.raiseTo(draft.version().next());
+    Version unused = draft.raise();
     amender.commit(draft, "repair of " + table);
   }
 
   public void owe(TableId table, Copies which) throws InterruptedException {
     Draft draft = amender.draft();
     String now = amender.source(draft.position()).state().executed().toString();
-    if (draft.catalog().tables().get(table) instanceof Entry.Live before) {
-      draft.owe(table, now);
-      if (which == Copies.CHANGELOG) {
-        draft.setCopy(table, before.copy());
-      }
+    switch (which) {
+      case ALL -> draft.owe(table, now);
+      case CHANGELOG -> draft.setChangelogCopy(table, new Copy.Owed(now));
     }
     amender.commit(draft, "repair of " + table);
   }

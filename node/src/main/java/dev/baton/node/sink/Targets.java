@@ -26,7 +26,7 @@ public final class Targets {
   private static final Duration SCAN_TIMEOUT = Duration.ofMinutes(30);
 
   /** Leaves the counter room for 2^56 more changes. */
-  private static final long HIGHEST_USABLE_VERSION = Long.MAX_VALUE - (1L << 58);
+  public static final long HIGHEST_USABLE_VERSION = Long.MAX_VALUE - (1L << 58);
 
   /** Beyond so many names, a query for their databases is shorter than one for each. */
   private static final int MOST_NAMED = 200;

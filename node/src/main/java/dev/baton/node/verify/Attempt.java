@@ -58,7 +58,8 @@ final class Attempt implements AutoCloseable {
 
   /** Whether a row with this version was neither streamed nor copied, since none goes so high. */
   boolean isForeign(long version) {
-    return Long.compareUnsigned(version, committed().ledger().highestVersion().forCopy()) > 0;
+    Version highest = leadership.committed().ledger().highestVersion();
+    return Long.compareUnsigned(version, highest.forCopy()) > 0;
   }
 
   /** Waits until ClickHouse has every change that a read has shown so far, or a snapshot holds. */

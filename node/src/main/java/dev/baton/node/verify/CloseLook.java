@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CloseLook {
   /** A key that has moved this often is one that the stream keeps writing, whole each time. */
-  private static final int ROUNDS = 3;
+  private static final int ROUNDS = 2;
 
   private final KeyedTable table;
   private final List<Difference> differences = new ArrayList<>();
@@ -41,50 +42,52 @@ final class CloseLook {
   /** Gives the keys that need another round. */
   private List<String> round(Collection<String> keys, boolean thorough)
       throws SQLException, InterruptedException {
-    Attempt attempt = table.attempt();
-    Version counter = attempt.counter();
+    Version counter = table.attempt().counter();
     Map<String, SourceRows.Row> source = table.source().lookUp(keys, table.now(), thorough);
     table.target().reader.catchUp();
     Map<String, List<TargetRows.Row>> target = table.target().lookUp(keys, table.now());
-    List<String> unequal =
-        new ArrayList<>(
-            keys.stream()
-                .filter(key -> differ(source.get(key), target.getOrDefault(key, List.of())))
-                .toList());
-    if (unequal.isEmpty()) {
-      return unequal;
+    List<String> unequal = new ArrayList<>(keys);
+    unequal.removeIf(key -> !differ(source.get(key), target.getOrDefault(key, List.of())));
+    if (table.target().expiry.isAsked()) {
+      // A row may have fallen due between the two reads.
+      Map<String, SourceRows.Row> again = table.source().lookUp(unequal, table.now(), thorough);
+      again.values().removeIf(row -> !row.expired());
+      unequal.removeIf(key -> again.containsKey(key) && !target.containsKey(key));
     }
     // After the rows, so that a tombstone which hid one is seen.
     Map<String, Long> versions = table.target().versions(unequal);
-    if (table.target().expiry.isAsked()) {
-      // A row may have fallen due between the two reads.
-      table.source().lookUp(unequal, table.now(), thorough).entrySet().stream()
-          .filter(row -> row.getValue().expired() && !target.containsKey(row.getKey()))
-          .forEach(row -> source.put(row.getKey(), row.getValue()));
-      unequal.removeIf(key -> !differ(source.get(key), target.getOrDefault(key, List.of())));
+    Predicate<String> wrong =
+        key ->
+            (thorough || !table.source().isElusive(key))
+                && (isSettled(versions.getOrDefault(key, 0L), counter)
+                    || hasStale(source.get(key), target.getOrDefault(key, List.of()), counter));
+    if (unequal.stream().anyMatch(wrong)) {
+      // A schema change reaches the target before the catalog, and voids the attempt only then.
+      table.attempt().catchUp();
     }
-    // A schema change reaches the target before the catalog, and voids the attempt only then.
-    attempt.catchUp();
-    java.util.function.LongPredicate settled =
-        version ->
-            Long.compareUnsigned(version, counter.forCopy()) <= 0 || attempt.isForeign(version);
-    List<String> moved = new ArrayList<>();
+    List<String> open = new ArrayList<>();
     for (String key : unequal) {
-      SourceRows.Row row = source.get(key);
-      List<TargetRows.Row> rows = target.getOrDefault(key, List.of());
-      long version = versions.getOrDefault(key, 0L);
-      // Under a tuned sorting key, a stale row can lie beside one that keeps moving.
-      boolean stale =
-          !table.leeway().strays()
-              && rows.stream().anyMatch(it -> !matches(row, it) && settled.test(it.version()));
-      if ((stale || settled.test(version)) && (thorough || !table.source().isElusive(key))) {
-        Kind kind = row == null ? Kind.STRAY : rows.isEmpty() ? Kind.MISSING : Kind.CHANGED;
-        differences.add(new Difference(kind, key, version, rows.size()));
+      if (wrong.test(key)) {
+        int rows = target.getOrDefault(key, List.of()).size();
+        Kind kind = !source.containsKey(key) ? Kind.STRAY : rows == 0 ? Kind.MISSING : Kind.CHANGED;
+        differences.add(new Difference(kind, key, versions.getOrDefault(key, 0L), rows));
       } else {
-        moved.add(key);
+        open.add(key);
       }
     }
-    return moved;
+    return open;
+  }
+
+  private boolean isSettled(long version, Version counter) {
+    return Long.compareUnsigned(version, counter.forCopy()) <= 0
+        || table.attempt().isForeign(version);
+  }
+
+  /** Under a tuned sorting key, a wrong row can lie beside one that keeps moving. */
+  private boolean hasStale(
+      SourceRows.@Nullable Row row, List<TargetRows.Row> rows, Version counter) {
+    return !table.leeway().strays()
+        && rows.stream().anyMatch(it -> !matches(row, it) && isSettled(it.version(), counter));
   }
 
   private boolean differ(SourceRows.@Nullable Row row, List<TargetRows.Row> rows) {

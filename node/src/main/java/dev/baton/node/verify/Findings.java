@@ -64,6 +64,10 @@ final class Findings {
     differs = true;
   }
 
+  boolean isDifferent() {
+    return differs;
+  }
+
   void repaired() {
     repaired = true;
   }

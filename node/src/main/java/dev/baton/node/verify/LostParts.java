@@ -8,8 +8,10 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.sink.Layout;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Finds the tables that lost rows with a replica. Keeper knows of every part that any replica took,
@@ -19,8 +21,14 @@ import java.util.TreeSet;
 final class LostParts {
   private static final long ASK_KEEPER_NANOS = Duration.ofSeconds(30).toNanos();
 
+  private static final long FIRST_RETRY_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final long LAST_RETRY_NANOS = Duration.ofMinutes(10).toNanos();
+
+  /** When a table is verified next, and how long after that if it fails. */
+  private record Turn(long at, long retry) {}
+
   private final ServerGroup group;
-  private final Set<TableId> due = new TreeSet<>();
+  private final Map<TableId, Turn> due = new TreeMap<>();
   private Map<TableId, String> stuck = Map.of();
   private Map<TableId, String> givenUp = Map.of();
   private long askKeeperAt = System.nanoTime();
@@ -29,7 +37,7 @@ final class LostParts {
     this.group = group;
   }
 
-  /** The source tables that have lost parts since they were last {@link #mended}. */
+  /** The source tables that have lost parts and have not been {@link #verified} as equal. */
   Set<TableId> due(Catalog catalog) {
     if (group.lacksQuorum()) {
       Server server = group.active();
@@ -40,21 +48,29 @@ final class LostParts {
       }
     }
     // The way back of a halted table is a copy.
-    due.removeIf(table -> !(catalog.tables().get(table) instanceof Entry.Live));
-    return Set.copyOf(due);
+    due.keySet().removeIf(table -> !(catalog.tables().get(table) instanceof Entry.Live));
+    return due.entrySet().stream()
+        .filter(turn -> System.nanoTime() - turn.getValue().at() >= 0)
+        .map(Map.Entry::getKey)
+        .collect(Collectors.toSet());
   }
 
-  void mended(TableId table) {
-    due.remove(table);
+  void verified(TableId table, boolean equal) {
+    Turn turn = due.remove(table);
+    if (turn != null && !equal) {
+      due.put(
+          table,
+          new Turn(System.nanoTime() + turn.retry(), Math.min(2 * turn.retry(), LAST_RETRY_NANOS)));
+    }
   }
 
   private Map<TableId, String> note(
       Map<TableId, String> before, Map<TableId, String> now, Catalog catalog) {
     for (Entry.Live live : catalog.live()) {
       for (Layout layout : live.written()) {
-        String parts = now.get(layout.target());
-        if (parts != null && !parts.equals(before.get(layout.target()))) {
-          due.add(live.id());
+        // Also when the parts turn up after all: a repaired changelog then has their rows twice.
+        if (!Objects.equals(now.get(layout.target()), before.get(layout.target()))) {
+          due.put(live.id(), new Turn(System.nanoTime(), FIRST_RETRY_NANOS));
         }
       }
     }

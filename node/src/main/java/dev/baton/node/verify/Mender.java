@@ -2,10 +2,10 @@ package dev.baton.node.verify;
 
 import com.google.common.collect.Lists;
 import dev.baton.coordinator.ledger.Version;
-import dev.baton.node.batch.Repairs;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.copy.RowPacker;
 import dev.baton.node.sink.Rows;
+import dev.baton.node.sink.Targets;
 import dev.baton.v1.Verification.Difference.Kind;
 import java.sql.SQLException;
 import java.util.List;
@@ -29,7 +29,7 @@ record Mender(KeyedTable table) {
   }
 
   static boolean canBeat(Difference difference) {
-    return Long.compareUnsigned(difference.version(), Repairs.HIGHEST_BEATABLE) <= 0;
+    return Long.compareUnsigned(difference.version(), Targets.HIGHEST_USABLE_VERSION) <= 0;
   }
 
   private void write(List<Difference> differences) throws SQLException, InterruptedException {

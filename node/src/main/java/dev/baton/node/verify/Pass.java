@@ -99,16 +99,14 @@ final class Pass implements TargetRows.Listener {
     for (Question question : questions) {
       String key = question.key();
       SourceRows.Row row = found.get(key);
-      boolean excused =
-          row != null && !row.expired() && question.hash().orElse(row.hash()) == row.hash();
-      if (row != null && excused) {
+      boolean isRow = question.hash().isPresent();
+      if (row != null && !row.expired() && question.hash().orElse(row.hash()) == row.hash()) {
         rows++;
         if (!table.leeway().missing()) {
           balance(scope.sum(key)).addTarget(1, row.hash(), key.length() / 2);
         }
-      } else if (question.hash().isPresent() && !table.leeway().strays()) {
-        suspects.add(key);
-      } else if (row != null && table.leeway().missing()) {
+      } else if (isRow && (!table.leeway().strays() || (row != null && table.leeway().missing()))) {
+        // An archive's wrong row needs no word here, if its piece's sum will show it.
         suspects.add(key);
       }
     }

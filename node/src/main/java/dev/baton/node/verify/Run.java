@@ -25,7 +25,7 @@ record Run(Leadership leadership, Purpose purpose, VerifyTools tools, Results re
   private static final Logger LOG = LoggerFactory.getLogger(Run.class);
 
   /** How long tables that are being copied are waited for, once all others are done. */
-  private static final Duration COPIES = Duration.ofSeconds(10);
+  static final Duration COPIES = Duration.ofSeconds(10);
 
   /** The tables that the status lists. */
   static List<TableId> listed(Catalog catalog) {

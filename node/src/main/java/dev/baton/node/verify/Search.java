@@ -18,8 +18,10 @@ final class Search {
     void accept(List<Difference> differences) throws SQLException, InterruptedException;
   }
 
-  /** Past this, a copy reads less than the search would. */
-  static final int MAX_PASSES = 24;
+  /** Past either of these, a copy is the cheaper repair. */
+  private static final int MAX_PASSES = 24;
+
+  private static final int MAX_DIFFERENCES = 200_000;
 
   /** A pass gives at most two to the power of this many sums. */
   private static final int SUM_BITS = 15;
@@ -41,6 +43,7 @@ final class Search {
   private final Set<String> reported = new HashSet<>();
 
   private long rows;
+  private long differences;
   private boolean whole = true;
 
   private Search(KeyedTable table, Receiver receiver) {
@@ -51,7 +54,9 @@ final class Search {
   static Search run(KeyedTable table, Receiver receiver) throws SQLException, InterruptedException {
     Search search = new Search(table, receiver);
     search.rows = search.pass(new Scope(Pieces.WHOLE, 0));
-    for (int passes = 1; passes < MAX_PASSES && !search.leads.isEmpty(); passes++) {
+    for (int passes = 1;
+        passes < MAX_PASSES && search.differences < MAX_DIFFERENCES && !search.leads.isEmpty();
+        passes++) {
       search.pass(search.next());
     }
     return search;
@@ -59,6 +64,10 @@ final class Search {
 
   long rows() {
     return rows;
+  }
+
+  long differences() {
+    return differences;
   }
 
   /** False if there may be more differences than it found. */
@@ -87,6 +96,7 @@ final class Search {
       found.forEach(difference -> reported.add(difference.key()));
     }
     if (!found.isEmpty()) {
+      differences += found.size();
       receiver.accept(found);
     }
     return pass.rows();

@@ -11,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -106,9 +107,9 @@ final class SourceRows {
       }
     }
     Set<String> expired = expired(found, now);
-    return found.stream()
-        .collect(
-            Collectors.toMap(Sum::name, sum -> new Row(sum.hash(), expired.contains(sum.ttl()))));
+    Map<String, Row> rows = new HashMap<>();
+    found.forEach(sum -> rows.put(sum.name(), new Row(sum.hash(), expired.contains(sum.ttl()))));
+    return rows;
   }
 
   /** Packs the rows that have exactly these keys, as a copy would. */

@@ -9,6 +9,7 @@ import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Targets;
 import dev.baton.v1.Verification;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -66,8 +67,9 @@ final class TableCheck {
     return tools.source().outage().isPresent() || tools.servers().replicas().outage().isPresent();
   }
 
-  /** Its own repair's copy is waited for however long it takes. */
+  /** An operator's repair waits for its own copy however long that takes. */
   private Entry.Live streaming(long copiesUntil) throws InterruptedException {
+    long until = copied ? System.nanoTime() + Run.COPIES.toNanos() : copiesUntil;
     while (true) {
       Committed now = leadership.committed();
       Entry entry = now.catalog().tables().get(id);
@@ -83,8 +85,9 @@ final class TableCheck {
       if (!live.owesCopy()) {
         return live;
       }
-      if (!copied && System.nanoTime() - copiesUntil > 0) {
-        throw new Obstacle(Obstacle.Kind.TABLE, "it is being copied; run \"baton wait\" first");
+      if (!(copied && purpose == Purpose.REPAIR) && System.nanoTime() - until > 0) {
+        throw new Obstacle(
+            Obstacle.Kind.TABLE, "it is being copied; \"baton wait\" returns once that is done");
       }
       leadership.requireWriting(now);
       Thread.sleep(5 * Leadership.POLL.toMillis());
@@ -121,13 +124,20 @@ final class TableCheck {
     if (search.isWhole()) {
       return true;
     }
+    if (search.differences() == 0) {
+      throw new Obstacle(
+          Obstacle.Kind.TABLE,
+          "too many of its rows have versions above Baton's counter; --repair raises the counter");
+    }
     findings.partial();
-    if (table.leeway().missing()) {
+    String difference = "too many rows differ to find them all";
+    // A copy would load what was left out on purpose, and can't mend what a repair could not.
+    if (table.leeway().missing() || findings.isDifferent()) {
       findings.differs();
-      findings.note("too many rows differ to find them all at once");
+      findings.note(difference);
       return true;
     }
-    return copy("too many rows differ to find them all", Repairs.Copies.ALL);
+    return copy(difference, Repairs.Copies.ALL);
   }
 
   private void found(KeyedTable table, List<Difference> differences)
@@ -154,7 +164,7 @@ final class TableCheck {
               ? "%d keys still differ after being written again; see what else writes to the target"
                   .formatted(left.size())
               : "some rows have a version too high to beat; remove those above %d with ALTER TABLE ... DELETE, and repair again"
-                  .formatted(Repairs.HIGHEST_BEATABLE));
+                  .formatted(Targets.HIGHEST_USABLE_VERSION));
     }
   }
 
@@ -171,7 +181,10 @@ final class TableCheck {
       findings.note(why);
       return true;
     }
-    ChangelogCheck.Result result = check.run();
+    ChangelogCheck.Result result =
+        !attempt.entry.keyed() && attempt.committed().catalog().selection().archives()
+            ? ArchiveCheck.run(attempt, layout, check.reader)
+            : check.run();
     if (!attempt.entry.keyed()) {
       findings.compared(result.sourceRows());
     }
@@ -212,7 +225,7 @@ final class TableCheck {
     leadership.amend(repairs -> repairs.owe(id, which));
     copied = true;
     findings.repaired();
-    findings.note("it was copied again");
+    findings.note("a copy was started to mend that");
     return false;
   }
 }

@@ -2,12 +2,12 @@ package dev.baton.node.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.node.batch.Repairs;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Targets;
 import dev.baton.node.util.Threads;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -99,7 +99,7 @@ final class TargetReader {
             .formatted(
                 Sql.name(layout.versionColumn()),
                 Sql.name(layout.target()),
-                Repairs.HIGHEST_BEATABLE),
+                Targets.HIGHEST_USABLE_VERSION),
         row -> highest.set(Long.parseLong(row[0])));
     return highest.get();
   }

@@ -31,8 +31,11 @@ record TargetTable(
     List<List<String>> tables =
         server.select(
             "SELECT engine, create_table_query FROM system.tables WHERE " + Sql.is(id, "name"));
-    if (tables.isEmpty()) {
-      throw Obstacle.passing("%s is missing on %s".formatted(id, server.replica()));
+    if (tables.isEmpty()
+        || !tables.get(0).get(0).endsWith("MergeTree")
+        || tables.get(0).get(1).isEmpty()) {
+      throw Obstacle.passing(
+          "%s is missing on %s, or is no MergeTree".formatted(id, server.replica()));
     }
     Map<String, String> types = new HashMap<>();
     Map<String, String> defaults = new HashMap<>();

@@ -135,21 +135,22 @@ public final class Verifier implements AutoCloseable {
     Set<TableId> due = losses.due(catalog);
     if (!due.isEmpty()) {
       Run run = run(Purpose.LOST_REPLICA);
-      run.over(due, run.catchUp())
-          .forEach(
-              (table, result) -> {
-                if (result.getOutcome() != Outcome.UNVERIFIED) {
-                  losses.mended(table);
-                }
-              });
+      if (!run.leadership().committed().ledger().paused()) {
+        run.over(due, run.catchUp()).forEach((id, result) -> losses.verified(id, isEqual(result)));
+      }
     }
   }
 
-  /** Another leader may have repaired what this node found. */
   private void forgetOutdated() {
-    catalog()
-        .ifPresentOrElse(
-            results::prune, () -> feed.get().ifPresentOrElse(open -> {}, results::clear));
+    catalog().ifPresent(results::prune);
+    // Another leader may repair what this node found.
+    if (feed.get().isEmpty()) {
+      results.clear();
+    }
+  }
+
+  private static boolean isEqual(Verification result) {
+    return result.getOutcome() == Outcome.EQUAL || result.getOutcome() == Outcome.REPAIRED;
   }
 
   /** What fails is tried again in the next round, and the status tells which server is down. */
@@ -196,7 +197,7 @@ public final class Verifier implements AutoCloseable {
     for (Verification result : tables.values()) {
       keys += result.getDifferencesCount();
       answer.addTables(keys > MAX_KEYS ? result.toBuilder().clearDifferences().build() : result);
-      if (result.getOutcome() != Outcome.EQUAL && result.getOutcome() != Outcome.REPAIRED) {
+      if (!isEqual(result)) {
         answer.setEqual(false);
       }
     }

@@ -191,6 +191,7 @@ class ConfigurationTest {
         "database.password=${file:absent} | absent does not exist",
         "database.ssl.mode=verify_ca | not supported by this version",
         "database.ssl.truststore=x | not supported by this version",
+        "verify.interval=60 | with its unit",
         "api.tls.certificate=x | not supported by this version",
       })
   void refuses(String override, String cause) {
@@ -209,6 +210,14 @@ class ConfigurationTest {
     assertThat(settings.source().password().reveal()).isEqualTo("$1\\${env:PW}");
     assertThat(settings.target().servers().password().reveal()).isEqualTo(" s3 ");
     assertThat(settings.toString()).doesNotContain("s3", "PW");
+  }
+
+  @Test
+  void theIntervalTakesAUnitOrZero() throws IOException {
+    assertThat(read("a.yaml", FLAT, "verify.interval=6h").settings().verifyInterval())
+        .contains(java.time.Duration.ofHours(6));
+    assertThat(read("a.yaml", FLAT, "verify.interval=0s").settings().verifyInterval()).isEmpty();
+    assertThat(read("a.yaml", FLAT).settings().verifyInterval()).isEmpty();
   }
 
   @Test
