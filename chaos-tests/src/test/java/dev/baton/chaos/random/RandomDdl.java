@@ -10,7 +10,7 @@ import java.util.Locale;
 record RandomDdl(Dice dice) {
   /** Few, so that one statement often swaps or reuses them. */
   private static final List<String> NAMES =
-      List.of("a", "b", "c", "d", "e", "f", "g", "engine", "Größe", "x y", "it's`", "is_deleted");
+      List.of("a", "b", "c", "d", "e", "f", "1", "engine", "Größe", "x y", "it's`", "is_deleted");
 
   private static final List<String> CHARSETS =
       List.of("utf8mb4", "utf8mb4", "utf8", "latin1", "ascii", "binary", "utf16", "gbk");

@@ -20,7 +20,8 @@ final class RandomTables {
 
   /** Keywords, and what ClickHouse calls its own virtual columns and subcolumns. */
   private static final List<String> WORDS =
-      List.of("select", "NULL", "final", "1", "_part", "_table", "is_deleted", "k.null", "k.size");
+      List.of(
+          "select", "NULL", "final", "0", "1", "_part", "_table", "is_deleted", "k.null", "k.size");
 
   private final Dice dice;
   private final List<String> charsets;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.check.Checker;
+import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.Stack;
@@ -69,7 +70,9 @@ class ValuesIT {
         bench.run("CREATE TABLE " + MySql.quote(table.name()) + table.definition());
         bench.insert(table.name(), ROWS);
       }
-      requireEqual(cluster.launch());
+      assertThat(requireEqual(cluster.launch()))
+          .hasSameSizeAs(tables)
+          .allMatch(table -> table.rows() > 0);
       long copied = Copies.latest(cluster);
 
       for (RandomTables.Table table : tables) {
@@ -78,7 +81,6 @@ class ValuesIT {
       }
       requireEqual(cluster);
       assertThat(Copies.latest(cluster)).as("the version of the last copy").isEqualTo(copied);
-      assertThat(Checker.of(stack).compare(name)).allMatch(table -> table.rows() > 0);
     } finally {
       stack.dropDatabase(name);
     }
@@ -117,9 +119,11 @@ class ValuesIT {
     }
   }
 
-  private static void requireEqual(Cluster cluster) {
+  private static List<Comparison> requireEqual(Cluster cluster) {
     List<Problem> problems = cluster.awaitCaughtUp().getProblemsList();
     assertThat(problems).allMatch(problem -> problem.getCode().equals("VALUE_ADJUSTED"));
-    Checker.of(cluster.stack()).requireEqual(cluster.name());
+    List<Comparison> comparisons = Checker.of(cluster.stack()).compare(cluster.name());
+    Checker.requireEqual(comparisons);
+    return comparisons;
   }
 }

@@ -45,9 +45,12 @@ final class Labels {
     return List.copyOf(labels);
   }
 
-  /** The dictionary is in utf8mb3, and shows each character beyond it as a question mark. */
+  /**
+   * The dictionary is in utf8mb3, and shows each character beyond it as a question mark. So it does
+   * with the high bytes that CONVERT TO can leave in ASCII labels, which a SELECT passes on.
+   */
   static boolean mayBeMangled(Column column) {
-    return (BEYOND_BMP.contains(column.charset()) || column.charset().isEmpty())
+    return (BEYOND_BMP.contains(column.charset()) || column.charset().matches("|ascii"))
         && column.labels().stream().anyMatch(label -> label.contains("?"));
   }
 

@@ -21,6 +21,12 @@ public record Marker(String table, int step) {
 
   private static final Pattern NAME = Pattern.compile(PATTERN);
 
+  /**
+   * ClickHouse mixes a constant up with a column of that name. No MySQL name is as long as this.
+   */
+  private static final String ALWAYS =
+      " CHECK notEmpty('Baton names this in its statements so that a late one fails here')";
+
   public static Marker fresh() {
     return new Marker(HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()), 0);
   }
@@ -51,13 +57,13 @@ public record Marker(String table, int step) {
 
   /** What a new table declares. The constraint with the fixed name makes a second marking fail. */
   public List<String> constraints() {
-    return List.of("CONSTRAINT baton CHECK 1", "CONSTRAINT " + this + " CHECK 1");
+    return List.of("CONSTRAINT baton" + ALWAYS, "CONSTRAINT " + this + ALWAYS);
   }
 
   /** The clauses that make an ALTER a compare-and-set from this marker to the next. */
   public String swapFor(Marker next) {
     return exists()
-        ? "DROP CONSTRAINT %s, ADD CONSTRAINT %s CHECK 1".formatted(this, next)
+        ? "DROP CONSTRAINT %s, ADD CONSTRAINT %s%s".formatted(this, next, ALWAYS)
         : "ADD " + String.join(", ADD ", next.constraints());
   }
 
