@@ -124,7 +124,7 @@ public final class BinlogFeed implements Feed {
     return Optional.ofNullable(work).map(loaded -> loaded.amender.notices()).orElse(List.of());
   }
 
-  /** How many statements of table DDL it has read. */
+  /** Rises whenever it has read DDL. */
   public long ddlCount() {
     return ddlCount.get();
   }

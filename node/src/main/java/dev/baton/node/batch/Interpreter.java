@@ -38,6 +38,7 @@ final class Interpreter {
   private @Nullable Gtid transaction;
   private long commitMicros;
   private boolean begun;
+  private boolean readDdl;
 
   /** The XA transaction that is being read; and whether only again, having counted before. */
   private Prepares.@Nullable Held holding;
@@ -59,6 +60,13 @@ final class Interpreter {
 
   boolean betweenTransactions() {
     return transaction == null;
+  }
+
+  /** Whether it has read DDL since the last call, of a kind that matters to the targets or not. */
+  boolean takeReadDdl() {
+    boolean read = readDdl;
+    readDdl = false;
+    return read;
   }
 
   /** Takes up the head's rules, if an amendment has changed them. */
@@ -117,6 +125,7 @@ final class Interpreter {
 
   private void query(BinlogEvent.Query query) throws InterruptedException {
     Statement statement = Queries.classify(query);
+    readDdl |= statement instanceof Statement.Schema || statement instanceof Statement.Irrelevant;
     if (statement instanceof Statement.Begin) {
       begun = true;
     } else if (statement instanceof Statement.Commit) {

@@ -24,7 +24,7 @@ final class Streamer {
     /** The stream has got past whatever stopped it before. */
     void flowing();
 
-    /** Table DDL was read, whether or not it changed the catalog. */
+    /** DDL was read, whether or not it changed the catalog. */
     void readDdl();
   }
 
@@ -64,10 +64,7 @@ final class Streamer {
             new Prepares(
                 Prepares.readable(head.mark().position(), source.state().purged()),
                 services.limits().readQueueBytes()),
-            (change, gtid) -> {
-              upkeep.onSchemaChange(change, gtid, source.state().foldsCase());
-              breaks.readDdl();
-            },
+            (change, gtid) -> upkeep.onSchemaChange(change, gtid, source.state().foldsCase()),
             new Recopies(head, amender, source.server()));
   }
 
@@ -113,6 +110,9 @@ final class Streamer {
       }
     }
     answerWatches();
+    if (interpreter.takeReadDdl()) {
+      breaks.readDdl();
+    }
     if (!events.isEmpty()) {
       lastEvent = System.nanoTime();
     }
