@@ -7,3 +7,5 @@
 
 CREATE USER baton IDENTIFIED BY RANDOM PASSWORD;
 GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO baton;
+-- Only for copying __changes tables, and tables without a key, while the server is busy.
+GRANT LOCK TABLES ON *.* TO baton;

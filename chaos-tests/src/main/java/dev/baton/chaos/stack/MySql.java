@@ -22,7 +22,7 @@ public record MySql(Server server) {
   static final String CREATE_USER =
       """
       CREATE USER '%1$s'@'%%' IDENTIFIED BY '%2$s';
-      GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO '%1$s'@'%%';
+      GRANT SELECT, LOCK TABLES, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO '%1$s'@'%%';
       """
           .formatted(USER, PASSWORD);
 

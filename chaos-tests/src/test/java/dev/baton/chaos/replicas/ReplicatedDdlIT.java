@@ -37,7 +37,7 @@ class ReplicatedDdlIT {
         .containsExactly(
             List.of(
                 "ReplicatedReplacingMergeTree(path, replica, _version, is_deleted)",
-                "/clickhouse/baton/1/" + cluster.name() + "/a%2F%7Bb%7D"));
+                "/clickhouse/baton/1/" + cluster.name() + "/a%2F%7Bb%7D-ID"));
   }
 
   @Test
@@ -81,7 +81,7 @@ class ReplicatedDdlIT {
     String sql =
         """
         SELECT replaceRegexpOne(extract(engine_full, '^[^)]*[)]'), $$'.*', '{replica}'$$, 'path, replica'),
-          zookeeper_path
+          replaceRegexpOne(zookeeper_path, '-[0-9a-f]{16}$', '-ID')
         FROM system.tables AS t JOIN system.replicas AS r ON t.database = r.database AND t.name = r.table
         WHERE t.database = '%s'
         """

@@ -117,7 +117,8 @@ public final class BinlogFeed implements Feed {
 
   /** Why the stream stands. */
   public Optional<Problem> problem() {
-    return Optional.ofNullable(problem);
+    return Optional.ofNullable(problem)
+        .or(() -> committed().flatMap(now -> now.catalog().agenda().delay()));
   }
 
   public List<Problem> notices() {
@@ -185,7 +186,9 @@ public final class BinlogFeed implements Feed {
   }
 
   private boolean isHalted() {
-    return problem().filter(it -> it.code().severity() == Code.Severity.HALTED).isPresent();
+    return Optional.ofNullable(problem)
+        .filter(it -> it.code().severity() == Code.Severity.HALTED)
+        .isPresent();
   }
 
   private Work load() throws InterruptedException {

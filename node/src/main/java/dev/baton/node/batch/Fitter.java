@@ -5,6 +5,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
+import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.config.Selection;
 import dev.baton.node.ddl.Lineage;
 import dev.baton.node.ddl.Planner;
@@ -13,6 +14,7 @@ import dev.baton.node.schema.Altered;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Sink;
 import dev.baton.node.types.TypeMapping;
 import java.util.List;
 import java.util.Optional;
@@ -219,6 +221,11 @@ final class Fitter {
         throw e;
       }
       draft.halt(e.problem());
+    } catch (Fault fault) {
+      if (fault.kind() != Fault.Kind.REJECTED) {
+        throw fault;
+      }
+      draft.halt(Sink.rejected(table, fault, ""));
     }
   }
 

@@ -23,8 +23,9 @@ public final class Fault extends RuntimeException {
     MISSING(60, 81),
     /** These rows or this statement will never be taken: columns, types, constraints, throwIf. */
     REJECTED(
-        6, 8, 10, 15, 16, 27, 36, 38, 41, 42, 43, 44, 46, 47, 48, 50, 53, 62, 69, 70, 72, 80, 117,
-        131, 153, 174, 179, 215, 321, 344, 349, 352, 386, 395, 407, 450, 469, 524, 549, 691);
+        6, 8, 10, 15, 16, 27, 36, 38, 41, 42, 43, 44, 46, 47, 48, 50, 53, 62, 63, 69, 70, 72, 80,
+        117, 131, 153, 174, 179, 215, 321, 344, 349, 352, 386, 395, 407, 450, 469, 524, 549, 583,
+        630, 691);
 
     @SuppressWarnings("ImmutableEnumChecker") // Set.of is immutable.
     private final Set<Integer> codes;

@@ -1,7 +1,10 @@
 package dev.baton.node.ddl;
 
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What must be done in ClickHouse before the stream may go on. This is a stored format.
@@ -13,5 +16,19 @@ public record Agenda(List<TableId> settle, List<Work> works) {
 
   public boolean hasWork() {
     return !works.isEmpty();
+  }
+
+  /** Says so if it may take long. */
+  public Optional<Problem> delay() {
+    return works.stream()
+        .filter(work -> work instanceof Work.Create create && !create.fill().isEmpty())
+        .findFirst()
+        .map(
+            work ->
+                Problem.of(
+                    Code.SCHEMA_CHANGE_WAITING,
+                    "%s is being rebuilt inside ClickHouse"
+                        .formatted(((Work.Create) work).target()),
+                    "Baton goes on as soon as that is done; system.processes tells how far it is."));
   }
 }

@@ -149,9 +149,13 @@ public final class Workshop {
     return group;
   }
 
-  /** The same, on every host of {@code clickhouse.cluster}. */
+  /** The same, on every host of {@code clickhouse.cluster}. A path in Keeper is free afterwards. */
   void drop(Server server, TableId table) {
-    group.execute(server, table.database(), "DROP TABLE IF EXISTS " + Sql.name(table), "SYNC");
+    group.execute(
+        server,
+        table.database(),
+        "DROP TABLE IF EXISTS " + Sql.name(table),
+        group.replicates() ? "SYNC" : "");
   }
 
   /** Throws unless the ledger is still in that epoch and under those rules. */

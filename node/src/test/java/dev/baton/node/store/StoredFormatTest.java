@@ -19,6 +19,9 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.config.Selection;
+import dev.baton.node.ddl.Agenda;
+import dev.baton.node.ddl.Stage;
+import dev.baton.node.ddl.Work;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
@@ -161,6 +164,46 @@ class StoredFormatTest {
         .isEqualTo(
             new CopyLog.Progress(
                 2, 40, "+", List.of(new CopyLog.Span(List.of("7"), List.of())), "u:1"));
+  }
+
+  @Test
+  void anAgenda() {
+    String table = "{\"database\":\"shop\",\"table\":\"orders\"}";
+    String marker = "{\"table\":\"m\",\"step\":2}";
+    String layout = Json.write(LIVE.layout());
+    String stage =
+        "{\"table\":%s,\"rows\":5,\"slices\":2,\"version\":9,\"additive\":true}".formatted(table);
+    String stored =
+        """
+        {"settle":[%1$s],"works":[\
+        {"work":"create","source":%1$s,"target":%1$s,"marker":%2$s,"view":false,"definition":"d",\
+        "replaces":%2$s,"fill":"f","keep":true},\
+        {"work":"alter","source":%1$s,"target":%1$s,"from":%2$s,"to":%2$s,"clauses":["c"]},\
+        {"work":"move","sources":[%1$s],"trips":[{"marker":%2$s,"from":%1$s,"to":%1$s}]},\
+        {"work":"retire","source":%1$s,"target":%1$s,"marker":%2$s,"keep":false},\
+        {"work":"empty","source":%1$s,"layout":%3$s,"before":{"value":8}},\
+        {"work":"publish","source":%1$s,"layout":%3$s,"stage":%4$s,"slice":1}]}"""
+            .formatted(table, marker, layout, stage);
+    Marker m = new Marker("m", 2);
+    Stage staged = new Stage(ORDERS, 5, 2, 9, true);
+    Agenda agenda =
+        new Agenda(
+            List.of(ORDERS),
+            List.of(
+                new Work.Create(ORDERS, ORDERS, m, false, "d", m, "f", true),
+                new Work.Alter(ORDERS, ORDERS, m, m, List.of("c")),
+                new Work.Move(List.of(ORDERS), List.of(new Work.Trip(m, ORDERS, ORDERS))),
+                new Work.Retire(ORDERS, ORDERS, m, false),
+                new Work.Empty(ORDERS, LIVE.layout(), new Version(8)),
+                new Work.Publish(ORDERS, LIVE.layout(), staged, 1)));
+
+    assertThat(Json.read(stored, Agenda.class)).isEqualTo(agenda);
+    assertThat(Json.write(agenda)).isEqualTo(stored);
+    assertThat(
+            Json.read(
+                "{\"stage\":\"publishing\",\"id\":\"c\",\"staged\":%s,\"done\":1}".formatted(stage),
+                Copy.class))
+        .isEqualTo(new Copy.Publishing("c", staged, 1));
   }
 
   @Test
