@@ -24,5 +24,5 @@ CREATE TABLE log (id INT PRIMARY KEY, n INT NOT NULL, added INT);
 INSERT INTO log VALUES (4, 4, 4);
 ALTER TABLE log DROP added;
 ALTER TABLE log ADD added DATE;
--- check: SELECT id, n, memo FROM app.log FINAL ORDER BY id => 1	5000000000	one / 3	3	\N / 4	4	\N
+-- check: SELECT id, n, memo, _added, added FROM app.log FINAL ORDER BY id => 1	5000000000	one	\N	\N / 3	3	\N	\N	\N / 4	4	\N	4	\N
 -- check: SELECT sum(_sign), sum(_sign * n) FROM app.log__changes => 1	4

@@ -29,8 +29,21 @@ ALTER TABLE bills ADD PRIMARY KEY (shop, id);
 INSERT INTO bills VALUES (10, 'c', 1, 1, 1);
 -- check: SELECT shop, sum(total), sum(bills) FROM app.totals GROUP BY shop ORDER BY shop => a	0	0 / b	0	0 / c	10	2
 -- check: SELECT engine FROM system.tables WHERE database = 'app' AND name = 'bills' => ReplacingMergeTree
+CREATE TABLE fresh LIKE bills;
+INSERT INTO fresh VALUES (1, 'a', 5, 1, 1);
+RENAME TABLE bills TO spent, fresh TO bills;
+-- check: SELECT shop, sum(total), sum(bills) FROM app.totals GROUP BY shop ORDER BY shop => a	5	1 / b	0	0 / c	0	0
+ALTER TABLE bills MODIFY amount DOUBLE NOT NULL;
+-- problem: VIEW_OUTDATED
 CREATE TABLE tally (n INT);
 INSERT INTO tally VALUES (1), (1);
 ALTER TABLE tally ADD _sign INT NOT NULL DEFAULT 7, ADD _version TEXT;
 DELETE FROM tally LIMIT 1;
 -- check: SELECT sum(__sign * _sign), max(__version) > 0 FROM app.tally__changes => 7	1
+-- clickhouse: CREATE MATERIALIZED VIEW app.counter ENGINE = Null AS SELECT __sign FROM app.tally__changes
+-- clickhouse: CREATE MATERIALIZED VIEW app.idle ENGINE = Null AS SELECT id FROM app.spent
+ALTER TABLE tally ADD id INT AUTO_INCREMENT PRIMARY KEY;
+INSERT INTO tally (n) VALUES (5);
+ALTER TABLE spent DROP PRIMARY KEY;
+DROP TABLE spent;
+-- check: SELECT sum(__sign * n), sum(__sign * id) FROM app.tally__changes => 6	3

@@ -99,7 +99,7 @@ class ChangelogIT {
           () -> {
             resync("hot");
             scene.cluster.awaitCaughtUp();
-            return locks() > locks + 2;
+            return locks() > locks + 1;
           });
     } finally {
       writing.set(false);

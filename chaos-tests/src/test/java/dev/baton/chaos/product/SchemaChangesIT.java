@@ -133,6 +133,18 @@ class SchemaChangesIT {
     scene.resync("stuck");
   }
 
+  @Test
+  void aColumnThatCannotBeCarriedHaltsItsTableUntilItIsDropped() {
+    create("odd");
+    scene.mysql(
+        "ALTER TABLE odd ADD raw ENUM(x'ff') CHARACTER SET binary", "DELETE FROM odd WHERE id = 1");
+    assertThat(scene.awaitHalted("odd", "TABLE_UNSUPPORTED").getMessage()).contains("raw");
+
+    scene.mysql("ALTER TABLE odd DROP raw, ADD later INT");
+
+    scene.requireEqual("odd");
+  }
+
   private void create(String table) {
     scene.mysql(
         "CREATE TABLE " + table + " (id INT PRIMARY KEY, n INT NOT NULL, m INT NOT NULL)",

@@ -1,5 +1,7 @@
 package dev.baton.node.batch;
 
+import java.util.concurrent.ConcurrentHashMap;
+
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.Rules;
@@ -35,6 +37,7 @@ final class Amender {
   private final Outbox outbox;
   private final Services services;
   private final Pacing pacing = new Pacing(System::nanoTime);
+  private final Map<TableId, Problem> outdatedViews = new ConcurrentHashMap<>();
   private volatile @Nullable Problem abandoned;
 
   /** The refused tables that the last draft accounts for. */
@@ -114,6 +117,10 @@ final class Amender {
     Catalog before = head.catalog();
     head.amend(draft.position(), draft.version(), draft.catalog(), refused.keySet(), cause);
     logCopies(before, head.catalog(), cause);
+    for (Problem warning : draft.planner().warnings()) {
+      outdatedViews.put(Objects.requireNonNull(warning.table()), warning);
+      record(EventLog.Kind.VIEW_OUTDATED, warning.table() + ": " + warning.message());
+    }
     if (!givenUp.isEmpty()) {
       reportAbandoned(cause, givenUp.toString());
     }
@@ -125,6 +132,11 @@ final class Amender {
     String partial = draft.position().partial();
     draft.moveTo(draft.position().movedTo(draft.position().complete()));
     draft.raiseTo(draft.version().next());
+    // Its first rows come again. That does a table of current rows no harm, but a changelog counts.
+    if (!partial.isEmpty()) {
+      Copy owed = new Copy.Owed(source(draft.position()).state().executed().toString());
+      head.catalog().live().forEach(live -> draft.setChangelogCopy(live.id(), owed));
+    }
     commit(draft, why);
     if (!partial.isEmpty() && abandoned == null) {
       reportAbandoned(why, "the tables that " + partial + " changed");
@@ -132,7 +144,7 @@ final class Amender {
   }
 
   List<Problem> notices() {
-    return Stream.concat(Stream.ofNullable(abandoned), pacing.problems().stream()).toList();
+    return Stream.of(Stream.ofNullable(abandoned), outdatedViews.values().stream(), pacing.problems().stream()).flatMap(problems -> problems).toList();
   }
 
   Catalog catalog() {

@@ -274,6 +274,8 @@ public final class BinlogFeed implements Feed {
     public void take() throws InterruptedException {
       upkeep.run();
       serveRequest();
+      // A request that failed halfway has told its caller, and may have left an agenda.
+      amender.finish();
     }
 
     @Override

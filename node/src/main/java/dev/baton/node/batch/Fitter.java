@@ -180,11 +180,12 @@ final class Fitter {
             columns,
             true,
             selection.keepDropped());
-    boolean logs = !keyed || selection.logsChanges(table);
     Entry.Live last = before != null && before.layout().target().equals(target) ? before : null;
+    Changelog lastLog = last == null ? null : last.changelog();
     try {
+      // A changelog that stopped would freeze its views without a word.
+      boolean logs = !keyed || selection.logsChanges(table) || (lastLog != null && planner.hasViews(log.target()));
       check(main, logs ? List.of(target, log.target()) : List.of(target));
-      Changelog lastLog = last == null ? null : last.changelog();
       Changelog changelog = null;
       if (logs) {
         Planner.Fitted fitted =

@@ -18,6 +18,7 @@ final class Lookup {
   private final Source source;
   private final GtidSet needed;
   private Source.@Nullable Choice choice;
+  private boolean owing;
 
   Lookup(Source source, GtidSet needed) {
     this.source = source;
@@ -26,7 +27,13 @@ final class Lookup {
 
   /** All that it had executed when it was first asked. */
   String executed() {
+    owing = true;
     return choice().state().executed().toString();
+  }
+
+  /** Whether {@link #executed} was asked for, which another leader would get another answer to. */
+  boolean isOwing() {
+    return owing;
   }
 
   Survey survey(Set<TableId> tables) {

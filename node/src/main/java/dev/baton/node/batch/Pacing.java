@@ -43,6 +43,9 @@ final class Pacing {
     long causedAt;
     int copies;
 
+    /** Whether the binlog lacked rows. A restart alone is shown only once it repeats. */
+    boolean incomplete;
+
     /** For each of its targets whose copy waits, since when. */
     final Map<TableId, Long> waiting = new HashMap<>();
 
@@ -61,6 +64,16 @@ final class Pacing {
 
   /** The table has changed in a way that only a copy can follow. */
   synchronized void caused(TableId table, String why) {
+    note(table, why).incomplete = true;
+  }
+
+  /** A copy that was under way must begin again. */
+  synchronized void restarted(TableId table, String why) {
+    note(table, why);
+    owed(table);
+  }
+
+  private Streak note(TableId table, String why) {
     Streak streak = streaks.get(table);
     if (streak == null || isOver(streak)) {
       streak = new Streak();
@@ -68,6 +81,7 @@ final class Pacing {
     }
     streak.why = why;
     streak.causedAt = nanos.getAsLong();
+    return streak;
   }
 
   /** That cause took a further copy. */
@@ -124,7 +138,7 @@ final class Pacing {
     List<Problem> problems = new ArrayList<>();
     streaks.forEach(
         (table, streak) -> {
-          if (streak.copies > 0) {
+          if (streak.copies >= (streak.incomplete ? 1 : REPEATING)) {
             problems.add(problem(table, streak));
           }
         });

@@ -103,7 +103,7 @@ final class Renaming {
           && known.containsKey(name)
           && draft.selection().chooses(name)
           && before.get(origins.get(name)) instanceof Entry.Live live
-          && live.written().stream().allMatch(draft.planner()::isMovable)) {
+          && canMove(live, name)) {
         movers.put(name, live);
         before.remove(live.id());
       }
@@ -128,6 +128,18 @@ final class Renaming {
     TableId origin = Objects.requireNonNull(origins.get(name));
     return before.get(name) instanceof Entry.Live
         && (replacedBy(origin).contains(name) || !(before.get(origin) instanceof Entry.Live));
+  }
+
+  /**
+   * A view that sums a changelog is right only while the changelog under that name goes on. So that
+   * one stays, and its copy publishes the difference between the two tables.
+   */
+  private boolean canMove(Entry.Live live, TableId name) {
+    Planner planner = draft.planner();
+    return live.written().stream().allMatch(planner::isMovable)
+        && Stream.of(live, relocated(live, name))
+            .map(Entry.Live::changelog)
+            .noneMatch(log -> log != null && planner.hasViews(log.layout().target()));
   }
 
   /** A target that is there already, with its tuning and its views, is used instead and copied. */

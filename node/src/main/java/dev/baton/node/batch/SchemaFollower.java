@@ -4,6 +4,7 @@ import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.schema.Statement;
 import dev.baton.node.schema.TableDefinition;
@@ -52,14 +53,14 @@ final class SchemaFollower {
     Catalog untouched = draft.catalog();
     GtidSet needed = GtidSet.touchedAt(draft.position());
     needed.add(transaction);
+    Lookup lookup = new Lookup(source, needed);
     SchemaChange change =
         new SchemaChange(
             draft,
             transaction,
-            new Names(catalog, foldsCase, transaction),
-            new Lookup(source, needed));
+            new Names(catalog, foldsCase, transaction), lookup);
     change.apply(statement.changes());
-    if (draft.catalog().equals(untouched)) {
+    if (draft.catalog().equals(untouched) && !lookup.isOwing()) {
       return;
     }
     if (head.replaying()) {
@@ -67,6 +68,13 @@ final class SchemaFollower {
     }
     draft.apply(transaction);
     audits.add(change.interpreted());
+    for (Entry.Live live : catalog.live()) {
+      if (live.owesCopy()
+          && draft.entry(live.id()) instanceof Entry.Live now
+          && restarts(live, now)) {
+        amender.pacing().restarted(live.id(), change.cause() + " made its copy start again");
+      }
+    }
     amender.commit(draft, change.cause());
   }
 
@@ -128,6 +136,12 @@ final class SchemaFollower {
     new Fitter(draft, survey.executed()::toString).admit(table, survey, Fitter.Rows.UNKNOWN);
     amender.commit(draft, why);
     amender.record(EventLog.Kind.MENDED, table + ": " + why);
+  }
+
+  private static boolean restarts(Entry.Live before, Entry.Live after) {
+    return (before.copy().underWay().isPresent() && after.copy() instanceof Copy.Owed)
+        || (before.changelogCopy().underWay().isPresent()
+            && after.changelogCopy() instanceof Copy.Owed);
   }
 
   private Lookup lookup(Draft draft) {

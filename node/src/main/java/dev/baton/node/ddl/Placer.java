@@ -133,13 +133,9 @@ final class Placer {
     Server server = turn.server();
     Optional<Marker> found = Targets.marker(server, work.target());
     TableId draft = workshop.near(server, work.target(), Workshop.DRAFT, work.marker().table());
-    // What an earlier attempt left is its half-filled draft, or the table that it replaced.
-    for (TableId left : workshop.list(server, draft.database(), Workshop.DRAFT)) {
-      if (has(server, left, work.marker())) {
-        workshop.drop(server, left);
-      } else if (left.table().endsWith(work.marker().table())) {
-        rename(turn, () -> turn.retire(left, work.target(), work.keep()));
-      }
+    // The drafts of all attempts share a path in Keeper, so none may be left to take rows.
+    for (Server each : work.view() ? List.of(server) : group.ddlHosts(draft.database())) {
+      clear(turn(each), draft.database(), work);
     }
     if (found.isPresent() ? !found.get().sameTable(work.replaces()) : !work.fill().isEmpty()) {
       return;
@@ -159,6 +155,22 @@ final class Placer {
     rename(turn, () -> turn.place(draft, work.target()));
     if (found.isPresent()) {
       rename(turn, () -> turn.retire(draft, work.target(), work.keep()));
+    }
+  }
+
+  /** What an earlier attempt left is its half-filled draft, or the table that it replaced. */
+  private void clear(Turn turn, String database, Work.Create work) {
+    for (TableId left : workshop.list(turn.server(), database, Workshop.DRAFT)) {
+      if (!left.table().endsWith(work.marker().table())) {
+        continue;
+      }
+      // A deposed leader would find its successor's draft here.
+      confirm.run();
+      if (has(turn.server(), left, work.marker())) {
+        workshop.drop(turn.server(), left);
+      } else {
+        rename(turn, () -> turn.retire(left, work.target(), work.keep()));
+      }
     }
   }
 

@@ -52,6 +52,7 @@ public final class Planner {
   private final Targets targets;
   private final Set<TableId> settle = new TreeSet<>();
   private final List<Work> works = new ArrayList<>();
+  private final List<Problem> warnings = new ArrayList<>();
   private @Nullable Site site;
 
   Planner(ServerGroup group, Targets targets) {
@@ -61,6 +62,15 @@ public final class Planner {
 
   public Agenda agenda() {
     return works.isEmpty() ? Agenda.NONE : new Agenda(List.copyOf(settle), List.copyOf(works));
+  }
+
+  /** The views that this plan leaves wrong or idle, which only their owner can mend. */
+  public List<Problem> warnings() {
+    return List.copyOf(warnings);
+  }
+
+  public boolean hasViews(TableId name) {
+    return !site().views(name).isEmpty();
   }
 
   /** Plans a table that can hold the wish, for a name that the stream has not been writing. */
@@ -122,6 +132,12 @@ public final class Planner {
     if (found != null && !found.marker().exists()) {
       throw found.unsuitable(wish, List.of("a table without a key needs that name for a view"));
     }
+    if (found != null && !found.isView() && hasViews(wish.target())) {
+      warn(
+          source,
+          "it has lost its key, so %s is now a view, and the materialized views on it see no more rows".formatted(wish.target()),
+          "Attach them to %s.".formatted(changelog.target()));
+    }
     Marker marker = layout.marker();
     boolean keep = wish.keepsRows() && found != null && !found.isView();
     String definition = RowsView.definition(changelog, marker);
@@ -164,7 +180,7 @@ public final class Planner {
     if (site().modern() && site().views(name).isEmpty()) {
       works.add(new Work.Retire(source, name, found.marker(), false));
       site().remove(name);
-    } else if (emptyBefore != null && found.engineColumns().size() == 2) {
+    } else if (emptyBefore != null && !found.isView() && found.engineColumns().size() == 2) {
       List<String> own = found.engineColumns();
       empty(
           source,
@@ -296,6 +312,13 @@ public final class Planner {
           Content.UNKNOWN);
     }
     Reshaping change = new Reshaping(found, own, wish, lineage, site().views(wish.target()));
+    if (wish.kind() == Wish.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
+      warn(
+          source,
+          "a schema change gave the old rows of %s other values in %s, which the materialized views on it have not seen"
+              .formatted(wish.target(), change.rewritten()),
+          "Fill those views again, as docs/aggregates.md says.");
+    }
     InPlace inPlace = new InPlace(change);
     if (floor.isPresent() && inPlace.isPossible()) {
       if (!found.replicated() && found.deduplicationWindow() < WINDOW) {
@@ -311,6 +334,10 @@ public final class Planner {
         layout,
         floor.orElse(Version.ZERO),
         distrust || change.needsCopy() ? Content.UNKNOWN : Content.AS_BEFORE);
+  }
+
+  private void warn(TableId source, String what, String fix) {
+    warnings.add(new Problem(Code.VIEW_OUTDATED, source, what, fix));
   }
 
   private Layout alter(TableId source, Layout layout, List<String> clauses) {

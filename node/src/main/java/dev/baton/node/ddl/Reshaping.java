@@ -1,5 +1,8 @@
 package dev.baton.node.ddl;
 
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
@@ -96,6 +99,14 @@ final class Reshaping {
         .toList();
   }
 
+  /** The names that stay, and under which the old rows will show other values. */
+  Set<String> rewritten() {
+    return slots.stream()
+        .filter(slot -> target.stores(slot.name()) && !(slot.safe() && slot.name().equals(slot.from())))
+        .map(Slot::name)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
   String typeOf(String column) {
     return Objects.requireNonNull(target.fields().get(column)).type();
   }
@@ -168,8 +179,9 @@ final class Reshaping {
       needsCopy |= origin instanceof Origin.Kept same && !same.sameValues();
       return carried(column, from);
     }
-    // A user may have added the column beforehand, with whatever values.
-    if (target.stores(name)
+    // A user may have added the column beforehand, with whatever values. In an archive it may be
+    // one that was dropped, and a copy would overwrite it.
+    if (target.stores(name) && (!wish.keepsColumns() || origin instanceof Origin.Kept)
         && !kept.contains(name)
         && !orphans.contains(name)
         && !own.contains(name)) {

@@ -35,7 +35,8 @@ final class Room {
       int scale = Math.max(one.scale(), other.scale());
       String wider = "Decimal(%d, %d)".formatted(whole + scale, scale);
       if (INTEGER.matcher(now).find() && INTEGER.matcher(standard).find() && whole <= 20) {
-        wider = whole <= 10 ? "Int64" : "Int128";
+        boolean grows = other.whole() > one.whole() && (now.contains("UInt") || !column.unsigned());
+        wider = grows ? standard : whole <= 10 ? "Int64" : "Int128";
       }
       if (whole + scale <= MOST_DIGITS) {
         candidates.add(now.contains("Nullable(") ? nullable(wider) : wider);

@@ -153,18 +153,25 @@ final class Worker {
     await("%s does not show its ALTER yet".formatted(work.target()), () -> !isDue(server, work));
   }
 
-  /** A replica that has not reached the ALTER's starting point is still on its way there. */
   private static boolean isDue(Server server, Work.Alter work) {
-    Marker found = Targets.marker(server, work.target()).orElse(null);
-    if (found != null && found.sameTable(work.from()) && found.step() < work.from().step()) {
-      throw waiting("this replica is behind with the ALTERs of " + work.target());
+    return isAt(server, work.target(), work.from());
+  }
+
+  /** A replica that has not reached the marker is still on its way there. */
+  private static boolean isAt(Server server, TableId target, Marker marker) {
+    Marker found = Targets.marker(server, target).orElse(null);
+    if (found != null && found.sameTable(marker) && found.step() < marker.step()) {
+      throw waiting("this replica is behind with the ALTERs of " + target);
     }
-    return work.from().equals(found);
+    return marker.equals(found);
   }
 
   private void empty(Work.Empty work) throws InterruptedException {
     Layout layout = work.layout();
     Server server = group.active();
+    if (!isAt(server, layout.target(), layout.marker())) {
+      return;
+    }
     awaitMutations(server, layout.target());
     targets.deleteBefore(layout, work.before());
     await(

@@ -30,6 +30,7 @@ public final class EventLog extends OwnTable {
     SKIP,
     SETTINGS,
     MENDED,
+    VIEW_OUTDATED,
     REPLAY_ABANDONED
   }
 

@@ -27,6 +27,17 @@ class PacingTest {
   }
 
   @Test
+  void restartsAreReportedOnceTheyRepeat() {
+    pacing.restarted(TABLE, "it was altered");
+    pacing.restarted(TABLE, "it was altered");
+    assertThat(pacing.problems()).isEmpty();
+
+    pacing.restarted(TABLE, "it was altered");
+
+    assertThat(pacing.problems()).extracting(Problem::code).containsExactly(Code.COPY_REPEATING);
+  }
+
+  @Test
   void aPauseEndsEarlyOnceTheCausesStop() {
     IntStream.range(0, 7).forEach(copy -> pause(true));
 

@@ -119,6 +119,7 @@ class ReshapingTest {
                 "Decimal(8, 2)", new Column("a", "decimal", false, true, 8, 0, "", List.of())))
         .contains("Nullable(Decimal(10, 2))");
     assertThat(Room.forBoth("Nullable(UInt32)", number("a"))).contains("Nullable(Int64)");
+    assertThat(Room.forBoth("UInt16", number("a"))).contains("Int32");
     assertThat(Room.forBoth("UInt64", number("a"))).contains("Int128");
     assertThat(Room.forBoth("String", number("a"))).isEmpty();
   }
