@@ -1,7 +1,5 @@
 package dev.baton.node.batch;
 
-import java.util.concurrent.ConcurrentHashMap;
-
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.Rules;
@@ -24,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -144,7 +143,12 @@ final class Amender {
   }
 
   List<Problem> notices() {
-    return Stream.of(Stream.ofNullable(abandoned), outdatedViews.values().stream(), pacing.problems().stream()).flatMap(problems -> problems).toList();
+    return Stream.of(
+            Stream.ofNullable(abandoned),
+            outdatedViews.values().stream(),
+            pacing.problems().stream())
+        .flatMap(problems -> problems)
+        .toList();
   }
 
   Catalog catalog() {

@@ -184,7 +184,10 @@ final class Fitter {
     Changelog lastLog = last == null ? null : last.changelog();
     try {
       // A changelog that stopped would freeze its views without a word.
-      boolean logs = !keyed || selection.logsChanges(table) || (lastLog != null && planner.hasViews(log.target()));
+      boolean logs =
+          !keyed
+              || selection.logsChanges(table)
+              || (lastLog != null && planner.hasViews(log.target()));
       check(main, logs ? List.of(target, log.target()) : List.of(target));
       Changelog changelog = null;
       if (logs) {

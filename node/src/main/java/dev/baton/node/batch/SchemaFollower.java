@@ -55,10 +55,7 @@ final class SchemaFollower {
     needed.add(transaction);
     Lookup lookup = new Lookup(source, needed);
     SchemaChange change =
-        new SchemaChange(
-            draft,
-            transaction,
-            new Names(catalog, foldsCase, transaction), lookup);
+        new SchemaChange(draft, transaction, new Names(catalog, foldsCase, transaction), lookup);
     change.apply(statement.changes());
     if (draft.catalog().equals(untouched) && !lookup.isOwing()) {
       return;

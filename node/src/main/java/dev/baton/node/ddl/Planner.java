@@ -135,7 +135,8 @@ public final class Planner {
     if (found != null && !found.isView() && hasViews(wish.target())) {
       warn(
           source,
-          "it has lost its key, so %s is now a view, and the materialized views on it see no more rows".formatted(wish.target()),
+          "it has lost its key, so %s is now a view, and the materialized views on it see no more rows"
+              .formatted(wish.target()),
           "Attach them to %s.".formatted(changelog.target()));
     }
     Marker marker = layout.marker();

@@ -1,8 +1,5 @@
 package dev.baton.node.ddl;
 
-import java.util.TreeSet;
-import java.util.stream.Collectors;
-
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
@@ -17,6 +14,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -102,7 +101,8 @@ final class Reshaping {
   /** The names that stay, and under which the old rows will show other values. */
   Set<String> rewritten() {
     return slots.stream()
-        .filter(slot -> target.stores(slot.name()) && !(slot.safe() && slot.name().equals(slot.from())))
+        .filter(
+            slot -> target.stores(slot.name()) && !(slot.safe() && slot.name().equals(slot.from())))
         .map(Slot::name)
         .collect(Collectors.toCollection(TreeSet::new));
   }
@@ -181,7 +181,8 @@ final class Reshaping {
     }
     // A user may have added the column beforehand, with whatever values. In an archive it may be
     // one that was dropped, and a copy would overwrite it.
-    if (target.stores(name) && (!wish.keepsColumns() || origin instanceof Origin.Kept)
+    if (target.stores(name)
+        && (!wish.keepsColumns() || origin instanceof Origin.Kept)
         && !kept.contains(name)
         && !orphans.contains(name)
         && !own.contains(name)) {
