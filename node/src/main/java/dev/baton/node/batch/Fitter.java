@@ -119,8 +119,10 @@ final class Fitter {
     if (!draft.selection().keepDropped()) {
       renew(live, live.since(), Rows.SAME, false);
       if (draft.entry(table) instanceof Entry.Live now && now.keyed()) {
-        planner.empty(table, now.layout(), draft.raise());
-        draft.setCopy(table, new Copy.None());
+        Layout emptied = planner.empty(table, now.layout(), draft.raise());
+        draft.put(
+            new Entry.Live(
+                now.definition(), now.since(), emptied, new Copy.None(), now.changelog()));
       }
     }
     if (live.changelog() != null) {

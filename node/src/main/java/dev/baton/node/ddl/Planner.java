@@ -156,10 +156,14 @@ public final class Planner {
     return layout;
   }
 
-  /** Deletes the rows below a version. */
-  public void empty(TableId source, Layout layout, Version before) {
+  /**
+   * Deletes the rows below a version. The new layout tells readers that rows left without a trace.
+   */
+  public Layout empty(TableId source, Layout layout, Version before) {
+    Layout next = layout.marker().exists() ? alter(source, layout, List.of()) : layout;
     settle.add(source);
-    works.add(new Work.Empty(source, layout, before));
+    works.add(new Work.Empty(source, next, before));
+    return next;
   }
 
   /**
@@ -183,10 +187,9 @@ public final class Planner {
       site().remove(name);
     } else if (emptyBefore != null && !found.isView() && found.engineColumns().size() == 2) {
       List<String> own = found.engineColumns();
-      empty(
-          source,
-          new Layout(name, List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker()),
-          emptyBefore);
+      Layout layout =
+          new Layout(name, List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker());
+      site().put(found.as(name, empty(source, layout, emptyBefore).marker()));
     }
   }
 
