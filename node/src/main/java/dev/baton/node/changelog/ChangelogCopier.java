@@ -1,5 +1,6 @@
 package dev.baton.node.changelog;
 
+import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
@@ -9,7 +10,9 @@ import dev.baton.node.catalog.CopyReports;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.copy.CopyId;
+import dev.baton.node.copy.CopyProgress;
 import dev.baton.node.copy.CopyTools;
+import dev.baton.node.copy.Odometer;
 import dev.baton.node.copy.Term;
 import dev.baton.node.ddl.Workshop;
 import dev.baton.node.util.Threads;
@@ -41,6 +44,7 @@ public final class ChangelogCopier implements AutoCloseable {
   private final Workshop workshop;
   private final Set<CopyId> reported = new HashSet<>();
   private final Map<CopyId, Trouble> troubles = new ConcurrentHashMap<>();
+  private final Map<TableId, Odometer> staging = new ConcurrentHashMap<>();
   private @Nullable Thread thread;
 
   public ChangelogCopier(Supplier<Optional<Term>> term, CopyTools tools, Workshop workshop) {
@@ -51,6 +55,11 @@ public final class ChangelogCopier implements AutoCloseable {
 
   public void start() {
     thread = Threads.repeat("changelog", () -> IDLE, this::round);
+  }
+
+  /** Of a table whose changelog is being staged. */
+  public Optional<CopyProgress> progress(TableId table) {
+    return Optional.ofNullable(staging.get(table)).map(it -> it.read(false, System.nanoTime()));
   }
 
   /** A single failure is common, as when the stream is still catching up after a takeover. */
@@ -100,7 +109,10 @@ public final class ChangelogCopier implements AutoCloseable {
 
   private void attempt(CopyId id, Entry.Live live) throws InterruptedException {
     try {
-      report(id, new CopyReports.End.Staged(new Staging(id, live, tools, workshop).run()));
+      Odometer odometer = Odometer.started(tools.source(), id.table());
+      staging.put(id.table(), odometer);
+      report(
+          id, new CopyReports.End.Staged(new Staging(id, live, tools, workshop, odometer).run()));
     } catch (CancellationException e) {
       failed(
           id, Problem.of(Code.COPY_FAILING, String.valueOf(e.getMessage()), "Baton keeps trying."));
@@ -113,6 +125,8 @@ public final class ChangelogCopier implements AutoCloseable {
       } else {
         failed(id, e.problem());
       }
+    } finally {
+      staging.clear();
     }
   }
 

@@ -13,6 +13,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.copy.CopyId;
 import dev.baton.node.copy.CopyTools;
 import dev.baton.node.copy.Link;
+import dev.baton.node.copy.Odometer;
 import dev.baton.node.copy.RowPacker;
 import dev.baton.node.ddl.Stage;
 import dev.baton.node.ddl.Workshop;
@@ -61,8 +62,10 @@ final class Staging {
   private final ServerGroup group;
   private final Server server;
   private final TableId stage;
+  private final Odometer odometer;
 
-  Staging(CopyId id, Entry.Live entry, CopyTools tools, Workshop workshop) {
+  Staging(CopyId id, Entry.Live entry, CopyTools tools, Workshop workshop, Odometer odometer) {
+    this.odometer = odometer;
     this.id = id;
     this.entry = entry;
     this.changelog = Objects.requireNonNull(entry.changelog()).layout();
@@ -119,6 +122,7 @@ final class Staging {
                 }
                 tools.inserter().insert(rows, id.copy().start(), () -> id.committed().ledger());
                 tools.copiedRows().increment(rows.count());
+                odometer.add(rows.count(), System.nanoTime());
               });
       long read = packer.add(snapshot.rows(), encoder, 0, 1);
       packer.flush();

@@ -1,13 +1,11 @@
 package dev.baton.node.copy;
 
 import com.google.common.collect.Lists;
-import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.store.CopyLog;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -66,7 +64,8 @@ final class Bookkeeper {
   private void admit(List<CopyId> ids) {
     Map<String, CopyLog.Progress> earlier =
         tools.log().read(ids.stream().map(CopyId::copy).toList());
-    Map<TableId, Long> estimates = estimates(ids.stream().map(CopyId::table).toList());
+    Map<TableId, Long> estimates =
+        Sizes.rows(tools.source(), ids.stream().map(CopyId::table).toList());
     List<TableCopy> copies = new ArrayList<>();
     for (CopyId id : ids) {
       CopyLog.Progress from = earlier.getOrDefault(id.copy().id(), CopyLog.Progress.NONE);
@@ -75,15 +74,6 @@ final class Bookkeeper {
       copies.add(copy);
     }
     agenda.add(copies);
-  }
-
-  private Map<TableId, Long> estimates(List<TableId> tables) {
-    Link link = new Link(tools.source());
-    try (link) {
-      return Sizes.rows(link.open(Position.after("")), tables);
-    } catch (SQLException e) {
-      throw new ProblemException(link.problem(e), e);
-    }
   }
 
   private void record() {

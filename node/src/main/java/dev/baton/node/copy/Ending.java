@@ -89,7 +89,9 @@ final class Ending {
         lookAt = System.nanoTime() + LEAST_PAUSE_NANOS;
         return false;
       }
-      tools.targets().deleteBefore(table.layout(), start);
+      if (!tools.targets().deleteBefore(table.layout(), start)) {
+        return true;
+      }
       deletedAt = OptionalLong.of(System.nanoTime());
     }
     if (!tools.targets().holdsRowsBefore(table.layout(), start)) {

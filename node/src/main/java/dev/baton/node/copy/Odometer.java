@@ -1,13 +1,16 @@
 package dev.baton.node.copy;
 
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.source.Source;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** Counts a copy's rows, and knows how fast they came lately. Times are in nanoseconds. */
-final class Odometer {
+public final class Odometer {
   private static final long WINDOW = TimeUnit.SECONDS.toNanos(20);
   private static final long SAMPLE_EVERY = WINDOW / 20;
 
@@ -23,6 +26,13 @@ final class Odometer {
     this.estimate = estimate;
   }
 
+  /** For a copy that reads a whole table from now on. Asks MySQL for its estimate. */
+  public static Odometer started(Source source, TableId table) {
+    Odometer odometer = new Odometer(0, Sizes.rows(source, List.of(table)).getOrDefault(table, 0L));
+    odometer.start(System.nanoTime());
+    return odometer;
+  }
+
   /** A copy's time in the queue does not count against its rate. */
   synchronized void start(long now) {
     if (samples.isEmpty()) {
@@ -31,7 +41,7 @@ final class Odometer {
   }
 
   /** Takes a negative count for rows that will be read again. */
-  synchronized void add(long count, long now) {
+  public synchronized void add(long count, long now) {
     rows += count;
     if (samples.isEmpty() || now - samples.getLast().time() >= SAMPLE_EVERY) {
       samples.add(new Sample(now, rows));
@@ -44,7 +54,7 @@ final class Odometer {
   }
 
   /** {@code complete} says that all rows are read, whatever the estimate was. */
-  synchronized CopyProgress read(boolean complete, long now) {
+  public synchronized CopyProgress read(boolean complete, long now) {
     if (complete) {
       return new CopyProgress(rows, rows, 0, Optional.of(Duration.ZERO));
     }

@@ -1,9 +1,12 @@
 package dev.baton.node.copy;
 
+import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.MySqlNames;
+import dev.baton.node.source.Source;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -28,7 +31,17 @@ final class Sizes {
   private Sizes() {}
 
   /** MySQL's estimate of each table's rows, which may be far off. Tables it lacks are left out. */
-  static Map<TableId, Long> rows(Connection connection, List<TableId> tables) throws SQLException {
+  static Map<TableId, Long> rows(Source source, List<TableId> tables) {
+    Link link = new Link(source);
+    try (link) {
+      return rows(link.open(Position.after("")), tables);
+    } catch (SQLException e) {
+      throw new ProblemException(link.problem(e), e);
+    }
+  }
+
+  private static Map<TableId, Long> rows(Connection connection, List<TableId> tables)
+      throws SQLException {
     try (java.sql.Statement statement = connection.createStatement()) {
       // By default the answer may be a day old.
       statement.execute("SET SESSION information_schema_stats_expiry = 0");

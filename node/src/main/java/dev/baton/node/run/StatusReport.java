@@ -199,7 +199,8 @@ final class StatusReport {
       }
       Table.Builder table =
           status.addTablesBuilder().setName(entry.id().toString()).setState(state);
-      CopyProgress progress = copies.get(entry.id());
+      CopyProgress progress =
+          parts.changelogs().progress(entry.id()).orElse(copies.get(entry.id()));
       if (state == Table.State.COPYING && progress != null) {
         setProgress(table.getProgressBuilder(), progress);
       }

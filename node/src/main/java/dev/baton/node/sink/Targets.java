@@ -81,11 +81,13 @@ public final class Targets {
    * Starts to delete the live rows below a version. However late it runs, it finds the same table
    * or fails, since it names the marker. Tombstones stay: they may still hide rows that it has not
    * reached.
+   *
+   * @return false if there are known to be none
    */
-  public void deleteBefore(Layout layout, Version start) {
+  public boolean deleteBefore(Layout layout, Version start) {
     // A replica that shows no such rows may merely not have fetched them yet.
     if (!group.replicates() && !holdsRowsBefore(layout, start)) {
-      return;
+      return false;
     }
     Marker marker = layout.marker();
     Server server = group.active();
@@ -102,6 +104,7 @@ public final class Targets {
       }
       throw fault;
     }
+    return true;
   }
 
   public boolean holdsRowsBefore(Layout layout, Version start) {
