@@ -74,6 +74,7 @@ class PackagesTest {
           Map.entry(
               "verify",
               List.of(
+                  "ddl",
                   "schema",
                   "types",
                   "source",

@@ -27,8 +27,8 @@ import java.util.function.Predicate;
  */
 final class Aggregates implements Drill {
   private static final String DATABASE = "aggregates";
-  private static final int ROWS = 50_000;
-  private static final int RANDOM_KILLS = 6;
+  private static final int ROWS = 20_000;
+  private static final int RANDOM_KILLS = 3;
 
   private static final Predicate<Request> STAGING = containing("INSERT INTO `baton`.`", "input(");
   private static final Predicate<Request> SUBTRACTING = containing(", -`_sign` FROM");

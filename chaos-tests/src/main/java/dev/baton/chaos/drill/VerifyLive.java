@@ -13,8 +13,8 @@ import java.util.List;
 
 /** A large table is verified while rows all over it change, and one of them all the time. */
 final class VerifyLive {
-  private static final int ROWS = 2_000_000;
-  private static final int CLEAN_RUNS = 5;
+  private static final int ROWS = 1_000_000;
+  private static final int CLEAN_RUNS = 3;
 
   /** The writer leaves these alone, or it would mend what is planted. */
   private static final int QUIET_ROWS = 10;

@@ -19,13 +19,14 @@ import java.util.stream.Collectors;
  * @param others indexes, projections and constraints, except Baton's markers
  * @param clauses by keyword, in order; that of ENGINE is the engine with its arguments
  */
-record Blueprint(Map<String, String> columns, List<String> others, Map<String, String> clauses) {
+public record Blueprint(
+    Map<String, String> columns, List<String> others, Map<String, String> clauses) {
   static final String ENGINE = "ENGINE =";
   static final String PARTITION = "PARTITION BY";
   static final String PRIMARY = "PRIMARY KEY";
   static final String ORDER = "ORDER BY";
   static final String SAMPLE = "SAMPLE BY";
-  static final String TTL = "TTL";
+  public static final String TTL = "TTL";
   static final String SETTINGS = "SETTINGS";
 
   /** The clauses that hold expressions over columns. */
@@ -37,7 +38,7 @@ record Blueprint(Map<String, String> columns, List<String> others, Map<String, S
   private static final Pattern MARKER = Pattern.compile("CONSTRAINT baton(_[0-9a-f]{16}_\\d+)? .*");
 
   /** From {@code create_table_query}. */
-  static Blueprint of(String statement) {
+  public static Blueprint of(String statement) {
     String rest = definitionIn(statement).substring(1);
     Map<String, String> columns = new LinkedHashMap<>();
     List<String> others = new ArrayList<>();
@@ -69,7 +70,7 @@ record Blueprint(Map<String, String> columns, List<String> others, Map<String, S
     };
   }
 
-  String clause(String keyword) {
+  public String clause(String keyword) {
     return clauses.getOrDefault(keyword, "");
   }
 

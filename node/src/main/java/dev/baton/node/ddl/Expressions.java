@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Takes apart the SQL that ClickHouse prints in its system tables. */
-final class Expressions {
+public final class Expressions {
   /** A string, a quoted name, a word or number, or any one sign. */
   private static final Pattern TOKEN =
       Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|`(?:[^`\\\\]++|\\\\.)*+`|\\w++|.", Pattern.DOTALL);
@@ -18,12 +18,12 @@ final class Expressions {
   private Expressions() {}
 
   /** Joined, they give the text again. */
-  static List<String> tokens(String sql) {
+  public static List<String> tokens(String sql) {
     return TOKEN.matcher(sql).results().map(java.util.regex.MatchResult::group).toList();
   }
 
   /** The items of a comma-separated list, which ends at the first bracket that it didn't open. */
-  static List<String> split(String list) {
+  public static List<String> split(String list) {
     List<String> items = new ArrayList<>();
     StringBuilder item = new StringBuilder();
     int depth = 0;
@@ -55,7 +55,7 @@ final class Expressions {
     return at;
   }
 
-  static int nesting(String token) {
+  public static int nesting(String token) {
     return switch (token) {
       case "(", "[" -> 1;
       case ")", "]" -> -1;
@@ -70,7 +70,7 @@ final class Expressions {
   }
 
   /** The name that an item stands for, if it is a bare column; otherwise no column's name. */
-  static String unquote(String item) {
+  public static String unquote(String item) {
     if (item.startsWith("(") && item.endsWith(")") && split(item.substring(1)).size() == 1) {
       return unquote(item.substring(1, item.length() - 1));
     }
@@ -85,6 +85,15 @@ final class Expressions {
     List<String> tokens = tokens(sql);
     return IntStream.range(0, tokens.size())
         .anyMatch(at -> isName(tokens, at) && columns.contains(unquote(tokens.get(at))));
+  }
+
+  /** The names in it, but those of functions. */
+  public static List<String> names(String sql) {
+    List<String> tokens = tokens(sql);
+    return IntStream.range(0, tokens.size())
+        .filter(at -> isName(tokens, at))
+        .mapToObj(at -> unquote(tokens.get(at)))
+        .toList();
   }
 
   static String renamed(String sql, Map<String, String> names) {

@@ -1,6 +1,7 @@
 package dev.baton.node.verify;
 
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.ddl.Expressions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,7 +35,7 @@ final class Expiry {
   Expiry(TargetTable table, List<Field> fields, String deletedColumn) {
     rules = table.ttls();
     Deque<String> toRead = new ArrayDeque<>();
-    rules.forEach(rule -> toRead.addAll(Printed.names(rule.time() + " " + rule.condition())));
+    rules.forEach(rule -> toRead.addAll(Expressions.names(rule.time() + " " + rule.condition())));
     Set<String> read = new HashSet<>();
     for (String name = toRead.poll(); name != null; name = toRead.poll()) {
       if (!table.types().containsKey(name) || !read.add(name)) {
@@ -48,7 +49,7 @@ final class Expiry {
         predictable = false;
       } else {
         derived.put(name, "CAST(%s, %s)".formatted(formula, Sql.text(table.type(name))));
-        toRead.addAll(Printed.names(formula));
+        toRead.addAll(Expressions.names(formula));
       }
     }
   }

@@ -4,7 +4,9 @@ import com.google.protobuf.util.Timestamps;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.v1.Verification;
 import dev.baton.v1.Verification.Outcome;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -87,7 +89,17 @@ final class Findings {
   }
 
   private Verification build(Outcome outcome) {
+    // Shorter first, which puts numbers in order.
+    List<Verification.Difference> sorted =
+        result.getDifferencesList().stream()
+            .sorted(
+                Comparator.comparing(Verification.Difference::getKind)
+                    .thenComparingInt(it -> it.getKey().length())
+                    .thenComparing(Verification.Difference::getKey))
+            .toList();
     return result
+        .clearDifferences()
+        .addAllDifferences(sorted)
         .setOutcome(outcome)
         .addAllNotes(notes)
         .setTime(Timestamps.fromMillis(System.currentTimeMillis()))

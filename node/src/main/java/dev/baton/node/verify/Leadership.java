@@ -65,7 +65,8 @@ record Leadership(BinlogFeed feed) {
     requireNoHalt();
   }
 
-  private Committed await(Predicate<Committed> condition) throws InterruptedException {
+  /** Waits for as long as the stream moves. */
+  Committed await(Predicate<Committed> condition) throws InterruptedException {
     Mark seen = Mark.NONE;
     long deadline = System.nanoTime() + STANDSTILL.toNanos();
     while (!feed.isClosed()) {

@@ -82,6 +82,11 @@ final class TableCheck {
       if (!(entry instanceof Entry.Live live)) {
         throw new Obstacle(Obstacle.Kind.TABLE, "it is no longer replicated");
       }
+      if (now.catalog().agenda().hasWork()) {
+        // The catalog is ahead of the targets.
+        leadership.await(later -> !later.catalog().agenda().hasWork());
+        continue;
+      }
       if (!live.owesCopy()) {
         return live;
       }

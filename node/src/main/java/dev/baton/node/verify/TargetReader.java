@@ -126,6 +126,9 @@ final class TargetReader {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         handler.accept(line.split("\t", -1));
       }
+    } catch (NumberFormatException e) {
+      // As when a column has become Nullable since its type was read.
+      throw Obstacle.passing("its target keeps changing, and gave no number where one was due");
     } catch (IOException e) {
       throw Fault.of(server.replica(), e);
     }

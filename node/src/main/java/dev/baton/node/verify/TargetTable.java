@@ -3,6 +3,8 @@ package dev.baton.node.verify;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.ddl.Blueprint;
+import dev.baton.node.ddl.Expressions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -69,35 +71,46 @@ record TargetTable(
 
   /** The columns whose values a TTL of their own resets. */
   Set<String> fadingColumns() {
-    String outline = Printed.outline(statement);
-    return Printed.split(statement.substring(outline.indexOf('(') + 1, outline.indexOf(')')), ",")
-        .stream()
-        .filter(column -> Printed.outline(column).contains(" TTL "))
-        .map(column -> Printed.names(column).get(0))
+    return Blueprint.of(statement).columns().entrySet().stream()
+        .filter(column -> outline(column.getValue()).contains(" TTL "))
+        .map(Map.Entry::getKey)
         .collect(Collectors.toSet());
   }
 
   /** The rules that remove or merge rows; not those that only move or compress them. */
   List<Ttl> ttls() {
-    List<String> halves = Printed.split(statement, "(?<!TABLE) TTL ");
-    if (halves.size() < 2) {
-      return List.of();
-    }
     List<Ttl> rules = new ArrayList<>();
     boolean grouped = false;
-    for (String rule :
-        Printed.split(Printed.split(halves.get(1), " (SETTINGS|COMMENT) ").get(0), ",")) {
-      String outline = Printed.outline(rule);
+    for (String rule : Expressions.split(Blueprint.of(statement).clause(Blueprint.TTL))) {
+      String outline = outline(rule);
+      int group = outline.indexOf(" GROUP BY ");
+      int where = outline.indexOf(" WHERE ");
       // The keys and assignments of a GROUP BY have commas between them too.
-      boolean continues = grouped && (outline.contains(" = ") || !rule.contains("toInterval"));
-      grouped |= outline.contains(" GROUP BY ");
-      if ((!continues || outline.matches(".* (GROUP BY|WHERE) .*"))
-          && !outline.matches(".* (TO DISK|TO VOLUME|RECOMPRESS) .*")) {
-        List<String> parts =
-            Printed.split(Printed.split(rule, " GROUP BY ").get(0), "( DELETE)? WHERE ");
-        rules.add(new Ttl(parts.get(0), parts.size() > 1 ? parts.get(1) : "1"));
+      boolean continues =
+          grouped
+              && group < 0
+              && where < 0
+              && (outline.contains(" = ") || !rule.contains("toInterval"));
+      grouped |= group >= 0;
+      if (!continues && !outline.matches(".* (TO DISK|TO VOLUME|RECOMPRESS) .*")) {
+        rules.add(
+            where >= 0
+                ? new Ttl(rule.substring(0, where), rule.substring(where + " WHERE ".length()))
+                : new Ttl(group < 0 ? rule : rule.substring(0, group), "1"));
       }
     }
     return rules;
+  }
+
+  /** A text of the same length, with all blotted out that lies in quotes or brackets. */
+  private static String outline(String sql) {
+    StringBuilder outline = new StringBuilder();
+    int depth = 0;
+    for (String token : Expressions.tokens(sql)) {
+      depth += Expressions.nesting(token);
+      boolean hidden = depth > 0 || token.startsWith("'") || token.startsWith("`");
+      outline.append(hidden ? "_".repeat(token.length()) : token);
+    }
+    return outline.toString();
   }
 }

@@ -6,6 +6,7 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.ddl.Expressions;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,10 +21,11 @@ import java.util.stream.Collectors;
 
 /** One server's materialized views: what feeds each, and where each writes. */
 final class ViewGraph {
+  private static final String NAME = "(?:`(?:[^`\\\\]++|\\\\.)*+`|\\w++)";
   private static final Pattern TO =
       Pattern.compile(
           "CREATE MATERIALIZED VIEW %1$s\\.%1$s(?: UUID '[^']*')? TO (%1$s)\\.(%1$s)"
-              .formatted(Printed.NAME));
+              .formatted(NAME));
 
   private final Map<TableId, List<TableId>> viewsOf = new HashMap<>();
   private final Map<TableId, TableId> targetOf = new HashMap<>();
@@ -80,7 +82,7 @@ final class ViewGraph {
       targetOf.put(
           id(row, 0),
           to.lookingAt()
-              ? new TableId(Printed.unquote(to.group(1)), Printed.unquote(to.group(2)))
+              ? new TableId(Expressions.unquote(to.group(1)), Expressions.unquote(to.group(2)))
               : new TableId(row.get(0), inner));
     }
   }
