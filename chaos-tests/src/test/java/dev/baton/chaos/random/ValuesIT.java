@@ -72,7 +72,9 @@ class ValuesIT {
       }
       assertThat(requireEqual(cluster.launch()))
           .hasSameSizeAs(tables)
-          .allMatch(table -> table.rows() > 0);
+          // A key's CHECK may refuse every random value, but not in many tables.
+          .filteredOn(table -> table.rows() == 0)
+          .hasSizeLessThan(tables.size() / 10);
       long copied = Copies.latest(cluster);
 
       for (RandomTables.Table table : tables) {
