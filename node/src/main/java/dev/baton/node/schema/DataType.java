@@ -29,7 +29,7 @@ record DataType(
   /** The bytes that a TEXT or BLOB type holds; 0 for any other. */
   static long capacity(String type) {
     int size = TEXTS.indexOf(type.replace("blob", "text")) + 1;
-    return (1L << 8 * size) - 1;
+    return (1L << (8 * size)) - 1;
   }
 
   DataType in(String other) {
