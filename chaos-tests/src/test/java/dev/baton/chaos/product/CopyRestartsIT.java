@@ -1,13 +1,17 @@
 package dev.baton.chaos.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.MySqlReplica;
+import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.workload.CountingViews;
 import dev.baton.chaos.workload.Generated;
@@ -86,6 +90,48 @@ class CopyRestartsIT {
       scene.cluster.set("buffer.max.bytes", BLOCK_BYTES).set("snapshot.max.threads", "1").start();
       loseATransactionThatOnlyTheCopyHasSeen(scene);
       replaceFinishedRangesByADump(scene);
+    }
+  }
+
+  @Test
+  void aRowThatOnlyAnUnfinishedRangeHadSeenGoesWithItsServer(Stack stack) {
+    assumeTrue(stack instanceof NativeStack, "A second MySQL needs the native stack");
+    try (MySqlReplica replica = MySqlReplica.start((NativeStack) stack);
+        Scene scene = new Scene(stack, "copy_promoted", 1)) {
+      scene.mysql(
+          "CREATE TABLE t (id INT PRIMARY KEY, word VARCHAR(9))",
+          "INSERT INTO t WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 900) SELECT n, 'solid' FROM s");
+      replica.awaitCaughtUp();
+      replica.stopReplicating();
+      Dam inserts = damAfter(scene, "t", 2);
+      scene
+          .cluster
+          .set(
+              "database.hostname",
+              stack.mysql().server().address() + "," + replica.mysql().server().address())
+          .set("buffer.max.bytes", BLOCK_BYTES)
+          .set("snapshot.max.threads", "1")
+          .set("compression.type", "none")
+          .launch();
+      awaitRecorded(scene, 2);
+      Hold last = scene.traps().holdAnswer(Request.containing("phantom"));
+      // The stream never gets to record the row, so only the copy writes it.
+      scene.traps().fail(Wire.LEDGER_WRITE, 252, "not now");
+      scene.mysql("INSERT INTO t VALUES (5000, 'phantom')");
+      inserts.close();
+      last.await();
+      scene.cluster.leader().kill();
+      stack.mysql().server().kill();
+      try {
+        replica.promote();
+        scene.traps().close();
+
+        scene.cluster.launch().awaitCaughtUp(replica.mysql());
+
+        new Checker(replica.mysql(), stack.clickhouse()).requireEqual(scene.name);
+      } finally {
+        stack.heal();
+      }
     }
   }
 

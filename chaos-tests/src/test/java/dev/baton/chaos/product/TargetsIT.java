@@ -122,6 +122,24 @@ class TargetsIT {
   }
 
   @Test
+  void aCopyWhoseLastDeleteCannotRunSaysWhy() {
+    create("jammed");
+    scene.clickhouse("INSERT INTO $db.jammed VALUES (99, 0, 1, 0)");
+    scene.clickhouse("ALTER TABLE $db.jammed DELETE WHERE throwIf(id > 0, 'out of order')");
+
+    scene.cluster.baton("resync", "targets.jammed").expect(0);
+
+    assertThat(
+            scene
+                .problemsOf(scene.cluster.awaitProblem("COPY_FAILING"), "jammed")
+                .get(0)
+                .getMessage())
+        .contains("out of order");
+    scene.clickhouse("KILL MUTATION WHERE database = '$db' AND command LIKE '%throwIf%'");
+    scene.requireEqual("jammed");
+  }
+
+  @Test
   void aDroppedTargetHaltsOnlyItsTable() {
     create("dropped");
     scene.clickhouse("DROP TABLE $db.dropped SYNC");

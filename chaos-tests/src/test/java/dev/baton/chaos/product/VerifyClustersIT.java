@@ -45,6 +45,12 @@ class VerifyClustersIT {
               it ->
                   it.getDetail()
                       .contains("players (verify.interval): 0 changed, 0 missing and 1 stray"));
+
+      // Once it has been copied, it is held to all of MySQL's rows.
+      scene.resync("uncopied");
+      scene.clickhouse("ALTER TABLE $db.uncopied DELETE WHERE id = 2 SETTINGS mutations_sync = 2");
+      Await.until(
+          "the missing row", () -> scene.select("SELECT id FROM $db.uncopied FINAL").size() == 3);
     }
   }
 

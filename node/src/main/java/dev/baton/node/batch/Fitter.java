@@ -246,7 +246,12 @@ final class Fitter {
           case UNKNOWN -> true;
           case IGNORED -> unfinished;
         };
-    return owed ? new Copy.Owed(executed.get()) : new Copy.None();
+    if (owed) {
+      return new Copy.Owed(executed.get());
+    }
+    return rows == Rows.SAME && before != null
+        ? before
+        : new Copy.None(rows == Rows.IGNORED && before == null);
   }
 
   private void check(Wish wish, List<TableId> targets) {

@@ -22,8 +22,16 @@ public sealed interface Copy {
         : this instanceof Publishing publishing ? Optional.of(publishing.id()) : Optional.empty();
   }
 
-  /** None is needed. */
-  record None() implements Copy {}
+  /**
+   * None is needed.
+   *
+   * @param skipped whether the settings left out the rows that were there at the first start
+   */
+  record None(boolean skipped) implements Copy {
+    public None() {
+      this(false);
+    }
+  }
 
   /**
    * It starts once the stream is past {@code after}. Otherwise a row that the stream still has to

@@ -7,22 +7,25 @@ import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.CopyReports;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.sink.Layout;
 import dev.baton.node.source.GtidSet;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The last steps of a copy that needs no more reading. None waits: each is polled. */
 final class Ending {
-  /** A delete that has not done its work by then was killed or lost, and is asked for again. */
-  private static final long DELETE_NANOS = Duration.ofMinutes(10).toNanos();
+  /** A delete that has left rows by then, and is no longer running, was killed or lost. */
+  private static final long DELETE_NANOS = Duration.ofSeconds(5).toNanos();
 
   private static final long LEAST_PAUSE_NANOS = Duration.ofMillis(50).toNanos();
   private static final long LONGEST_PAUSE_NANOS = Duration.ofSeconds(10).toNanos();
 
   private final TableCopy copy;
   private final CopyTools tools;
+  private @Nullable GtidSet seen;
   private @Nullable GtidSet failedAt;
   private OptionalLong deletedAt = OptionalLong.empty();
   private long lookAt = System.nanoTime();
@@ -54,7 +57,10 @@ final class Ending {
   private Optional<CopyReports.End> step(Committed committed) {
     Optional<CopyReports.End> brokenOff = copy.brokenOff();
     // A row that moved into a finished range is in the target only once the stream has brought it.
-    GtidSet awaited = brokenOff.isEmpty() ? copy.plan.seen() : failedAt(committed);
+    GtidSet awaited = brokenOff.isEmpty() ? seen().orElse(null) : failedAt(committed);
+    if (awaited == null) {
+      return Optional.of(new CopyReports.End.Spoilt());
+    }
     if (!committed.includes(awaited)) {
       lookAt = System.nanoTime() + LEAST_PAUSE_NANOS;
       return tools.source().seemsToLack(awaited) && tools.source().lacks(awaited)
@@ -70,6 +76,21 @@ final class Ending {
   }
 
   /**
+   * All that the readers can have seen. A range that broke off with its server left rows and no
+   * GTIDs, so after a change of server each is asked; empty if one of them is gone.
+   */
+  private Optional<GtidSet> seen() {
+    if (seen == null) {
+      Set<String> servers = copy.plan.servers();
+      seen =
+          servers.size() < 2
+              ? copy.plan.seen()
+              : tools.source().executedOn(servers).map(copy.plan.seen()::plus).orElse(null);
+    }
+    return Optional.ofNullable(seen);
+  }
+
+  /**
    * A reader meets an ALTER before the stream does, and takes its rows for bad values. So a failure
    * counts only if the copy is still wanted once the stream has come as far.
    */
@@ -81,10 +102,16 @@ final class Ending {
     return failedAt;
   }
 
+  /** Whether the delete is to be asked for again. Throws if ClickHouse keeps failing at it. */
+  private boolean isLost(Layout layout) {
+    return System.nanoTime() - deletedAt.orElseThrow() > DELETE_NANOS
+        && !tools.targets().isMutating(layout.target());
+  }
+
   /** Tells whether the rows that the copy has not written again are gone. */
   private boolean clear(Entry.Live table) {
     Version start = copy.id.copy().start();
-    if (deletedAt.isEmpty() || System.nanoTime() - deletedAt.getAsLong() > DELETE_NANOS) {
+    if (deletedAt.isEmpty() || isLost(table.layout())) {
       if (tools.sink().insertsBefore(table.id(), start)) {
         lookAt = System.nanoTime() + LEAST_PAUSE_NANOS;
         return false;

@@ -19,6 +19,7 @@ public final class Link implements AutoCloseable {
   private final Source source;
   private @Nullable MySqlServer server;
   private @Nullable Connection connection;
+  private String uuid = "";
 
   public Link(Source source) {
     this.source = source;
@@ -43,12 +44,20 @@ public final class Link implements AutoCloseable {
             "SET SESSION sql_select_limit = 18446744073709551615, max_execution_time = 0");
         // The reader may stand still in the middle of a result while ClickHouse is slow.
         statement.execute("SET SESSION net_write_timeout = 600");
+        // A verification holds its snapshot open, and idle, while ClickHouse reads its side.
+        statement.execute("SET SESSION wait_timeout = 86400");
         for (String setup : RowEncoder.SESSION_SETUP) {
           statement.execute(setup);
         }
       }
+      uuid = MySqlServer.state(connection).uuid();
     }
     return connection;
+  }
+
+  /** Of the server that the open connection leads to. */
+  String uuid() {
+    return uuid;
   }
 
   public Problem problem(SQLException failure) {

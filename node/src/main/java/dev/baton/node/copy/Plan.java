@@ -8,12 +8,15 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The ranges that a copy has yet to finish. Each waits, or is taken by one reader. */
 final class Plan {
   private final Deque<Range> waiting = new ArrayDeque<>();
   private final List<Range> taken = new ArrayList<>();
+  private final Set<String> servers;
   private long finished;
   private long rows;
   private String order;
@@ -21,6 +24,7 @@ final class Plan {
 
   Plan(CopyLog.Progress from) {
     from.left().forEach(span -> waiting.add(new Range(span.lower(), span.upper())));
+    servers = new TreeSet<>(from.servers());
     finished = from.finished();
     rows = from.rows();
     order = from.order();
@@ -62,6 +66,14 @@ final class Plan {
     return order.equals(asked);
   }
 
+  synchronized void readsFrom(String server) {
+    servers.add(server);
+  }
+
+  synchronized Set<String> servers() {
+    return Set.copyOf(servers);
+  }
+
   synchronized boolean isComplete() {
     return waiting.isEmpty() && taken.isEmpty();
   }
@@ -79,6 +91,6 @@ final class Plan {
         Stream.concat(taken.stream(), waiting.stream())
             .map(range -> new CopyLog.Span(range.lower(), range.upper()))
             .toList();
-    return new CopyLog.Progress(finished, rows, order, left, seen.toString());
+    return new CopyLog.Progress(finished, rows, order, left, seen.toString(), List.copyOf(servers));
   }
 }

@@ -64,6 +64,7 @@ final class RangeReader {
     if (!MySqlServer.awaitExecuted(connection, GtidSet.touchedAt(position))) {
       throw new SQLException("it is behind the stream");
     }
+    copy.plan.readsFrom(link.uuid());
     copy.odometer.start(System.nanoTime());
     Entry.Live table = copy.id.in(committed);
     KeyRanges ranges = copy.ranges;

@@ -134,7 +134,7 @@ final class Worker {
     }
     // Marking touches no column, so it need not wait for what a user has begun.
     if (!work.clauses().isEmpty()) {
-      awaitMutations(server, work.target());
+      awaitMutations(work.target());
     }
     List<String> clauses = new ArrayList<>(List.of(work.from().swapFor(work.to())));
     clauses.addAll(work.clauses());
@@ -172,7 +172,7 @@ final class Worker {
     if (!isAt(server, layout.target(), layout.marker())) {
       return;
     }
-    awaitMutations(server, layout.target());
+    awaitMutations(layout.target());
     targets.deleteBefore(layout, work.before());
     await(
         layout.target() + " is still being emptied",
@@ -204,14 +204,8 @@ final class Worker {
   }
 
   /** ClickHouse refuses to drop or rename a column that a mutation has yet to rewrite. */
-  private void awaitMutations(Server server, TableId target) throws InterruptedException {
-    String sql =
-        "SELECT latest_fail_reason FROM system.mutations WHERE %s AND NOT is_done"
-            .formatted(Sql.is(target, "table"));
-    await(
-        "ClickHouse is still rewriting %s; system.mutations tells how far it is, or why it fails"
-            .formatted(target),
-        () -> server.select(sql).isEmpty());
+  private void awaitMutations(TableId target) throws InterruptedException {
+    await("ClickHouse is still rewriting " + target, () -> !targets.isMutating(target));
   }
 
   private static void await(String why, BooleanSupplier over) throws InterruptedException {

@@ -111,6 +111,26 @@ public final class Targets {
     return holds(layout.target(), before(layout, start));
   }
 
+  /** Whether a mutation of a table is unfinished. Throws if one keeps failing. */
+  public boolean isMutating(TableId table) {
+    List<List<String>> unfinished =
+        group
+            .active()
+            .select(
+                "SELECT substring(latest_fail_reason, 1, 300) FROM system.mutations WHERE %s AND NOT is_done"
+                    .formatted(Sql.is(table, "table")));
+    for (List<String> mutation : unfinished) {
+      if (!mutation.get(0).isEmpty()) {
+        throw new ProblemException(
+            Code.SCHEMA_CHANGE_WAITING,
+            "a mutation of %s keeps failing: %s"
+                .formatted(table, mutation.get(0).replaceAll("\\s+", " ")),
+            "Mend its cause, or end it with KILL MUTATION.");
+      }
+    }
+    return !unfinished.isEmpty();
+  }
+
   /** Whether any row meets a condition. */
   public boolean holds(TableId table, String condition) {
     return !scan(

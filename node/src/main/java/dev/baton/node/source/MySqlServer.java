@@ -128,10 +128,11 @@ public final class MySqlServer {
             connection.prepareStatement(
                 "SELECT @@global.gtid_executed, @@global.gtid_purged, @@global.read_only,"
                     + " @@global.binlog_expire_logs_seconds, @@global.lower_case_table_names,"
-                    + " UNIX_TIMESTAMP(NOW(6)) * 1000000");
+                    + " UNIX_TIMESTAMP(NOW(6)) * 1000000, @@global.server_uuid");
         ResultSet row = statement.executeQuery()) {
       row.next();
       return new ServerState(
+          row.getString(7),
           GtidSet.parse(row.getString(1)),
           GtidSet.parse(row.getString(2)),
           role(connection, row.getBoolean(3)),

@@ -11,6 +11,7 @@ import java.time.Duration;
  * @param nanos this process's clock at that moment
  */
 public record ServerState(
+    String uuid,
     GtidSet executed,
     GtidSet purged,
     Role role,

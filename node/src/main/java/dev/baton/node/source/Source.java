@@ -11,9 +11,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The MySQL servers of one GTID replica set: watches them, and chooses the one to read. */
@@ -112,6 +114,17 @@ public final class Source implements AutoCloseable {
   @Override
   public void close() {
     probes.forEach(Thread::interrupt);
+  }
+
+  /** All that the servers of these UUIDs have executed; empty unless each of them answers. */
+  public Optional<GtidSet> executedOn(Set<String> uuids) {
+    Map<String, GtidSet> executed = new HashMap<>();
+    for (Choice answer : ask(servers, new ArrayList<>())) {
+      executed.put(answer.state().uuid(), answer.state().executed());
+    }
+    return executed.keySet().containsAll(uuids)
+        ? uuids.stream().map(executed::get).reduce(GtidSet::plus)
+        : Optional.empty();
   }
 
   static ProblemException purged(MySqlServer server, String what) {

@@ -27,10 +27,12 @@ public final class CopyLog extends OwnTable {
    * @param order the key's directions and collations, under which the bounds were taken
    * @param left every row outside these is copied
    * @param seen all that MySQL had executed after any finished range was read
+   * @param servers the UUIDs of those that any range was read from, finished or not
    */
-  public record Progress(long finished, long rows, String order, List<Span> left, String seen) {
+  public record Progress(
+      long finished, long rows, String order, List<Span> left, String seen, List<String> servers) {
     public static final Progress NONE =
-        new Progress(0, 0, "", List.of(new Span(List.of(), List.of())), "");
+        new Progress(0, 0, "", List.of(new Span(List.of(), List.of())), "", List.of());
   }
 
   /** One copy's progress. */

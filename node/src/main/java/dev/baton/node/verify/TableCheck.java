@@ -6,6 +6,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.batch.Repairs;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Committed;
+import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.sink.Layout;
@@ -119,7 +120,7 @@ final class TableCheck {
   }
 
   private boolean compareRows(Attempt attempt) throws SQLException, InterruptedException {
-    KeyedTable table = KeyedTable.open(attempt, isLeftEmpty(attempt));
+    KeyedTable table = KeyedTable.open(attempt, isLeftEmpty(attempt.entry.copy()));
     table.notes().forEach(findings::note);
     if (purpose.repairs()) {
       outrun(attempt, table.target().reader);
@@ -176,7 +177,7 @@ final class TableCheck {
   private boolean compareChangelog(Attempt attempt, Layout layout)
       throws SQLException, InterruptedException {
     ChangelogCheck check = new ChangelogCheck(attempt, layout);
-    if (!check.reader.table.ttls().isEmpty() || isLeftEmpty(attempt)) {
+    if (!check.reader.table.ttls().isEmpty() || isLeftEmpty(attempt.entry.changelogCopy())) {
       String why =
           layout.target()
               + " does not hold all rows (it has a TTL, or no copy), so it can't be summed";
@@ -207,8 +208,8 @@ final class TableCheck {
         Repairs.Copies.CHANGELOG);
   }
 
-  private boolean isLeftEmpty(Attempt attempt) {
-    return purpose == Purpose.ROUTINE && !attempt.committed().catalog().selection().copies(id);
+  private boolean isLeftEmpty(Copy copy) {
+    return purpose == Purpose.ROUTINE && copy instanceof Copy.None none && none.skipped();
   }
 
   /** A row above the counter hides its key's next changes, even while its values are right. */

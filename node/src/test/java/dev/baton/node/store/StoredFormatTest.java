@@ -152,18 +152,24 @@ class StoredFormatTest {
 
   @Test
   void copiesAndTheirProgress() {
-    assertThat(Json.read("{\"stage\":\"none\"}", Copy.class)).isEqualTo(new Copy.None());
+    assertThat(Json.read("{\"stage\":\"none\",\"skipped\":true}", Copy.class))
+        .isEqualTo(new Copy.None(true));
     assertThat(Json.read("{\"stage\":\"owed\",\"after\":\"u:1\"}", Copy.class))
         .isEqualTo(new Copy.Owed("u:1"));
     assertThat(
             Json.read(
                 """
-                {"finished":2,"rows":40,"order":"+","left":[{"lower":["7"],"upper":[]}],"seen":"u:1"}
+                {"finished":2,"rows":40,"order":"+","left":[{"lower":["7"],"upper":[]}],"seen":"u:1","servers":["u"]}
                 """,
                 CopyLog.Progress.class))
         .isEqualTo(
             new CopyLog.Progress(
-                2, 40, "+", List.of(new CopyLog.Span(List.of("7"), List.of())), "u:1"));
+                2,
+                40,
+                "+",
+                List.of(new CopyLog.Span(List.of("7"), List.of())),
+                "u:1",
+                List.of("u")));
   }
 
   @Test
