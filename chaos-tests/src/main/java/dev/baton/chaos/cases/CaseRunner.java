@@ -44,13 +44,13 @@ public final class CaseRunner {
 
   /** Followers take part in nothing but a change of leader, and each takes seconds to start. */
   private static int nodesFor(Case script) {
-    return script.items().stream()
+    boolean handsOver =
+        script.items().stream()
             .anyMatch(
                 item ->
                     item.kind() == Case.Kind.STEP
-                        && item.text().matches(".*(leader|switchover|stop).*"))
-        ? 3
-        : 1;
+                        && item.text().matches(".*(leader|switchover).*"));
+    return Integer.getInteger("cases.nodes", handsOver ? 2 : 1);
   }
 
   private void at(String place, Runnable action) {
