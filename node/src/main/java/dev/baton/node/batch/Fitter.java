@@ -9,6 +9,7 @@ import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.config.Selection;
 import dev.baton.node.ddl.Lineage;
 import dev.baton.node.ddl.Planner;
+import dev.baton.node.ddl.Shaper;
 import dev.baton.node.ddl.Wish;
 import dev.baton.node.schema.Altered;
 import dev.baton.node.schema.Column;
@@ -36,12 +37,14 @@ final class Fitter {
 
   private final Draft draft;
   private final Planner planner;
+  private final Shaper shaper;
   private final Supplier<String> executed;
 
   /** {@code executed} gives the transactions that a copy owed now must wait for. */
   Fitter(Draft draft, Supplier<String> executed) {
     this.draft = draft;
     this.planner = draft.planner();
+    this.shaper = planner.shaper();
     this.executed = executed;
   }
 
@@ -193,25 +196,25 @@ final class Fitter {
       check(main, logs ? List.of(target, log.target()) : List.of(target));
       Changelog changelog = null;
       if (logs) {
-        Planner.Fitted fitted =
+        Shaper.Fitted fitted =
             lastLog == null
-                ? planner.adopt(log)
-                : planner.follow(log, lastLog.layout(), lineage, distrust);
+                ? shaper.adopt(log)
+                : shaper.follow(log, lastLog.layout(), lineage, distrust);
         changelog =
             new Changelog(
                 fitted.layout(), copy(fitted, rows, lastLog == null ? null : lastLog.copy()));
       }
       if (changelog != null && !keyed) {
         Layout view =
-            planner.view(
+            shaper.view(
                 main, changelog.layout(), last == null || last.keyed() ? null : last.layout());
         draft.put(new Entry.Live(definition, since, view, new Copy.None(), changelog));
         return;
       }
-      Planner.Fitted fitted =
+      Shaper.Fitted fitted =
           last == null || !last.keyed()
-              ? planner.adopt(main)
-              : planner.follow(main, last.layout(), lineage, distrust);
+              ? shaper.adopt(main)
+              : shaper.follow(main, last.layout(), lineage, distrust);
       if (last != null && !last.keyed() && !logs && !selection.archives()) {
         planner.drop(table, log.target(), false, null);
       }
@@ -236,13 +239,13 @@ final class Fitter {
   }
 
   /** Also raises the counter above the target's rows. A copy that was under way starts again. */
-  private Copy copy(Planner.Fitted fitted, Rows rows, @Nullable Copy before) {
+  private Copy copy(Shaper.Fitted fitted, Rows rows, @Nullable Copy before) {
     draft.raiseTo(fitted.floor());
     boolean unfinished = before != null && !(before instanceof Copy.None);
     boolean owed =
         switch (rows) {
-          case NONE -> fitted.content() != Planner.Content.NOTHING;
-          case SAME -> unfinished || fitted.content() != Planner.Content.AS_BEFORE;
+          case NONE -> fitted.content() != Shaper.Content.NOTHING;
+          case SAME -> unfinished || fitted.content() != Shaper.Content.AS_BEFORE;
           case UNKNOWN -> true;
           case IGNORED -> unfinished;
         };

@@ -84,7 +84,7 @@ final class Staging {
             .orElseThrow(() -> new CancellationException("the stream has not reached MySQL yet"));
     // What earlier attempts left may be as large as the table.
     workshop.discardStages(server, id.copy().id(), id.committed().ledger());
-    group.createDatabase(server, stage.database());
+    group.ddl().createDatabase(server, stage.database());
     server.execute(
         "CREATE TABLE " + Sql.name(stage) + " " + Stage.definition(changelog, storedTypes()));
     Version cut;

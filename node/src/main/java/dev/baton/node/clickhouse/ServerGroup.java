@@ -61,6 +61,10 @@ public final class ServerGroup implements AutoCloseable {
     }
   }
 
+  public Ddl ddl() {
+    return new Ddl(this);
+  }
+
   public Servers login() {
     return login;
   }
@@ -124,71 +128,6 @@ public final class ServerGroup implements AutoCloseable {
     return lacking;
   }
 
-  /** The engine of a new table in a MergeTree family, replicated if the server is. */
-  public String engine(Server server, String family, TableId table, List<String> columns) {
-    Capabilities known = capabilities(server.replica());
-    // A database that replicates chooses its tables' paths itself, and refuses ours.
-    return known.engine(
-        family,
-        known.replicates() && replicatesDdl(server, table.database())
-            ? Optional.empty()
-            : Optional.of(table),
-        columns);
-  }
-
-  /**
-   * Creates a table and its database on one server, unless they exist; with {@code
-   * clickhouse.cluster}, through ClickHouse's own queue on all the others too.
-   *
-   * @param definition what follows the name in CREATE TABLE
-   */
-  public void create(Server server, TableId table, String definition) {
-    if (exists(server, table)) {
-      return;
-    }
-    createDatabase(server, table.database());
-    define(server, queue(server, table.database()), "TABLE", Sql.name(table), definition);
-  }
-
-  public void createDatabase(Server server, String database) {
-    if (databaseEngine(server, database).isEmpty()) {
-      String engine = capabilities(server.replica()).replicates() ? "" : "ENGINE = Atomic";
-      define(server, cluster, "DATABASE", Sql.name(database), engine);
-    }
-  }
-
-  /** The servers to send a statement to that each must run for itself, such as a RENAME. */
-  public List<Server> ddlHosts(String database) {
-    Server active = active();
-    return !replicates() || spreadsDdl() || replicatesDdl(active, database)
-        ? List.of(active)
-        : healthy();
-  }
-
-  /**
-   * Whether {@code clickhouse.cluster} is set, so that ClickHouse's queue takes DDL to all hosts.
-   */
-  public boolean spreadsDdl() {
-    return cluster.isPresent();
-  }
-
-  /**
-   * Runs such a statement on one of those servers. ON CLUSTER would stand between its two parts.
-   */
-  public void execute(Server server, String database, String head, String rest) {
-    queue(server, database)
-        .ifPresentOrElse(
-            all ->
-                server.execute(
-                    head + " ON CLUSTER " + Sql.name(all) + " " + rest,
-                    Map.of(
-                        "distributed_ddl_task_timeout",
-                        "10",
-                        "distributed_ddl_output_mode",
-                        "null_status_on_timeout")),
-            () -> server.execute(head + " " + rest));
-  }
-
   /** Runs a statement that may take as long as its server stays healthy. */
   public void awaitLong(Server server, String sql, Map<String, String> settings) {
     Map<String, String> known = known(server, settings);
@@ -205,26 +144,6 @@ public final class ServerGroup implements AutoCloseable {
     Map<String, String> known = new HashMap<>(settings);
     known.keySet().retainAll(capabilities(server.replica()).settings());
     return known;
-  }
-
-  /** A database that replicates refuses ON CLUSTER. */
-  private Optional<String> queue(Server server, String database) {
-    return cluster.filter(name -> !replicatesDdl(server, database));
-  }
-
-  /** Whether a database itself brings each statement to all its replicas. */
-  public static boolean replicatesDdl(Server server, String database) {
-    return databaseEngine(server, database)
-        .filter(Set.of("Replicated", "Shared")::contains)
-        .isPresent();
-  }
-
-  static Optional<String> databaseEngine(Server server, String database) {
-    return server
-        .select("SELECT engine FROM system.databases WHERE name = " + Sql.text(database))
-        .stream()
-        .map(row -> row.get(0))
-        .findFirst();
   }
 
   /**
@@ -292,14 +211,6 @@ public final class ServerGroup implements AutoCloseable {
     List<String> identities = capabilities.values().stream().map(Capabilities::identity).toList();
     return Math.max(
         clusterSize, servers.size() - identities.size() + Set.copyOf(identities).size());
-  }
-
-  private static void define(
-      Server server, Optional<String> cluster, String kind, String name, String rest) {
-    String head = "CREATE " + kind + " IF NOT EXISTS " + name;
-    cluster.ifPresent(all -> server.enqueue(head + " ON CLUSTER " + Sql.name(all) + " " + rest));
-    // The queue may not have reached even this server, and it keeps its errors to itself.
-    server.execute(head + " " + rest);
   }
 
   @Override

@@ -51,9 +51,8 @@ public final class Spreader {
     for (Server other : group.healthy()) {
       for (List<String> row : other.select(sql)) {
         if (ENGINE.matcher(row.get(0)).matches()) {
-          if (!ServerGroup.exists(server, table)
-              && !ServerGroup.replicatesDdl(other, table.database())) {
-            if (ServerGroup.databaseEngine(server, table.database()).isEmpty()) {
+          if (!ServerGroup.exists(server, table) && !Ddl.replicatesDdl(other, table.database())) {
+            if (Ddl.databaseEngine(server, table.database()).isEmpty()) {
               server.execute("CREATE DATABASE IF NOT EXISTS " + Sql.name(table.database()));
             }
             server.execute(pinned(other, table, row.get(1)));

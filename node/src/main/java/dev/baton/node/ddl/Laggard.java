@@ -41,7 +41,7 @@ record Laggard(Workshop workshop, Server server, Runnable confirm) {
 
   private void bring(Layout layout, Server holder) {
     // The queue of clickhouse.cluster keeps the order, and brings this replica the same statements.
-    if (workshop.group().spreadsDdl()) {
+    if (workshop.group().ddl().isQueued()) {
       return;
     }
     TableId target = layout.target();

@@ -48,7 +48,7 @@ final class Placer {
     Map<TableId, TableId> names = new LinkedHashMap<>();
     Set<TableId> taken =
         Targets.markers(turn.server(), works.stream().map(Work.Create::target).toList()).keySet();
-    group.createDatabase(turn.server(), workshop.name(Workshop.DRAFT, "").database());
+    group.ddl().createDatabase(turn.server(), workshop.name(Workshop.DRAFT, "").database());
     for (Work.Create work : works) {
       if (!taken.contains(work.target())) {
         TableId draft = workshop.name(Workshop.DRAFT, work.marker().table());
@@ -63,19 +63,19 @@ final class Placer {
 
   void create(Work.Create work) {
     if (work.view()) {
-      group.ddlHosts(work.target().database()).forEach(server -> build(turn(server), work));
+      group.ddl().hosts(work.target().database()).forEach(server -> build(turn(server), work));
     } else if (work.replaces().exists()) {
       build(turn(group.active()), work);
     } else if (group.replicates()) {
       // Late, this fails while the table exists under any name, since its path in Keeper is taken.
-      group.create(group.active(), work.target(), work.definition());
+      group.ddl().create(group.active(), work.target(), work.definition());
     } else {
       createAll(List.of(work));
     }
   }
 
   void retire(Work.Retire work) {
-    for (Server server : group.ddlHosts(work.target().database())) {
+    for (Server server : group.ddl().hosts(work.target().database())) {
       Turn turn = turn(server);
       if (has(server, work.target(), work.marker())) {
         rename(turn, () -> turn.retire(work.target(), work.target(), work.keep()));
@@ -91,7 +91,7 @@ final class Placer {
   void move(Work.Move work) {
     Set<TableId> names = new TreeSet<>();
     work.trips().forEach(trip -> names.addAll(List.of(trip.from(), trip.to())));
-    for (Server server : group.ddlHosts(work.trips().get(0).from().database())) {
+    for (Server server : group.ddl().hosts(work.trips().get(0).from().database())) {
       Turn turn = turn(server);
       // Each round puts one table where it belongs.
       for (int round = 0; round < work.trips().size(); round++) {
@@ -134,18 +134,20 @@ final class Placer {
     Optional<Marker> found = Targets.marker(server, work.target());
     TableId draft = workshop.near(server, work.target(), Workshop.DRAFT, work.marker().table());
     // The drafts of all attempts share a path in Keeper, so none may be left to take rows.
-    for (Server each : work.view() ? List.of(server) : group.ddlHosts(draft.database())) {
+    for (Server each : work.view() ? List.of(server) : group.ddl().hosts(draft.database())) {
       clear(turn(each), draft.database(), work);
     }
     if (found.isPresent() ? !found.get().sameTable(work.replaces()) : !work.fill().isEmpty()) {
       return;
     }
-    group.createDatabase(server, draft.database());
-    group.execute(
-        server,
-        draft.database(),
-        (work.view() ? "CREATE VIEW " : "CREATE TABLE ") + Sql.name(draft),
-        work.definition());
+    group.ddl().createDatabase(server, draft.database());
+    group
+        .ddl()
+        .execute(
+            server,
+            draft.database(),
+            (work.view() ? "CREATE VIEW " : "CREATE TABLE ") + Sql.name(draft),
+            work.definition());
     if (!work.fill().isEmpty()) {
       LOG.info(
           "Rebuilding {}, which ClickHouse can't alter in place; the stream waits meanwhile",
@@ -183,7 +185,7 @@ final class Placer {
     Map<String, String> settings = new HashMap<>(FILL);
     int quorum = group.quorum(server.replica(), work.target());
     // Only with clickhouse.cluster does the draft have other replicas yet.
-    if (quorum > 1 && group.spreadsDdl()) {
+    if (quorum > 1 && group.ddl().isQueued()) {
       settings.put("insert_quorum", Integer.toString(quorum));
     }
     group.awaitLong(server, "INSERT INTO " + Sql.name(draft) + " " + work.fill(), settings);

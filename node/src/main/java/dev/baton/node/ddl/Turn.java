@@ -30,11 +30,12 @@ final class Turn {
     confirm.run();
     TableId token = workshop.name(Workshop.TOKEN, "");
     if (tokens.isEmpty()) {
-      workshop.group().create(server, token, "(unused UInt8) ENGINE = Null");
+      workshop.group().ddl().create(server, token, "(unused UInt8) ENGINE = Null");
     } else {
       tokens.stream().skip(1).forEach(extra -> workshop.drop(server, extra));
       workshop
           .group()
+          .ddl()
           .execute(
               server, token.database(), "RENAME TABLE " + pair(tokens.get(0), "TO", token), "");
     }
@@ -50,7 +51,7 @@ final class Turn {
     names.values().stream()
         .map(TableId::database)
         .distinct()
-        .forEach(it -> workshop.group().createDatabase(server, it));
+        .forEach(it -> workshop.group().ddl().createDatabase(server, it));
     List<String> pairs = new ArrayList<>();
     names.forEach((from, to) -> pairs.add(pair(from, "TO", to)));
     String database = names.keySet().iterator().next().database();
@@ -61,7 +62,10 @@ final class Turn {
     TableId next = workshop.name(Workshop.TOKEN, "");
     pairs.add(0, pair(token, "TO", next));
     token = next;
-    workshop.group().execute(server, database, "RENAME TABLE " + String.join(", ", pairs), "");
+    workshop
+        .group()
+        .ddl()
+        .execute(server, database, "RENAME TABLE " + String.join(", ", pairs), "");
   }
 
   /** Views stay with the names. */
@@ -70,6 +74,7 @@ final class Turn {
         workshop.isSelfReplicating(server, one.database()) ? "" : pair(token, "AND", token) + ", ";
     workshop
         .group()
+        .ddl()
         .execute(server, one.database(), "EXCHANGE TABLES " + guard + pair(one, "AND", other), "");
   }
 

@@ -5,6 +5,7 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Ddl;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
@@ -151,11 +152,13 @@ public final class Workshop {
 
   /** The same, on every host of {@code clickhouse.cluster}. A path in Keeper is free afterwards. */
   void drop(Server server, TableId table) {
-    group.execute(
-        server,
-        table.database(),
-        "DROP TABLE IF EXISTS " + Sql.name(table),
-        group.replicates() ? "SYNC" : "");
+    group
+        .ddl()
+        .execute(
+            server,
+            table.database(),
+            "DROP TABLE IF EXISTS " + Sql.name(table),
+            group.replicates() ? "SYNC" : "");
   }
 
   /** Throws unless the ledger is still in that epoch and under those rules. */
@@ -209,6 +212,6 @@ public final class Workshop {
 
   /** Such a database renames one table at a time, and never across its border. */
   boolean isSelfReplicating(Server server, String name) {
-    return group.replicates() && ServerGroup.replicatesDdl(server, name);
+    return group.replicates() && Ddl.replicatesDdl(server, name);
   }
 }

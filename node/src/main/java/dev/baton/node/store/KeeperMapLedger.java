@@ -62,11 +62,13 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
       if (!group.capabilities(server.replica()).modern()) {
         throw noKeeperMap(server, "it is too old");
       }
-      group.create(
-          server,
-          table,
-          "(%s) ENGINE = KeeperMap(%s) PRIMARY KEY name"
-              .formatted(LedgerRow.DEFINITION, Sql.text("/baton/" + Sql.path(table))));
+      group
+          .ddl()
+          .create(
+              server,
+              table,
+              "(%s) ENGINE = KeeperMap(%s) PRIMARY KEY name"
+                  .formatted(LedgerRow.DEFINITION, Sql.text("/baton/" + Sql.path(table))));
     } catch (Fault fault) {
       if (fault.kind() == Fault.Kind.REJECTED || fault.reason().contains("NO_ELEMENTS_IN_CONFIG")) {
         throw noKeeperMap(server, fault.reason());

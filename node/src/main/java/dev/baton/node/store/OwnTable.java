@@ -34,11 +34,16 @@ public abstract class OwnTable {
 
   /** Replicated where the servers are; synced to disk, since the ledger points into it. */
   final void create(Server server, String columns, String key) {
-    group.create(
-        server,
-        table,
-        "(%s) ENGINE = %s ORDER BY (%s) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1"
-            .formatted(columns, group.engine(server, "ReplacingMergeTree", table, List.of()), key));
+    group
+        .ddl()
+        .create(
+            server,
+            table,
+            "(%s) ENGINE = %s ORDER BY (%s) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1"
+                .formatted(
+                    columns,
+                    group.ddl().engine(server, "ReplacingMergeTree", table, List.of()),
+                    key));
   }
 
   /** Refuses a table of the configured name that is somebody else's. */

@@ -1,0 +1,269 @@
+package dev.baton.node.ddl;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Spreader;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
+import dev.baton.node.sink.Targets;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans the table or view that a wish asks for, from whatever has its name. A problem that names a
+ * table is final, and leaves no half of a plan behind that could lose data; other faults pass.
+ */
+public final class Shaper {
+  /**
+   * Must exceed the partitions of all pending blocks. Replicated tables have as much by default.
+   */
+  private static final int WINDOW = 10_000;
+
+  private static final String WINDOW_SETTING = "non_replicated_deduplication_window = " + WINDOW;
+
+  /**
+   * A target as it will be.
+   *
+   * @param floor the lowest counter that beats all its rows
+   */
+  public record Fitted(Layout layout, Version floor, Content content) {}
+
+  /** What a fitted target holds. */
+  public enum Content {
+    NOTHING,
+    /** What it held, each value as MySQL now shows it. */
+    AS_BEFORE,
+    UNKNOWN
+  }
+
+  private final Planner plan;
+  private final ServerGroup group;
+  private final Targets targets;
+
+  Shaper(Planner plan, ServerGroup group, Targets targets) {
+    this.plan = plan;
+    this.group = group;
+    this.targets = targets;
+  }
+
+  /** Plans a table that can hold the wish, for a name that the stream has not been writing. */
+  public Fitted adopt(Wish wish) {
+    ExistingTarget found = plan.site().table(wish.target()).orElse(null);
+    if (found == null || (found.isView() && found.marker().exists())) {
+      return create(wish, found == null ? Marker.NONE : found.marker());
+    }
+    List<String> own = found.ownColumns(wish, wish.standard(Marker.NONE), plan.site().modern());
+    List<String> flaws = found.flaws(wish, own, plan.site().modern());
+    // A table of a user's own making is never altered to fit, but one that Baton has written is.
+    if (!flaws.isEmpty() && !found.marker().exists()) {
+      throw found.unsuitable(wish, flaws);
+    }
+    requireReplication(found, wish);
+    if (found.engine().startsWith("Replicated")) {
+      targets.requireWhole(found.id());
+    }
+    // A user may have cloned it from another target, marker and all.
+    Fitted fitted = refit(plan.mark(wish.source().id(), found), own, wish, Lineage.UNKNOWN, true);
+    boolean empty =
+        !targets.holds(
+            found.id(), wish.kind() == Wish.Kind.ROWS ? Sql.name(own.get(1)) + " = 0" : "1");
+    return empty ? new Fitted(fitted.layout(), fitted.floor(), Content.NOTHING) : fitted;
+  }
+
+  /**
+   * Plans a target that was written by {@code before} on to the wish.
+   *
+   * @param distrust whether others may have written it too
+   */
+  public Fitted follow(Wish wish, Layout before, Lineage lineage, boolean distrust) {
+    ExistingTarget found = plan.site().table(wish.target()).orElse(null);
+    if (found == null || found.isView() || !plan.site().modern()) {
+      return adopt(wish);
+    }
+    boolean replaced = !found.marker().sameTable(before.marker());
+    List<String> own = found.ownColumns(wish, before, true);
+    if (replaced) {
+      requireReplication(found, wish);
+    }
+    return refit(
+        replaced ? plan.mark(wish.source().id(), found) : found,
+        own,
+        wish,
+        lineage,
+        distrust || replaced);
+  }
+
+  /** Plans the view that shows the current rows of a table without a key, unless it stands. */
+  public Layout view(Wish wish, Layout changelog, @Nullable Layout before) {
+    Layout layout =
+        wish.layout(List.of(), changelog.versionColumn(), changelog.flagColumn(), Marker.fresh());
+    if (before != null && plan.isMovable(before) && before.equals(layout.with(before.marker()))) {
+      return before;
+    }
+    TableId source = wish.source().id();
+    ExistingTarget found = plan.site().table(wish.target()).orElse(null);
+    if (found != null && !found.marker().exists()) {
+      throw found.unsuitable(wish, List.of("a table without a key needs that name for a view"));
+    }
+    if (found != null && !found.isView() && plan.hasViews(wish.target())) {
+      plan.warn(
+          source,
+          "it has lost its key, so %s is now a view, and the materialized views on it see no more rows"
+              .formatted(wish.target()),
+          "Attach them to %s.".formatted(changelog.target()));
+    }
+    Marker marker = layout.marker();
+    boolean keep = wish.keepsRows() && found != null && !found.isView();
+    String definition = RowsView.definition(changelog, marker);
+    plan.settle(source);
+    plan.add(
+        new Work.Create(
+            source,
+            wish.target(),
+            marker,
+            true,
+            definition,
+            found == null ? Marker.NONE : found.marker(),
+            "",
+            keep));
+    return layout;
+  }
+
+  private Fitted create(Wish wish, Marker replaces) {
+    TableId source = wish.source().id();
+    if (!plan.site().modern()) {
+      throw new ProblemException(
+          new Problem(
+              Code.TARGET_UNSUITABLE,
+              source,
+              "%s does not exist, and Baton can't create it on ClickHouse %s"
+                  .formatted(
+                      wish.target(), group.capabilities(plan.site().server().replica()).version()),
+              "Create it by hand, then run \"baton resync %s\".".formatted(source)));
+    }
+    Layout layout = wish.standard(Marker.fresh());
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (int i = 0; i < layout.columns().size(); i++) {
+      columns.put(layout.columns().get(i), layout.types().get(i));
+    }
+    columns.put(layout.versionColumn(), "UInt64");
+    columns.put(layout.flagColumn(), wish.kind().flagType);
+    Map<String, String> clauses = new HashMap<>();
+    List<String> order =
+        wish.kind() == Wish.Kind.ROWS ? wish.key() : List.of(layout.versionColumn());
+    clauses.put(Blueprint.ORDER, Blueprint.key(order.stream().map(Sql::name).toList()));
+    if (!group.capabilities(plan.site().server().replica()).replicates()) {
+      clauses.put(Blueprint.SETTINGS, WINDOW_SETTING);
+    }
+    String definition =
+        new Blueprint(columns, List.of(), clauses)
+            .definition(layout.marker(), engine(wish, layout));
+    plan.add(
+        new Work.Create(
+            source, wish.target(), layout.marker(), false, definition, replaces, "", false));
+    return new Fitted(layout, Version.ZERO, Content.NOTHING);
+  }
+
+  private Fitted refit(
+      ExistingTarget found, List<String> own, Wish wish, Lineage lineage, boolean distrust) {
+    TableId source = wish.source().id();
+    List<String> identity = found.identity().stream().filter(wish.names()::contains).toList();
+    Layout layout = wish.layout(identity, own.get(0), own.get(1), found.marker());
+    Optional<Version> floor = distrust ? targets.floor(layout) : Optional.of(Version.ZERO);
+    if (!plan.site().modern()) {
+      return new Fitted(
+          layout,
+          floor.orElseThrow(
+              () -> found.unsuitable(wish, List.of("its versions leave no room above"))),
+          Content.UNKNOWN);
+    }
+    Reshaping change = new Reshaping(found, own, wish, lineage, plan.site().views(wish.target()));
+    if (wish.kind() == Wish.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
+      plan.warn(
+          source,
+          "a schema change gave the old rows of %s other values in %s, which the materialized views on it have not seen"
+              .formatted(wish.target(), change.rewritten()),
+          "Fill those views again, as docs/aggregates.md says.");
+    }
+    InPlace inPlace = new InPlace(change);
+    if (floor.isPresent() && inPlace.isPossible()) {
+      if (!found.replicated() && found.deduplicationWindow() < WINDOW) {
+        layout = plan.alter(source, layout, List.of("MODIFY SETTING " + WINDOW_SETTING));
+      }
+      for (List<String> clauses : inPlace.statements()) {
+        layout = plan.alter(source, layout, clauses);
+      }
+    } else {
+      layout = rebuild(change, layout.marker(), floor.isPresent());
+    }
+    return new Fitted(
+        layout,
+        floor.orElse(Version.ZERO),
+        distrust || change.needsCopy() ? Content.UNKNOWN : Content.AS_BEFORE);
+  }
+
+  private Layout rebuild(Reshaping change, Marker replaces, boolean versions) {
+    Wish wish = change.wish;
+    Rebuild rebuild = new Rebuild(change);
+    Blueprint blueprint = rebuild.blueprint();
+    if (!change.target.replicated() && change.target.deduplicationWindow() < WINDOW) {
+      blueprint = blueprint.withSetting(WINDOW_SETTING);
+    }
+    Blueprint keys = blueprint;
+    List<String> identity =
+        wish.names().stream()
+            .filter(
+                name -> keys.mentions(List.of(Blueprint.ORDER, Blueprint.PARTITION), Set.of(name)))
+            .toList();
+    Layout layout =
+        wish.layout(
+            identity,
+            change.nameAfter(change.own.get(0)),
+            change.nameAfter(change.own.get(1)),
+            Marker.fresh());
+    plan.settle(wish.source().id());
+    plan.add(
+        new Work.Create(
+            wish.source().id(),
+            wish.target(),
+            layout.marker(),
+            false,
+            blueprint.definition(layout.marker(), engine(wish, layout)),
+            replaces,
+            rebuild.fill(versions),
+            wish.keepsRows() && wish.kind() == Wish.Kind.ROWS));
+    return layout;
+  }
+
+  private void requireReplication(ExistingTarget table, Wish wish) {
+    if (!table.replicated()) {
+      if (group.capabilities(plan.site().server().replica()).replicates()
+          && group.replicas().all().size() > 1) {
+        throw table.unsuitable(wish, List.of("it is not replicated, though the servers are"));
+      }
+    } else if (Spreader.paths(group, table.id()).size() > 1) {
+      throw table.unsuitable(
+          wish,
+          List.of(
+              "the replicas keep it under different paths in Keeper, so it does not replicate"));
+    }
+  }
+
+  private String engine(Wish wish, Layout layout) {
+    List<String> columns =
+        wish.kind() == Wish.Kind.ROWS
+            ? List.of(layout.versionColumn(), layout.flagColumn())
+            : List.of();
+    return plan.engine(wish.kind().engine, wish.target(), layout.marker(), columns);
+  }
+}
