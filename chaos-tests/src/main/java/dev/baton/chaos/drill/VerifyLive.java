@@ -57,13 +57,13 @@ final class VerifyLive {
       Stopwatch clock = Stopwatch.createStarted();
       List<Outcome> runs = new ArrayList<>();
       while (runs.size() < CLEAN_RUNS) {
-        runs.add(cluster.baton("verify", table));
+        runs.add(scene.leader().baton("verify", table));
       }
       long alarms = runs.stream().filter(run -> run.exitCode() != 0).count();
       scene.requireFired(churn.commits() > CLEAN_RUNS, "writes during the verifications");
       scene.check(
           alarms == 0,
-          "%d of %d verifications of %s rows raised an alarm, at %s each, under %s more transactions a second"
+          "%d of %d verifications of %s rows did not exit 0, at %s each, under %s more transactions a second"
               .formatted(
                   alarms,
                   CLEAN_RUNS,
@@ -72,7 +72,7 @@ final class VerifyLive {
                   Screen.count(churn.commits() * 1000 / clock.elapsed().toMillis())));
       plant(scene, table);
       clock.reset().start();
-      Outcome found = cluster.baton("verify", table);
+      Outcome found = scene.leader().baton("verify", table);
       scene.check(
           found.exitCode() == 1
               && found.out().contains("; 2 changed, 1 missing, 1 stray")
@@ -86,7 +86,7 @@ final class VerifyLive {
           "verify named just those four keys, in " + Result.seconds(clock.elapsed()));
       scene.repair("baton verify --repair");
       scene.check(
-          cluster.baton("verify", "--repair", table).exitCode() == 0, "the repair exited 0");
+          scene.leader().baton("verify", "--repair", table).exitCode() == 0, "the repair exited 0");
     }
     cluster.awaitCaughtUp();
     Comparison after = Checker.of(scene.stack()).compare(cluster.name(), "accounts");
