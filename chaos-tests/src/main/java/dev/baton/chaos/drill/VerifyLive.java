@@ -47,7 +47,7 @@ final class VerifyLive {
             scene.stack().mysql(),
             scene.site().seed(),
             random -> {
-              long id = QUIET_ROWS + 1 + random.nextInt(ROWS);
+              long id = QUIET_ROWS + 1L + random.nextInt(ROWS);
               return """
               UPDATE %1$s SET balance = balance + 1 WHERE id = 1 OR id BETWEEN %2$d AND %2$d + 7;
               DELETE FROM %1$s WHERE id = %2$d + 8;

@@ -43,7 +43,7 @@ final class Prepares {
     /** {@code statement} is true of a write that is logged as its text. */
     void add(BinlogEvent event, boolean statement) {
       stated |= statement;
-      long cost = event.body().length + EVENT_OVERHEAD;
+      long cost = (long) event.body().length + EVENT_OVERHEAD;
       if (!overflowed && bytes + cost > maxBytes) {
         overflowed = true;
         events.forEach(this::noteTable);

@@ -23,6 +23,7 @@ record Terminal(
     PrintWriter err,
     Map<String, String> environment,
     boolean interactive) {
+  @SuppressWarnings("SystemConsoleNull") // Where it is never null, picocli asks for a terminal.
   static Terminal system() {
     return new Terminal(
         new BufferedReader(new InputStreamReader(System.in, UTF_8)),

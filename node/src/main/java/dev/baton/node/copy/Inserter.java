@@ -64,7 +64,12 @@ public final class Inserter {
     try {
       Server server = group.active();
       Outcome<Verdict> outcome =
-          group.await(server, sink.copy(server.replica(), rows, counter, now), ledger::get);
+          group.await(
+              server,
+              sink.copy(server.replica(), rows, counter, now),
+              () -> {
+                Ledger unused = ledger.get();
+              });
       if (outcome instanceof Outcome.Unknown<Verdict> unknown && unknown.elsewhere()) {
         group.replicas().failed(server.replica(), unknown.why());
       }

@@ -206,7 +206,7 @@ final class Reshaping {
     String standard = TypeMapping.clickHouseType(column);
     Column was = lineage.was(from).orElse(null);
     boolean tuned = was == null || !now.equals(TypeMapping.clickHouseType(was));
-    if (now.equals(standard) || (!tuned && TypeMapping.holds(standard, was))) {
+    if (now.equals(standard) || (was != null && !tuned && TypeMapping.holds(standard, was))) {
       return new Slot(column.name(), standard, from, null, true);
     }
     // Rows that outlive the source's may need the old type's room.

@@ -136,7 +136,8 @@ public final class Node implements AutoCloseable {
     closers.addAll(
         List.of(
             parts.copier()::close,
-            parts.changelogs()::close, parts.verifier()::close,
+            parts.changelogs()::close,
+            parts.verifier()::close,
             source::close,
             clickHouse::close,
             api::close));
