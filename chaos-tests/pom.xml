@@ -9,6 +9,10 @@
   <artifactId>baton-chaos-tests</artifactId>
   <description>Local servers, fault proxies, the demo, drills, benchmarks and the tests that need them</description>
 
+  <properties>
+    <stacks>2</stacks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.baton</groupId>
@@ -105,6 +109,8 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
+          <!-- Each fork has servers of its own, and one works while the other waits for a time-out. -->
+          <forkCount>${stacks}</forkCount>
         </configuration>
         <executions>
           <execution>

@@ -22,6 +22,7 @@ DROP TABLE log;
 -- check: SELECT count() FROM app.log FINAL => 2
 CREATE TABLE log (id INT PRIMARY KEY, n INT NOT NULL, added INT);
 INSERT INTO log VALUES (4, 4, 4);
+-- step: sync
 ALTER TABLE log DROP added;
 ALTER TABLE log ADD added DATE;
 -- check: SELECT id, n, memo, _added, added FROM app.log FINAL ORDER BY id => 1	5000000000	one	\N	\N / 3	3	\N	\N	\N / 4	4	\N	4	\N

@@ -73,6 +73,16 @@ class SchemaChangesIT {
   }
 
   @Test
+  void aResyncFindsAColumnThatWasRenamedOffTheBinlog() {
+    create("renamed");
+    scene.mysql("SET sql_log_bin = 0", "ALTER TABLE renamed RENAME COLUMN n TO other");
+
+    scene.cluster.baton("resync", "reshaped.renamed").expect(0);
+
+    scene.requireEqual("renamed");
+  }
+
+  @Test
   void whatDoesNotMatterTouchesNoTarget() {
     create("busy");
     String target =

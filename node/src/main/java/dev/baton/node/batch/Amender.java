@@ -35,6 +35,7 @@ final class Amender {
   private final Head head;
   private final Outbox outbox;
   private final Services services;
+  private final Audits audits;
   private final Pacing pacing = new Pacing(System::nanoTime);
   private final Map<TableId, Problem> outdatedViews = new ConcurrentHashMap<>();
   private volatile @Nullable Problem abandoned;
@@ -46,6 +47,7 @@ final class Amender {
     this.head = head;
     this.outbox = outbox;
     this.services = services;
+    this.audits = new Audits(head.catalog().live().stream().map(Entry::id).toList());
   }
 
   /** Starts from the head, with the tables halted whose blocks the coordinator passes over. */
@@ -153,6 +155,10 @@ final class Amender {
 
   Catalog catalog() {
     return head.catalog();
+  }
+
+  Audits audits() {
+    return audits;
   }
 
   Pacing pacing() {

@@ -28,7 +28,7 @@ final class Audits {
     this.waiting = new HashSet<>(tables);
   }
 
-  /** DDL has changed these, perhaps after the survey that is held. */
+  /** These may have changed, perhaps after the survey that is held. */
   void add(Set<TableId> tables) {
     waiting.addAll(tables);
     notBefore = System.nanoTime() + DELAY_NANOS;

@@ -83,6 +83,8 @@ public final class Interventions {
     String detail =
         (names.isEmpty() ? "all tables" : String.join(", ", found))
             + (restart ? ", and the stream starts again after " + survey.executed() : "");
+    // Whoever asks for a copy doubts the table, and its definition may be the cause.
+    amender.audits().add(tables);
     amender.commit(draft, "resync of " + detail);
     amender.record(EventLog.Kind.RESYNC, detail);
     for (TableId table : tables) {

@@ -39,7 +39,7 @@ final class SchemaFollower {
     this.head = head;
     this.amender = amender;
     this.source = source;
-    this.audits = new Audits(head.catalog().live().stream().map(Entry::id).toList());
+    this.audits = amender.audits();
   }
 
   /** Follows DDL before its transaction counts as read, so a successor may meet it again. */

@@ -12,6 +12,7 @@ import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Marker;
 import dev.baton.node.types.TypeMapping;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,26 +39,46 @@ record ExistingTarget(
       Pattern.compile("\\breplicated_deduplication_window = 0\\b");
 
   static Optional<ExistingTarget> read(Server server, TableId id) {
-    List<List<String>> tables =
-        server.select(
-            "SELECT engine, engine_full, sorting_key, create_table_query FROM system.tables WHERE "
-                + Sql.is(id, "name"));
-    if (tables.isEmpty()) {
-      return Optional.empty();
-    }
-    Map<String, Field> fields = new LinkedHashMap<>();
+    return Optional.ofNullable(
+        read(server, id.database(), Sql.is(id, "name"), Sql.is(id, "table")).get(id));
+  }
+
+  static Map<TableId, ExistingTarget> readAll(Server server, String database) {
+    String condition = "database = " + Sql.text(database);
+    return read(server, database, condition, condition);
+  }
+
+  private static Map<TableId, ExistingTarget> read(
+      Server server, String database, String ofTables, String ofColumns) {
+    Map<String, Map<String, Field>> fields = new HashMap<>();
     for (List<String> row :
         server.select(
-            "SELECT name, type, default_kind IN ('MATERIALIZED', 'ALIAS'),"
+            "SELECT table, name, type, default_kind IN ('MATERIALIZED', 'ALIAS'),"
                 + " is_in_sorting_key OR is_in_partition_key, default_expression FROM system.columns WHERE "
-                + Sql.is(id, "table"))) {
-      fields.put(
-          row.get(0),
-          new Field(row.get(1), row.get(2).equals("1"), row.get(3).equals("1"), row.get(4)));
+                + ofColumns)) {
+      fields
+          .computeIfAbsent(row.get(0), table -> new LinkedHashMap<>())
+          .put(
+              row.get(1),
+              new Field(row.get(2), row.get(3).equals("1"), row.get(4).equals("1"), row.get(5)));
     }
-    List<String> table = tables.get(0);
-    return Optional.of(
-        new ExistingTarget(id, table.get(0), table.get(1), table.get(2), fields, table.get(3)));
+    Map<TableId, ExistingTarget> tables = new HashMap<>();
+    for (List<String> row :
+        server.select(
+            "SELECT name, engine, engine_full, sorting_key, create_table_query FROM system.tables WHERE "
+                + ofTables)) {
+      TableId id = new TableId(database, row.get(0));
+      tables.put(
+          id,
+          new ExistingTarget(
+              id,
+              row.get(1),
+              row.get(2),
+              row.get(3),
+              fields.getOrDefault(id.table(), Map.of()),
+              row.get(4)));
+    }
+    return tables;
   }
 
   Marker marker() {

@@ -4,19 +4,23 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Spreader;
-import dev.baton.node.clickhouse.Sql;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One server's tables, as they will be once the works planned so far are done. */
 final class Site {
+  /** The stream waits for a plan, so one for many tables asks about whole databases. */
+  private static final int MOST_SINGLY = 8;
+
   private final ServerGroup group;
   private final Server server;
-  private final Map<String, Set<String>> names = new HashMap<>();
+  private final Map<String, Integer> asked = new HashMap<>();
+  private final Map<String, Map<TableId, ExistingTarget>> whole = new HashMap<>();
   private final Map<TableId, Optional<ExistingTarget>> known = new HashMap<>();
+  private @Nullable Map<TableId, String> views;
 
   Site(ServerGroup group) {
     this.group = group;
@@ -32,13 +36,7 @@ final class Site {
   }
 
   Optional<ExistingTarget> table(TableId id) {
-    return known.computeIfAbsent(
-        id,
-        unused ->
-            namesIn(id.database()).contains(id.table())
-                    || (group.replicates() && Spreader.bring(group, server, id))
-                ? ExistingTarget.read(server, id)
-                : Optional.empty());
+    return known.computeIfAbsent(id, this::lookUp);
   }
 
   void put(ExistingTarget table) {
@@ -51,27 +49,43 @@ final class Site {
 
   /** The queries of the materialized views that read a name. They stay with it, whatever moves. */
   String views(TableId id) {
-    if (!modern()) {
-      return "";
+    if (views == null) {
+      views = modern() ? readViews() : Map.of();
     }
-    String sql =
-        "SELECT as_select FROM system.tables WHERE engine = 'MaterializedView' AND (database, name) IN"
-            + " (SELECT arrayJoin(arrayZip(dependencies_database, dependencies_table)) FROM system.tables WHERE %s)"
-                .formatted(Sql.is(id, "name"));
-    return server.select(sql).stream().map(row -> row.get(0)).collect(Collectors.joining("\n"));
+    return views.getOrDefault(id, "");
   }
 
-  /**
-   * One question for a whole database, since a first start may find thousands of tables missing.
-   */
-  private Set<String> namesIn(String database) {
-    return names.computeIfAbsent(
-        database,
-        unused ->
-            server
-                .select("SELECT name FROM system.tables WHERE database = " + Sql.text(database))
-                .stream()
-                .map(row -> row.get(0))
-                .collect(Collectors.toSet()));
+  private Optional<ExistingTarget> lookUp(TableId id) {
+    String database = id.database();
+    Optional<ExistingTarget> found =
+        asked.merge(database, 1, Integer::sum) <= MOST_SINGLY
+            ? ExistingTarget.read(server, id)
+            : Optional.ofNullable(
+                whole
+                    .computeIfAbsent(database, unused -> ExistingTarget.readAll(server, database))
+                    .get(id));
+    return found.isEmpty() && group.replicates() && Spreader.bring(group, server, id)
+        ? ExistingTarget.read(server, id)
+        : found;
+  }
+
+  private Map<TableId, String> readViews() {
+    Map<TableId, String> queries = new HashMap<>();
+    server
+        .select(
+            "SELECT database, name, as_select FROM system.tables WHERE engine = 'MaterializedView'")
+        .forEach(row -> queries.put(new TableId(row.get(0), row.get(1)), row.get(2)));
+    Map<TableId, String> byTable = new HashMap<>();
+    if (!queries.isEmpty()) {
+      for (List<String> row :
+          server.select(
+              "SELECT database, name, d, t FROM system.tables ARRAY JOIN dependencies_database AS d, dependencies_table AS t")) {
+        String query = queries.get(new TableId(row.get(2), row.get(3)));
+        if (query != null) {
+          byTable.merge(new TableId(row.get(0), row.get(1)), query + "\n", String::concat);
+        }
+      }
+    }
+    return byTable;
   }
 }

@@ -148,7 +148,14 @@ final class StatusReport {
     if (worst != null) {
       return Status.State.WAITING;
     }
+    // New settings may be about to owe copies, which the tables' states don't show yet.
     return parts.feeds().current().filter(BinlogFeed::started).isPresent()
+            && parts
+                .feeds()
+                .committed()
+                .map(Committed::catalog)
+                .filter(parts.feeds()::settingsAreDue)
+                .isEmpty()
         ? Status.State.RUNNING
         : Status.State.STARTING;
   }

@@ -143,7 +143,7 @@ public final class Targets {
   public Optional<Version> floor(Layout layout) {
     long highest = 0;
     for (Server server : group.replicates() ? group.healthy() : List.of(group.active())) {
-      if (ServerGroup.exists(server, layout.target())) {
+      if (!group.replicates() || ServerGroup.exists(server, layout.target())) {
         String sql =
             "SELECT max(%s) FROM %s"
                 .formatted(Sql.name(layout.versionColumn()), Sql.name(layout.target()));
