@@ -1,8 +1,13 @@
 package dev.baton.chaos.process;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -31,7 +36,17 @@ public final class Folders {
 
   /** An emptied folder for logs, which outlives the command. It gets a number if it is in use. */
   public static synchronized Path logs(String name) {
-    Path logs = root().resolve("chaos-tests/target/logs");
+    Path logs = create(root().resolve("chaos-tests/target/logs"));
+    // Another JVM may be after the same name.
+    try (FileChannel file = FileChannel.open(logs.resolve(".lock"), CREATE, WRITE);
+        FileLock unused = file.lock()) {
+      return claim(logs, name);
+    } catch (IOException e) {
+      throw new Failure("Can't write to " + logs, e);
+    }
+  }
+
+  private static Path claim(Path logs, String name) {
     Path folder = logs.resolve(name);
     for (int number = 2; isInUse(folder); number++) {
       folder = logs.resolve(name + "-" + number);
