@@ -55,7 +55,7 @@ class LateDdlIT {
         new Kind(
             "alter",
             "ALTER TABLE a DROP x",
-            List.of("DROP COLUMN"),
+            List.of("ALTER TABLE `late`", "DROP COLUMN"),
             "ALTER TABLE a ADD x INT; UPDATE a SET x = 5"),
         new Kind("truncate", "TRUNCATE a", List.of("DELETE WHERE"), SWAP),
         new Kind(
@@ -149,7 +149,8 @@ class LateDdlIT {
   @Test
   void aSuccessorFinishesWhatADeadLeaderBegan() {
     killAfter(
-        containing("RENAME COLUMN"), "ALTER TABLE a RENAME COLUMN x TO y, RENAME COLUMN y TO x");
+        containing("ALTER TABLE `late`", "RENAME COLUMN"),
+        "ALTER TABLE a RENAME COLUMN x TO y, RENAME COLUMN y TO x");
     killAfter(containing("EXCHANGE TABLES"), SWAP);
     killAfter(containing("EXCHANGE TABLES"), REKEY);
 
@@ -196,7 +197,7 @@ class LateDdlIT {
     requireAllEqual();
     List<String> before = everything();
 
-    assertThat(hold.release()).contains("X-ClickHouse-Exception-Code");
+    assertThat(hold.release()).containsPattern("X-ClickHouse-Exception-Code: \\d+");
 
     assertThat(everything()).isEqualTo(before);
   }

@@ -125,7 +125,8 @@ class TargetsIT {
   void aCopyWhoseLastDeleteCannotRunSaysWhy() {
     create("jammed");
     scene.clickhouse("INSERT INTO $db.jammed VALUES (99, 0, 1, 0)");
-    scene.clickhouse("ALTER TABLE $db.jammed DELETE WHERE throwIf(id > 0, 'out of order')");
+    scene.clickhouse(
+        "ALTER TABLE $db.jammed DELETE WHERE throwIf(id > 0, 'out of order') SETTINGS mutations_sync = 0");
 
     scene.cluster.baton("resync", "targets.jammed").expect(0);
 

@@ -18,7 +18,8 @@ class StackIT {
   void theSourceHasGtidsAndTheLeastGrants(Stack stack) {
     assertThat(stack.mysql().value("SELECT @@gtid_mode")).isEqualTo("ON");
     assertThat(stack.mysql().value("SHOW GRANTS FOR baton"))
-        .isEqualTo("GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO `baton`@`%`");
+        .isEqualTo(
+            "GRANT SELECT, LOCK TABLES, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO `baton`@`%`");
   }
 
   @Test

@@ -13,6 +13,8 @@ import java.util.Map;
  * cluster's marker table, which the next turn renames first of all. So a late one fails.
  */
 final class Turn {
+  private static final String EMPTY = "(unused UInt8) ENGINE = Null";
+
   private final Workshop workshop;
   private final Server server;
   private TableId token;
@@ -30,7 +32,7 @@ final class Turn {
     confirm.run();
     TableId token = workshop.name(Workshop.TOKEN, "");
     if (tokens.isEmpty()) {
-      workshop.group().ddl().create(server, token, "(unused UInt8) ENGINE = Null");
+      workshop.group().ddl().create(server, token, EMPTY);
     } else {
       tokens.stream().skip(1).forEach(extra -> workshop.drop(server, extra));
       workshop
@@ -70,8 +72,12 @@ final class Turn {
 
   /** Views stay with the names. */
   void exchange(TableId one, TableId other) {
-    String guard =
-        workshop.isSelfReplicating(server, one.database()) ? "" : pair(token, "AND", token) + ", ";
+    String guard = "";
+    if (!workshop.isSelfReplicating(server, one.database())) {
+      // The marker table needs a partner: with itself it is exchanged even if it is gone.
+      workshop.group().ddl().create(server, workshop.partner(), EMPTY);
+      guard = pair(token, "AND", workshop.partner()) + ", ";
+    }
     workshop
         .group()
         .ddl()

@@ -173,6 +173,11 @@ public final class Workshop {
     }
   }
 
+  /** The empty table that the marker table is exchanged with. */
+  TableId partner() {
+    return new TableId(database, TOKEN + "_" + cluster);
+  }
+
   /** A name that was never used: the kind, the cluster, the time, a random part and a hint. */
   TableId name(String kind, String hint) {
     String plain = hint.replace('-', 'x').replaceAll("[^A-Za-z0-9]", "_");

@@ -97,7 +97,8 @@ public final class Targets {
               .formatted(
                   Sql.name(layout.target()),
                   marker.exists() ? marker.swapFor(marker) + ", " : "",
-                  before(layout, start)));
+                  before(layout, start)),
+          group.known(server, Map.of("mutations_sync", "0")));
     } catch (Fault fault) {
       if (fault.kind() == Fault.Kind.REJECTED && isReplaced(group, layout)) {
         throw new ProblemException(replaced(layout.target(), layout), fault);
