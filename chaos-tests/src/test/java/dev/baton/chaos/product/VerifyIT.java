@@ -103,7 +103,7 @@ class VerifyIT {
     assertThat(scene.problemsOf(scene.requireEqual("plain"), "plain")).isEmpty();
     assertThat(
             scene.select(
-                "SELECT id, is_deleted FROM $db.plain WHERE _version > %d + 1 ORDER BY id"
+                "SELECT id, is_deleted FROM $db.plain WHERE _version > %d + 1 OR is_deleted ORDER BY id"
                     .formatted(status.getPosition().getVersion())))
         .containsExactly("2 0", "3 0", "11 1");
     assertThat(scene.history("REPAIR")).anyMatch(it -> it.getDetail().startsWith("verify.plain "));

@@ -39,7 +39,10 @@ final class NodeFinder {
   /** A frozen node neither answers nor refuses, so the next one is asked as well after this. */
   private static final long HEAD_START_MILLIS = 1000;
 
-  private static final Duration MIN_PATIENCE = Duration.ofSeconds(3);
+  /** The first call also loads gRPC's classes, which takes seconds on a busy machine. */
+  private static final Duration MIN_PATIENCE = Duration.ofSeconds(8);
+
+  private static final Duration AGAIN_PATIENCE = Duration.ofSeconds(3);
   private static final Duration MAX_PATIENCE = Duration.ofSeconds(10);
 
   private final Supplier<Candidates> candidates;
@@ -70,7 +73,7 @@ final class NodeFinder {
   /** Asks the node that answered before, which saves a session with Keeper, and then all. */
   Found findAgain(Found last) throws InterruptedException {
     try {
-      return find(new Candidates(List.of(last.address()), List.of()), MIN_PATIENCE);
+      return find(new Candidates(List.of(last.address()), List.of()), AGAIN_PATIENCE);
     } catch (Failure e) {
       return find();
     }
