@@ -135,7 +135,7 @@ final class Amender {
     draft.raiseTo(draft.version().next());
     // Its first rows come again. That does a table of current rows no harm, but a changelog counts.
     if (!partial.isEmpty()) {
-      Copy owed = new Copy.Owed(source(draft.position()).state().executed().toString());
+      Copy owed = new Copy.Owed(executed(draft.position()).toString());
       head.catalog().live().forEach(live -> draft.setChangelogCopy(live.id(), owed));
     }
     commit(draft, why);
@@ -174,6 +174,11 @@ final class Amender {
     return services.source().choose(GtidSet.touchedAt(position));
   }
 
+  /** All that such a server has executed. */
+  GtidSet executed(Position position) {
+    return services.source().executedSince(position);
+  }
+
   private boolean changes(Draft draft) {
     return head.mark().rules().equals(Rules.NONE)
         || !refused.isEmpty()
@@ -190,7 +195,7 @@ final class Amender {
       draft.raiseTo(batch.end().version().next());
     }
     if (!touched.isEmpty()) {
-      String now = source(draft.position()).state().executed().toString();
+      String now = executed(draft.position()).toString();
       touched.forEach(table -> draft.owe(table, now));
     }
     return touched;

@@ -129,7 +129,7 @@ public final class Interventions {
     if (complete.contains(gtid)) {
       throw new IllegalArgumentException(gtid + " has been applied already.");
     }
-    if (!amender.source(draft.position()).state().executed().contains(gtid)) {
+    if (!amender.executed(draft.position()).contains(gtid)) {
       throw new IllegalArgumentException("The source has not executed " + gtid + ".");
     }
     complete.add(gtid);

@@ -3,10 +3,7 @@ package dev.baton.node.batch;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.schema.Definitions;
 import dev.baton.node.source.GtidSet;
-import dev.baton.node.source.MySqlServer;
 import dev.baton.node.source.Source;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -42,12 +39,10 @@ final class Lookup {
 
   /** As it is now. If it was another, the first table map shows that and has the table mended. */
   String charset(String database) {
-    MySqlServer server = choice().server();
-    try (Connection connection = server.connect(TIMEOUT)) {
-      return Definitions.databaseCharset(connection, database).orElse("utf8mb4");
-    } catch (SQLException e) {
-      throw server.problem(e);
-    }
+    return choice()
+        .server()
+        .ask(TIMEOUT, connection -> Definitions.databaseCharset(connection, database))
+        .orElse("utf8mb4");
   }
 
   private Source.Choice choice() {

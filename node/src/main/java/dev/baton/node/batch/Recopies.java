@@ -10,8 +10,6 @@ import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.MySqlServer;
 import dev.baton.node.source.StoredPrograms;
 import dev.baton.node.store.EventLog;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -67,7 +65,10 @@ final class Recopies implements Mending {
   public boolean wasInnoDb(TableId table, long commitMicros) {
     OptionalLong since =
         innoDbSince.computeIfAbsent(
-            table, id -> ask(connection -> StoredPrograms.innoDbSinceMicros(connection, id)));
+            table,
+            id ->
+                server.ask(
+                    TIMEOUT, connection -> StoredPrograms.innoDbSinceMicros(connection, id)));
     return since.isPresent() && since.getAsLong() <= commitMicros;
   }
 
@@ -127,23 +128,11 @@ final class Recopies implements Mending {
   private StoredPrograms programs(Gtid transaction) {
     StoredPrograms known = programs;
     if (known == null || !(transaction.equals(askedIn) || known.executed().contains(transaction))) {
-      known = ask(StoredPrograms::read);
+      known = server.ask(TIMEOUT, StoredPrograms::read);
       programs = known;
       askedIn = transaction;
       innoDbSince.clear();
     }
     return known;
-  }
-
-  private interface Question<T> {
-    T ask(Connection connection) throws SQLException;
-  }
-
-  private <T> T ask(Question<T> question) {
-    try (Connection connection = server.connect(TIMEOUT)) {
-      return question.ask(connection);
-    } catch (SQLException e) {
-      throw server.problem(e);
-    }
   }
 }

@@ -8,7 +8,6 @@ import dev.baton.node.schema.Altered;
 import dev.baton.node.sink.Layout;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -162,9 +161,10 @@ final class Renaming {
               .orElse(null);
       if (blocked == null) {
         if (!trips.isEmpty()) {
-          Set<TableId> sources = new LinkedHashSet<>(movers.keySet());
           planner.move(
-              List.copyOf(sources), movers.values().stream().map(Entry::id).toList(), trips);
+              List.copyOf(movers.keySet()),
+              movers.values().stream().map(Entry::id).toList(),
+              trips);
         }
         return;
       }

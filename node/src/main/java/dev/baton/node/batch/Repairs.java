@@ -33,7 +33,7 @@ public final class Repairs {
 
   public void owe(TableId table, Copies which) throws InterruptedException {
     Draft draft = amender.draft();
-    String now = amender.source(draft.position()).state().executed().toString();
+    String now = amender.executed(draft.position()).toString();
     switch (which) {
       case ALL -> draft.owe(table, now);
       case CHANGELOG -> draft.setChangelogCopy(table, new Copy.Owed(now));

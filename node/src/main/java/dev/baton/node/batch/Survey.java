@@ -8,8 +8,6 @@ import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.MySqlServer;
 import dev.baton.node.source.SourceCheck;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
@@ -36,29 +34,26 @@ record Survey(GtidSet executed, Map<TableId, TableDefinition> tables, Predicate<
     return read(server, connection -> Definitions.read(connection, tables));
   }
 
-  private interface Reader {
-    Map<TableId, TableDefinition> read(Connection connection) throws SQLException;
-  }
-
-  private static Survey read(MySqlServer server, Reader definitions) {
-    try (Connection connection = server.connect(TIMEOUT)) {
-      Predicate<String> logged = SourceCheck.loggedDatabases(connection);
-      Map<TableId, TableDefinition> before = definitions.read(connection);
-      for (int tries = 0; tries < MAX_TRIES; tries++) {
-        GtidSet executed = MySqlServer.state(connection).executed();
-        Map<TableId, TableDefinition> after = definitions.read(connection);
-        if (after.equals(before)) {
-          return new Survey(executed, after, logged);
-        }
-        before = after;
-      }
-    } catch (SQLException e) {
-      throw server.problem(e);
-    }
-    throw new ProblemException(
-        Code.SOURCE_UNREACHABLE,
-        "the tables at %s keep changing while Baton reads their definitions"
-            .formatted(server.address()),
-        "Baton keeps trying, and goes on once the schema changes pause.");
+  private static Survey read(
+      MySqlServer server, MySqlServer.Question<Map<TableId, TableDefinition>> definitions) {
+    return server.ask(
+        TIMEOUT,
+        connection -> {
+          Predicate<String> logged = SourceCheck.loggedDatabases(connection);
+          Map<TableId, TableDefinition> before = definitions.ask(connection);
+          for (int tries = 0; tries < MAX_TRIES; tries++) {
+            GtidSet executed = MySqlServer.state(connection).executed();
+            Map<TableId, TableDefinition> after = definitions.ask(connection);
+            if (after.equals(before)) {
+              return new Survey(executed, after, logged);
+            }
+            before = after;
+          }
+          throw new ProblemException(
+              Code.SOURCE_UNREACHABLE,
+              "the tables at %s keep changing while Baton reads their definitions"
+                  .formatted(server.address()),
+              "Baton keeps trying, and goes on once the schema changes pause.");
+        });
   }
 }

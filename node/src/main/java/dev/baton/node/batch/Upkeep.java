@@ -165,7 +165,7 @@ final class Upkeep {
   }
 
   private Copy owedFromNow() {
-    return new Copy.Owed(amender.source(head.mark().position()).state().executed().toString());
+    return new Copy.Owed(amender.executed(head.mark().position()).toString());
   }
 
   private void adoptSettings() throws InterruptedException {

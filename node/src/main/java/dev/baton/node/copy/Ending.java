@@ -97,7 +97,7 @@ final class Ending {
   private GtidSet failedAt(Committed committed) {
     if (failedAt == null) {
       Position position = committed.ledger().committed().position();
-      failedAt = tools.source().choose(GtidSet.touchedAt(position)).state().executed();
+      failedAt = tools.source().executedSince(position);
     }
     return failedAt;
   }

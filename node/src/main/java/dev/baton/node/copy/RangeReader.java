@@ -9,7 +9,6 @@ import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.copy.KeyRanges.Range;
 import dev.baton.node.sink.Rows;
-import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.MySqlServer;
 import dev.baton.node.types.RowEncoder;
 import java.sql.Connection;
@@ -61,9 +60,7 @@ final class RangeReader {
     Committed committed = copy.id.committed();
     Position position = committed.ledger().committed().position();
     Connection connection = link.open(position);
-    if (!MySqlServer.awaitExecuted(connection, GtidSet.touchedAt(position))) {
-      throw new SQLException("it is behind the stream");
-    }
+    MySqlServer.requireReached(connection, position);
     copy.plan.readsFrom(link.uuid());
     copy.odometer.start(System.nanoTime());
     Entry.Live table = copy.id.in(committed);

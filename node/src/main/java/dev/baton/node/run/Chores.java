@@ -13,10 +13,9 @@ import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.schema.Definitions;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.MySqlServer;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -108,23 +107,23 @@ final class Chores {
       return;
     }
     MySqlServer server = parts.source().choose(new GtidSet()).server();
-    try (Connection connection = server.connect(Duration.ofSeconds(30))) {
-      cascades =
-          new TreeMap<>(Definitions.cascades(connection, tables::contains))
-              .entrySet().stream()
-                  .map(
-                      key ->
-                          new Problem(
-                              Code.FOREIGN_KEY_CASCADE,
-                              key.getKey(),
-                              "changes of %s cascade into it, and MySQL leaves those out of the binlog"
-                                  .formatted(key.getValue()),
-                              "Set verify.interval, or run \"baton verify --repair %s\" after such changes."
-                                  .formatted(key.getKey())))
-                  .toList();
-    } catch (SQLException e) {
-      throw server.problem(e);
-    }
+    Map<TableId, TableId> parents =
+        server.ask(
+            Duration.ofSeconds(30),
+            connection -> Definitions.cascades(connection, tables::contains));
+    cascades =
+        new TreeMap<>(parents)
+            .entrySet().stream()
+                .map(
+                    key ->
+                        new Problem(
+                            Code.FOREIGN_KEY_CASCADE,
+                            key.getKey(),
+                            "changes of %s cascade into it, and MySQL leaves those out of the binlog"
+                                .formatted(key.getValue()),
+                            "Set verify.interval, or run \"baton verify --repair %s\" after such changes."
+                                .formatted(key.getKey())))
+                .toList();
     surveyed = tables;
     surveyedDdl = ddl;
     surveyAt = System.nanoTime() + SURVEY_NANOS;

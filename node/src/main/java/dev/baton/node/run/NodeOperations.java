@@ -189,7 +189,7 @@ final class NodeOperations implements Operations {
     }
     try {
       Position position = committed.get().ledger().committed().position();
-      return Optional.of(parts.source().choose(GtidSet.touchedAt(position)).state().executed());
+      return Optional.of(parts.source().executedSince(position));
     } catch (ProblemException e) {
       if (e.problem().code().severity() == Code.Severity.HALTED) {
         throw e;

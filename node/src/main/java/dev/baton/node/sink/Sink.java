@@ -170,13 +170,7 @@ public final class Sink {
             Optional.of(token),
             group.quorum(server.replica(), layout.target()),
             capabilities);
-    String queryId =
-        "%s%s-%s-%s"
-            .formatted(
-                queryIdPrefix(source),
-                ledger.committed().version(),
-                ledger.epoch(),
-                UUID.randomUUID());
+    String queryId = queryId(source, ledger.committed().version(), ledger.epoch());
     try {
       group.await(
           server,
@@ -232,10 +226,7 @@ public final class Sink {
   private Outcome<Verdict> insert(Replica via, Attempt attempt) {
     Rows rows = attempt.rows();
     Capabilities capabilities = group.capabilities(via);
-    String queryId =
-        "%s%s-%s-%s"
-            .formatted(
-                queryIdPrefix(rows.source), attempt.above(), attempt.epoch(), UUID.randomUUID());
+    String queryId = queryId(rows.source, attempt.above(), attempt.epoch());
     long started = System.nanoTime();
     try {
       String into = InsertStatement.into(rows.layout, attempt.fence(), capabilities);
@@ -306,6 +297,11 @@ public final class Sink {
         source,
         "ClickHouse refuses it: " + fault.reason() + consequence,
         "Mend the target or its view, then run \"baton resync %s\".".formatted(source));
+  }
+
+  /** {@link #insertsBefore} reads the version back. */
+  private String queryId(TableId source, Version above, Epoch epoch) {
+    return "%s%s-%s-%s".formatted(queryIdPrefix(source), above, epoch, UUID.randomUUID());
   }
 
   private String queryIdPrefix(TableId source) {

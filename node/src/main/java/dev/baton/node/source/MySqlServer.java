@@ -1,5 +1,6 @@
 package dev.baton.node.source;
 
+import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
@@ -96,6 +97,20 @@ public final class MySqlServer {
     return new com.mysql.cj.jdbc.Driver().connect("jdbc:mysql://" + address + "/", properties);
   }
 
+  /** What is asked over one connection. */
+  public interface Question<T> {
+    T ask(Connection connection) throws SQLException;
+  }
+
+  /** Asks over a connection of its own, and throws a failure as this server's problem. */
+  public <T> T ask(Duration timeout, Question<T> question) {
+    try (Connection connection = connect(timeout)) {
+      return question.ask(connection);
+    } catch (SQLException e) {
+      throw problem(e);
+    }
+  }
+
   public ProblemException problem(SQLException failure) {
     return problem(failure.getErrorCode(), failure);
   }
@@ -170,6 +185,13 @@ public final class MySqlServer {
       try (ResultSet row = statement.executeQuery()) {
         return row.next() && row.getInt(1) == 0;
       }
+    }
+  }
+
+  /** Throws unless reads over this connection show all that was applied at a position. */
+  public static void requireReached(Connection connection, Position position) throws SQLException {
+    if (!awaitExecuted(connection, GtidSet.touchedAt(position))) {
+      throw new SQLException("it is behind the stream");
     }
   }
 

@@ -6,8 +6,6 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.SourceSettings;
 import dev.baton.node.util.Threads;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -98,6 +96,11 @@ public final class Source implements AutoCloseable {
     return best(answers, needed).orElseThrow(() -> lacking(needed, answers, problems));
   }
 
+  /** All that the best server has executed by now, which includes what a position has applied. */
+  public GtidSet executedSince(Position position) {
+    return choose(GtidSet.touchedAt(position)).state().executed();
+  }
+
   /** As {@link #choose}, among the servers that still have the binlog that follows a position. */
   public Choice chooseToStream(Position position) {
     GtidSet complete = GtidSet.parse(position.complete());
@@ -149,12 +152,12 @@ public final class Source implements AutoCloseable {
   }
 
   private static Choice afterWaiting(MySqlServer server, GtidSet needed) {
-    try (Connection connection = server.connect(Duration.ofSeconds(5))) {
-      boolean unused = MySqlServer.awaitExecuted(connection, needed);
-      return new Choice(server, MySqlServer.state(connection));
-    } catch (SQLException e) {
-      throw server.problem(e);
-    }
+    return server.ask(
+        Duration.ofSeconds(5),
+        connection -> {
+          boolean unused = MySqlServer.awaitExecuted(connection, needed);
+          return new Choice(server, MySqlServer.state(connection));
+        });
   }
 
   private static List<Choice> ask(List<MySqlServer> servers, List<Problem> problems) {

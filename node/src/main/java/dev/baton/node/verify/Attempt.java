@@ -50,9 +50,7 @@ final class Attempt implements AutoCloseable {
   /** The committed counter. Reads that follow show every change up to it. */
   Version counter() throws SQLException {
     Mark mark = committed().ledger().committed();
-    if (!MySqlServer.awaitExecuted(connection(), GtidSet.touchedAt(mark.position()))) {
-      throw new SQLException("it is behind the stream");
-    }
+    MySqlServer.requireReached(connection(), mark.position());
     return mark.version();
   }
 
