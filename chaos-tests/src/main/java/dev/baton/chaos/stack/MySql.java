@@ -19,6 +19,9 @@ public record MySql(Server server) {
   public static final String PASSWORD = "local-source";
   public static final String ROOT_PASSWORD = "local-root";
 
+  /** A database whose rows the binlog leaves out. */
+  public static final String UNLOGGED = "unlogged";
+
   static final String CREATE_USER =
       """
       CREATE USER '%1$s'@'%%' IDENTIFIED BY '%2$s';
@@ -35,6 +38,7 @@ public record MySql(Server server) {
           "--character-set-server=utf8mb4",
           "--collation-server=utf8mb4_0900_ai_ci",
           "--log-bin=binlog",
+          "--binlog-ignore-db=" + UNLOGGED,
           "--relay-log=relay",
           "--tls-version=",
           "--mysqlx=OFF",

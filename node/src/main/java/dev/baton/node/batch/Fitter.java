@@ -66,15 +66,19 @@ final class Fitter {
       drop(table);
       draft.put(new Entry.Absent(table, since));
     } else if (!survey.logged().test(table.database())) {
-      draft.remove(table);
-      draft.halt(
-          Halts.unsupported(
-              table,
-              "binlog-do-db or binlog-ignore-db keeps its changes out of the binlog",
-              "Remove that filter"));
+      haltUnlogged(table);
     } else {
       replace(definition, since, rows);
     }
+  }
+
+  void haltUnlogged(TableId table) {
+    draft.remove(table);
+    draft.halt(
+        Halts.unsupported(
+            table,
+            "binlog-do-db or binlog-ignore-db keeps its changes out of the binlog",
+            "Remove that filter"));
   }
 
   /** Gives a name's targets to a table that is related to its last by the columns' names alone. */

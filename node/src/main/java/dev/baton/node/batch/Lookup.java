@@ -4,8 +4,10 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.schema.Definitions;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
+import dev.baton.node.source.SourceCheck;
 import java.time.Duration;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What an amendment asks MySQL, of a server that has executed what the stream has read. */
@@ -43,6 +45,11 @@ final class Lookup {
         .server()
         .ask(TIMEOUT, connection -> Definitions.databaseCharset(connection, database))
         .orElse("utf8mb4");
+  }
+
+  /** Tells for a database whether the binlog carries its rows. */
+  Predicate<String> logged() {
+    return choice().server().ask(TIMEOUT, SourceCheck::loggedDatabases);
   }
 
   private Source.Choice choice() {

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** One DDL statement, worked into a draft. What its text doesn't tell is looked up in MySQL. */
@@ -88,6 +89,11 @@ final class SchemaChange {
     renaming.apply(
         table -> altered.getOrDefault(table, definition(table).map(SchemaChange::unchanged)));
     rewritten.forEach((table, why) -> rewritten(renaming.nameAfter(table), why));
+    // MySQL filters DDL by the session's database, so a table may arrive whose rows never will.
+    if (!interpreted.isEmpty()) {
+      Predicate<String> logged = lookup.logged();
+      interpreted.stream().filter(it -> !logged.test(it.database())).forEach(fitter::haltUnlogged);
+    }
     if (!unknown.isEmpty()) {
       Survey survey = lookup.survey(unknown);
       unknown.forEach(table -> fitter.admit(table, survey, Fitter.Rows.UNKNOWN));
