@@ -246,8 +246,7 @@ public final class Cluster implements AutoCloseable {
     Log out = new Log(folder.resolve("command-" + ++commands + ".out"));
     Log err = new Log(folder.resolve("command-" + commands + ".err"));
     int code =
-        Launcher.start(command, all, environment(Map.of()), out.file(), err.file())
-            .awaitExit(Await.PATIENCE);
+        Launcher.start(command, all, environment, out.file(), err.file()).awaitExit(Await.PATIENCE);
     return new Outcome(command, code, out.text(), err.text());
   }
 

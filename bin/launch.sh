@@ -1,0 +1,67 @@
+# shellcheck shell=bash
+# How Baton's JVM is started. Sourced by ./baton and by the release archive's bin/baton.
+#   BATON_OPTS  options for the JVM; they override the ones chosen here
+
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+# The options of "run". The optimizing compiler is kept for the row path, which passes these counts
+# at once. By default it would spend seconds on start-up code, and slow a failover that falls in them.
+node_options=(-XX:+ExitOnOutOfMemoryError -XX:Tier4InvocationThreshold=150000
+  -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=500000 -XX:Tier4BackEdgeThreshold=1000000)
+
+# The options of the other commands, which are over before that compiler would pay.
+client_options=(-XX:TieredStopAtLevel=1 -XX:-UsePerfData)
+
+# launch JAR FOLDER ARGUMENT...: becomes the program, which is on the exported CLASSPATH.
+# JAR is Baton's own. FOLDER is for a cache: only this user may write to it, and it may be read-only.
+launch() {
+  local jar=$1 archive=$2/client.jsa
+  shift 2
+  if [ "${1:-}" = run ]; then
+    become_jvm dev.baton.node.cli.Main "${node_options[@]}" -- "$@"
+  fi
+  case ${BATON_OPTS:-} in
+    *SharedArchiveFile* | *ArchiveClassesAtExit* | *-Xshare*) ;;
+    *)
+      archive_classes "$jar" "$archive"
+      # The JVM passes over an archive that doesn't fit, and would say so on standard output.
+      if [ -O "$archive" ]; then client_options+=(-Xlog:disable "-XX:SharedArchiveFile=$archive"); fi
+      ;;
+  esac
+  become_jvm dev.baton.node.cli.Main "${client_options[@]}" -- "$@"
+}
+
+# archive_classes JAR ARCHIVE: saves the classes that commands use, since loading them is most of a
+# command's time. It tries once for each build and Java, in the background; commands work without.
+archive_classes() {
+  local jar=$1 archive=$2 made_for
+  made_for=$(TZ=UTC LC_ALL=C ls -lLn "$jar" "$(command -v "$java")" 2>/dev/null) || return 0
+  if [ -f "$archive.for" ] && [ "$(<"$archive.for")" = "$made_for" ] && [ ! "$jar" -nt "$archive.for" ]; then
+    return
+  fi
+  { mkdir -p "${archive%/*}" && rm -f "$archive" && echo "$made_for" >"$archive.for"; } 2>/dev/null || return 0
+  # Twice in the background, so that it is no child of the JVM that this shell becomes.
+  ({
+    nice "$java" -XX:+UseSerialGC "${client_options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" \
+      dev.baton.node.cli.Training && mv -f "$archive.$$" "$archive"
+    rm -f "$archive.$$"
+  } </dev/null >/dev/null 2>&1 &)
+}
+
+# become_jvm CLASS OPTION... -- ARGUMENT...
+become_jvm() {
+  local main=$1 own
+  local options=(-Dfile.encoding=UTF-8 -Dsun.stdout.encoding=UTF-8 -Dsun.stderr.encoding=UTF-8
+    -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8)
+  shift
+  while [ "$1" != -- ]; do
+    options+=("$1")
+    shift
+  done
+  shift
+  # The JVM refuses to start with two collectors.
+  case " ${BATON_OPTS:-} " in *" -XX:+Use"*"GC "*) ;; *) options+=(-XX:+UseSerialGC) ;; esac
+  # Split at newlines too. Without its delimiter, read reports the end of the text as a failure.
+  read -r -d '' -a own <<<"${BATON_OPTS:-}" || true
+  exec "$java" "${options[@]}" ${own[@]+"${own[@]}"} "$main" "$@"
+}

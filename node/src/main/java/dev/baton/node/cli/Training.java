@@ -1,0 +1,66 @@
+package dev.baton.node.cli;
+
+import dev.baton.v1.ClusterGrpc;
+import dev.baton.v1.GetStatusRequest;
+import dev.baton.v1.Status;
+import io.grpc.Server;
+import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
+import io.grpc.stub.StreamObserver;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/**
+ * Runs {@code status} against a stand-in within this process, so that the launcher can archive the
+ * classes that commands load. It reaches nothing else.
+ */
+final class Training {
+  private static final String LOOPBACK = "127.0.0.1";
+
+  private Training() {}
+
+  public static void main(String[] args) throws IOException {
+    Logging.silence();
+    Server server =
+        NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0))
+            .addService(new StandIn())
+            .build()
+            .start();
+    Path file = Files.createTempFile("baton-", ".yaml");
+    int code = 0;
+    try {
+      // The stand-in is no Keeper, so the command tries that way and then the other.
+      Files.writeString(
+          file,
+          """
+          name: training
+          grpc.port: %2$s
+          keeper.connect: %1$s:%2$s
+          zookeeper.connection.timeout.ms: 700
+          """
+              .formatted(LOOPBACK, server.getPort()));
+      for (String format : new String[] {"text", "json"}) {
+        code |=
+            Main.commandLine(Terminal.system())
+                .execute("status", "--config", file.toString(), "--format", format);
+      }
+    } finally {
+      Files.delete(file);
+    }
+    System.exit(code);
+  }
+
+  private static final class StandIn extends ClusterGrpc.ClusterImplBase {
+    @Override
+    public void getStatus(GetStatusRequest request, StreamObserver<Status> out) {
+      Status.Builder status = Status.newBuilder().setCluster("training").setLeader("n1");
+      status.addNodesBuilder();
+      status.addReplicasBuilder();
+      status.addTablesBuilder().getProgressBuilder();
+      status.addProblemsBuilder();
+      out.onNext(status.build());
+      out.onCompleted();
+    }
+  }
+}
