@@ -21,10 +21,13 @@ class PackagesTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.baton.node");
 
-  /** Besides util, which all may use. Each uses only those above it, so there is no cycle. */
+  /**
+   * Besides util and tls, which all may use. Each uses only those above it, so there is no cycle.
+   */
   private static final Map<String, List<String>> MAY_USE =
       Map.ofEntries(
           Map.entry("util", List.of()),
+          Map.entry("tls", List.of()),
           Map.entry("config", List.of()),
           Map.entry("schema", List.of()),
           Map.entry("types", List.of("schema")),
@@ -115,7 +118,9 @@ class PackagesTest {
           .map(name -> name.substring(ROOT.length()))
           .filter(
               used ->
-                  !used.equals(user) && !used.equals("util") && !MAY_USE.get(user).contains(used))
+                  !used.equals(user)
+                      && !Set.of("util", "tls").contains(used)
+                      && !MAY_USE.get(user).contains(used))
           .forEach(used -> offences.add(from.getSimpleName() + " uses " + used));
     }
     assertThat(offences).isEmpty();

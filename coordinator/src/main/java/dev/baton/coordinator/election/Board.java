@@ -47,11 +47,23 @@ final class Board {
   /** Creates the persistent nodes that are missing. */
   void layOut() throws IOException {
     for (String path : List.of(BASE, root, members, challenges, term)) {
+      // Clusters with other passwords share the base.
+      CuratorOp create =
+          path.equals(BASE)
+              ? keeper.createShared(path)
+              : keeper.create(path, PERSISTENT, new Fields());
       if (keeper.read(path).isEmpty()
-          && !keeper.write(List.of(keeper.create(path, PERSISTENT, new Fields())))
+          && !keeper.write(List.of(create))
           && keeper.read(path).isEmpty()) {
         throw new IOException(path + " can't be created, as the path above it doesn't exist");
       }
+    }
+  }
+
+  /** Closes the persistent nodes, which a cluster that ran without a password has left open. */
+  void protect() throws IOException {
+    for (String path : List.of(root, members, challenges, term)) {
+      keeper.protect(path);
     }
   }
 

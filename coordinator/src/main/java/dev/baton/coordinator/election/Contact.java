@@ -1,6 +1,8 @@
 package dev.baton.coordinator.election;
 
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,12 +23,13 @@ final class Contact {
   private Duration readAt;
   private boolean inTouch;
   private boolean warned;
-  private String failure = "it does not answer";
+  private Problem failure;
 
   Contact(String connect, View initial, Supplier<Duration> clock) {
     this.connect = connect;
     this.clock = clock;
     view = initial;
+    failure = silence();
     readAt = clock.get();
   }
 
@@ -41,13 +44,23 @@ final class Contact {
     readAt = clock.get();
     inTouch = true;
     warned = false;
-    failure = "it does not answer";
+    failure = silence();
   }
 
-  synchronized void failed(String why) {
+  void failed(String why) {
+    failed(Keeper.unreachable(connect, why));
+  }
+
+  void failed(IOException why) {
+    Problem problem = Keeper.problem(connect, why);
+    // The stream needs no Keeper, so even a refusal is only a notice here.
+    failed(Problem.of(Code.KEEPER_UNREACHABLE, problem.message(), problem.fix()));
+  }
+
+  private synchronized void failed(Problem why) {
     failure = why;
     if (!warned && (inTouch || overdue())) {
-      LOG.warn("{}", Keeper.unreachable(connect, why));
+      LOG.warn("{}", why);
       warned = true;
     }
     inTouch = false;
@@ -64,9 +77,13 @@ final class Contact {
   synchronized List<Problem> problems() {
     List<Problem> problems = new ArrayList<>(view.duplicates());
     if (overdue()) {
-      problems.add(Keeper.unreachable(connect, failure));
+      problems.add(failure);
     }
     return List.copyOf(problems);
+  }
+
+  private Problem silence() {
+    return Keeper.unreachable(connect, "it does not answer");
   }
 
   private boolean overdue() {

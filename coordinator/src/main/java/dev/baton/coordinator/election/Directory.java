@@ -2,6 +2,7 @@ package dev.baton.coordinator.election;
 
 import static java.util.Comparator.comparing;
 
+import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,19 +24,28 @@ public final class Directory {
   /**
    * The members, the seated one first. One that was killed is listed until its session ends.
    *
-   * @throws ProblemException {@code KEEPER_UNREACHABLE}, if Keeper can't be read in time
+   * @throws ProblemException {@code KEEPER_UNREACHABLE}, if Keeper can't be read in time; {@code
+   *     TLS_REFUSED} or {@code ACCESS_DENIED}, if it won't be
    */
-  public static List<Member> members(String connect, String cluster, Duration timeout) {
+  public static List<Member> members(Ensemble ensemble, String cluster, Duration timeout) {
+    Optional<Problem> refusal = ensemble.refusal();
+    if (refusal.isPresent()) {
+      throw new ProblemException(refusal.get());
+    }
+    String connect = ensemble.connect();
     CompletableFuture<List<Member>> answer = new CompletableFuture<>();
     // On another thread, since both a read and the close can outlast the time-out.
-    Thread thread = new Thread(() -> look(connect, cluster, timeout, answer), "baton-directory");
+    Thread thread = new Thread(() -> look(ensemble, cluster, timeout, answer), "baton-directory");
     thread.setDaemon(true);
     thread.start();
     try {
       return answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
-      String why = String.valueOf(e.getCause() == null ? e : e.getCause().getMessage());
-      throw new ProblemException(Keeper.unreachable(connect, why), e);
+      throw new ProblemException(
+          e.getCause() instanceof IOException failure
+              ? Keeper.problem(connect, failure)
+              : Keeper.unreachable(connect, String.valueOf(e.getCause())),
+          e);
     } catch (TimeoutException e) {
       thread.interrupt();
       String why = "no answer in " + timeout.toMillis() + " ms";
@@ -48,9 +58,9 @@ public final class Directory {
   }
 
   private static void look(
-      String connect, String cluster, Duration timeout, CompletableFuture<List<Member>> answer) {
+      Ensemble ensemble, String cluster, Duration timeout, CompletableFuture<List<Member>> answer) {
     Semaphore changed = new Semaphore(0);
-    try (Keeper keeper = new Keeper(connect, SESSION, timeout, changed::release)) {
+    try (Keeper keeper = new Keeper(ensemble, SESSION, timeout, changed::release)) {
       keeper.start();
       while (!keeper.connected()) {
         changed.acquire();

@@ -1,5 +1,7 @@
 package dev.baton.coordinator.election;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.coordinator.election.View.Owned;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
@@ -16,8 +18,10 @@ import org.apache.curator.retry.RetryNTimes;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ZKClientConfig;
+import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
 
 /**
@@ -35,19 +39,27 @@ final class Keeper implements AutoCloseable {
 
   private final CuratorFramework client;
   private final Watcher watcher;
+  private final Optional<List<ACL>> owner;
   private final AtomicInteger linkChanges = new AtomicInteger();
   private volatile boolean connected;
 
   /** Runs {@code onChange} whenever the link, or anything that was read, may have changed. */
-  Keeper(String connect, Duration sessionTimeout, Duration connectionTimeout, Runnable onChange) {
+  Keeper(
+      Ensemble ensemble, Duration sessionTimeout, Duration connectionTimeout, Runnable onChange) {
     ZKClientConfig config = new ZKClientConfig();
     // Otherwise a reconnect sends setWatches.
     config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
     config.setProperty(ZKClientConfig.ENABLE_CLIENT_SASL_KEY, "false");
+    ensemble.tls().ifPresent(tls -> KeeperAccess.encrypt(config, tls));
+    CuratorFrameworkFactory.Builder builder = CuratorFrameworkFactory.builder();
+    ensemble
+        .auth()
+        .ifPresent(auth -> builder.authorization(KeeperAccess.SCHEME, auth.getBytes(UTF_8)));
+    owner = ensemble.auth().map(KeeperAccess::only);
     watcher = event -> onChange.run();
     client =
-        CuratorFrameworkFactory.builder()
-            .connectString(connect)
+        builder
+            .connectString(ensemble.connect())
             .sessionTimeoutMs(millis(sessionTimeout))
             .connectionTimeoutMs(millis(connectionTimeout))
             .retryPolicy(new RetryNTimes(0, 0))
@@ -71,7 +83,13 @@ final class Keeper implements AutoCloseable {
     return Problem.of(
         Code.KEEPER_UNREACHABLE,
         "Keeper at " + connect + " can't be used: " + why,
-        "Check keeper.connect, and that a majority of its servers are up.");
+        "Check keeper.connect and keeper.ssl, and that a majority of its servers are up.");
+  }
+
+  static Problem problem(String connect, IOException failure) {
+    return failure instanceof KeeperAccess.Denied denied
+        ? KeeperAccess.denied(connect, denied)
+        : unreachable(connect, String.valueOf(failure.getMessage()));
   }
 
   void start() {
@@ -133,9 +151,29 @@ final class Keeper implements AutoCloseable {
         });
   }
 
+  /** With a password, the node is closed to all others. */
   CuratorOp create(String path, CreateMode mode, Fields content) throws IOException {
+    List<ACL> acl = owner.orElse(ZooDefs.Ids.OPEN_ACL_UNSAFE);
     return call(
-        () -> client.transactionOp().create().withMode(mode).forPath(path, content.bytes()));
+        () ->
+            client
+                .transactionOp()
+                .create()
+                .withMode(mode)
+                .withACL(acl)
+                .forPath(path, content.bytes()));
+  }
+
+  /** An empty, persistent node that is open to all. */
+  CuratorOp createShared(String path) throws IOException {
+    return call(() -> client.transactionOp().create().forPath(path, new Fields().bytes()));
+  }
+
+  /** Closes a node to all others, if there is a password. */
+  void protect(String path) throws IOException {
+    if (owner.isPresent()) {
+      call(() -> client.setACL().withACL(owner.get()).forPath(path));
+    }
   }
 
   /** A {@code version} of -1 matches any. */
@@ -163,6 +201,8 @@ final class Keeper implements AutoCloseable {
       throw new IOException("interrupted", e);
     } catch (KeeperException.ConnectionLossException e) {
       throw new IOException("the connection was lost", e);
+    } catch (KeeperException.NoAuthException e) {
+      throw new KeeperAccess.Denied(e);
     } catch (KeeperException.SessionExpiredException e) {
       throw new IOException("the session expired", e);
     } catch (Exception e) {

@@ -32,7 +32,7 @@ public final class KeeperElection implements Election, Roster, Challenger, AutoC
   private final Thread thread;
 
   private KeeperElection(
-      String connect,
+      Ensemble ensemble,
       String cluster,
       Duration sessionTimeout,
       Duration connectionTimeout,
@@ -41,8 +41,9 @@ public final class KeeperElection implements Election, Roster, Challenger, AutoC
     long origin = System.nanoTime();
     able = new AtomicBoolean(self.able());
     clock = () -> Duration.ofNanos(System.nanoTime() - origin);
-    keeper = new Keeper(connect, sessionTimeout, connectionTimeout, wake::release);
-    contact = new Contact(connect, View.ofOnly(new Presence(Run.random(), self, 0)), clock);
+    keeper = new Keeper(ensemble, sessionTimeout, connectionTimeout, wake::release);
+    contact =
+        new Contact(ensemble.connect(), View.ofOnly(new Presence(Run.random(), self, 0)), clock);
     reconciler = new Reconciler(keeper, cluster, tenure, doubt, sessionTimeout, clock);
     thread = new Thread(this::work, "baton-election");
     thread.setDaemon(true);
@@ -50,13 +51,13 @@ public final class KeeperElection implements Election, Roster, Challenger, AutoC
 
   /** Joins the roster in the background, whenever Keeper can be reached. */
   public static KeeperElection open(
-      String connect,
+      Ensemble ensemble,
       String cluster,
       Duration sessionTimeout,
       Duration connectionTimeout,
       Member self) {
     KeeperElection election =
-        new KeeperElection(connect, cluster, sessionTimeout, connectionTimeout, self);
+        new KeeperElection(ensemble, cluster, sessionTimeout, connectionTimeout, self);
     election.thread.start();
     return election;
   }
@@ -148,7 +149,7 @@ public final class KeeperElection implements Election, Roster, Challenger, AutoC
     try {
       return reconciler.step(self.withAble(able.get()), contact::read);
     } catch (IOException e) {
-      contact.failed(String.valueOf(e.getMessage()));
+      contact.failed(e);
     } catch (RuntimeException bug) {
       // Were this thread to end, the session would keep a seat for which nobody answers.
       LOG.error("A step of the election failed, and will be tried again", bug);

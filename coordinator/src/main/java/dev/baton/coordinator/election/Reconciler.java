@@ -71,6 +71,9 @@ final class Reconciler {
     if (linkBefore != keeper.linkChanges() || session != keeper.session()) {
       return SOON;
     }
+    if (!entered) {
+      board.protect();
+    }
     noteLink(linkBefore);
 
     View view = read.get();

@@ -32,6 +32,9 @@ public final class ApiServer implements AutoCloseable {
     // would hold one of the few threads for ever.
     System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
     System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", "30");
+    // Up to here, HttpDoor says what is wrong. Beyond, the server stops reading and hangs up.
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqHeaderSize", "65536");
+    System.getProperties().putIfAbsent("jdk.httpserver.maxConnections", "1024");
     System.getProperties().putIfAbsent("sun.net.httpserver.nodelay", "true");
   }
 
@@ -53,7 +56,7 @@ public final class ApiServer implements AutoCloseable {
     this.http = http;
     httpThreads.allowCoreThreadTimeOut(true);
     http.setExecutor(httpThreads);
-    http.createContext("/", routes);
+    http.createContext("/", routes).getFilters().add(new HttpDoor(routes.gate()));
     http.start();
   }
 
@@ -64,7 +67,7 @@ public final class ApiServer implements AutoCloseable {
    */
   public static ApiServer start(
       NodeSettings node, Operations operations, Roster roster, PrometheusMeterRegistry metrics) {
-    Gate gate = new Gate(node.token());
+    Gate gate = new Gate(node);
     Relay relay = new Relay(node, operations, roster);
     PeerService peers = new PeerService();
     Server grpc = grpcServer(node, gate, new ClusterService(relay, operations), peers);
@@ -78,7 +81,7 @@ public final class ApiServer implements AutoCloseable {
       return new ApiServer(
           peers,
           grpc,
-          HttpServer.create(new InetSocketAddress(node.bindAddress(), node.httpPort()), 0),
+          Encryption.httpServer(node),
           new HttpRoutes(node.id(), gate, relay, operations, roster, metrics));
     } catch (IOException e) {
       stop(grpc, peers);
@@ -106,7 +109,13 @@ public final class ApiServer implements AutoCloseable {
       NodeSettings node, Gate gate, ClusterService cluster, PeerService peers) {
     HealthStatusManager health = new HealthStatusManager();
     health.setStatus(ClusterGrpc.SERVICE_NAME, ServingStatus.SERVING);
-    return NettyServerBuilder.forAddress(new InetSocketAddress(node.bindAddress(), node.grpcPort()))
+    NettyServerBuilder builder =
+        NettyServerBuilder.forAddress(new InetSocketAddress(node.bindAddress(), node.grpcPort()));
+    node.credentials()
+        .tls()
+        .ifPresent(
+            tls -> builder.sslContext(Encryption.grpcServer(tls, node.clientCertificates())));
+    return builder
         .bossEventLoopGroup(Sockets.LOOP)
         .workerEventLoopGroup(Sockets.LOOP)
         .channelType(NioServerSocketChannel.class)

@@ -1,6 +1,8 @@
 package dev.baton.node.api;
 
-import dev.baton.node.config.Secret;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.config.Credentials;
+import dev.baton.node.tls.Refusals;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
 import io.grpc.Channel;
@@ -22,12 +24,18 @@ public final class Connection implements AutoCloseable {
   private final ManagedChannel channel;
 
   /** Does not block. {@code address} is {@code host:port}. */
-  public Connection(String address, Optional<Secret> token) {
+  public Connection(String address, Credentials credentials) {
     Metadata headers = new Metadata();
-    token.ifPresent(secret -> headers.put(Gate.AUTHORIZATION, Gate.SCHEME + secret.reveal()));
+    credentials
+        .token()
+        .ifPresent(secret -> headers.put(Gate.AUTHORIZATION, Gate.SCHEME + secret.reveal()));
+    NettyChannelBuilder builder = NettyChannelBuilder.forTarget(address);
+    credentials
+        .tls()
+        .ifPresentOrElse(
+            tls -> builder.sslContext(Encryption.grpcClient(tls)), builder::usePlaintext);
     channel =
-        NettyChannelBuilder.forTarget(address)
-            .usePlaintext()
+        builder
             .eventLoopGroup(Sockets.LOOP)
             .channelType(NioSocketChannel.class)
             .directExecutor()
@@ -35,6 +43,21 @@ public final class Connection implements AutoCloseable {
             .maxInboundMessageSize(MAX_ANSWER_BYTES)
             .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
             .build();
+  }
+
+  /** One line with the cause and the fix, if a node or its certificate was refused. */
+  public static Optional<String> refusal(String address, Status failure) {
+    if (failure.getCode() == Status.Code.UNAUTHENTICATED) {
+      return Optional.of(
+          Gate.NO_CERTIFICATE.equals(failure.getDescription())
+              ? address
+                  + " wants a client certificate that it trusts. Set api.tls.client.auth and api.tls.keystore."
+              : address
+                  + " wants another token. Set BATON_TOKEN, or use a --config that has api.token.");
+    }
+    return Optional.ofNullable(failure.getCause())
+        .flatMap(new Refusals("the node at " + address, "api.tls")::in)
+        .map(Problem::toString);
   }
 
   /** Whether a call failed without a verdict, so that another node, or a later try, may serve. */

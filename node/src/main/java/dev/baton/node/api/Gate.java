@@ -1,7 +1,8 @@
 package dev.baton.node.api;
 
 import com.google.common.hash.Hashing;
-import dev.baton.node.config.Secret;
+import dev.baton.node.config.NodeSettings;
+import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -10,9 +11,11 @@ import io.grpc.Status;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Optional;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** Admits the callers that show {@code api.token}, or all if there is none. */
+/** Admits the callers that show the token and the client certificate, as far as either is set. */
 final class Gate implements ServerInterceptor {
   static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
@@ -20,10 +23,24 @@ final class Gate implements ServerInterceptor {
   static final String REFUSAL =
       "The token is missing or wrong. Send api.token as \"authorization: Bearer TOKEN\".";
 
-  private final Optional<byte[]> expected;
+  static final String NO_CERTIFICATE =
+      "A client certificate is needed. Show one from an authority in api.tls.truststore, as api.tls.keystore.";
 
-  Gate(Optional<Secret> token) {
-    expected = token.map(secret -> digest(secret.reveal()));
+  private final Optional<byte[]> expected;
+  private final boolean clientCertificates;
+
+  Gate(NodeSettings node) {
+    clientCertificates = node.clientCertificates();
+    expected = node.token().map(secret -> digest(secret.reveal()));
+  }
+
+  /** A certificate that was shown is a good one, or the handshake would have failed. */
+  boolean knows(@Nullable SSLSession session) {
+    try {
+      return !clientCertificates || (session != null && session.getPeerCertificates().length > 0);
+    } catch (SSLPeerUnverifiedException noneShown) {
+      return false;
+    }
   }
 
   boolean admits(@Nullable String header) {
@@ -38,10 +55,12 @@ final class Gate implements ServerInterceptor {
   @Override
   public <Q, A> ServerCall.Listener<Q> interceptCall(
       ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
-    if (admits(headers.get(AUTHORIZATION))) {
+    boolean known = knows(call.getAttributes().get(Grpc.TRANSPORT_ATTR_SSL_SESSION));
+    if (known && admits(headers.get(AUTHORIZATION))) {
       return next.startCall(call, headers);
     }
-    call.close(Status.UNAUTHENTICATED.withDescription(REFUSAL), new Metadata());
+    call.close(
+        Status.UNAUTHENTICATED.withDescription(known ? REFUSAL : NO_CERTIFICATE), new Metadata());
     return new ServerCall.Listener<>() {};
   }
 

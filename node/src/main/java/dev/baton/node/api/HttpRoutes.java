@@ -23,7 +23,7 @@ record HttpRoutes(
     PrometheusMeterRegistry metrics)
     implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(HttpRoutes.class);
-  private static final Set<String> OPEN = Set.of("/liveness", "/readiness", "/leader");
+  static final Set<String> OPEN = Set.of("/liveness", "/readiness", "/leader");
 
   private record Reply(int code, String type, String body) {
     static Reply text(int code, String line) {

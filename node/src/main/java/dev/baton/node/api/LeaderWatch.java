@@ -106,10 +106,13 @@ public final class LeaderWatch implements AutoCloseable {
       doubt = Suspicion.GONE;
       quietTicks = 0;
       challenger.suspect(seated.get(), Suspicion.GONE);
-      if (why.getCode() == Status.Code.UNAUTHENTICATED) {
+      Optional<String> refusal = Connection.refusal(ended.leader.address(), why);
+      if (Gate.REFUSAL.equals(why.getDescription())) {
         LOG.warn(
             "The leader {} refuses this node's token. Give all nodes the same api.token",
             ended.leader.id());
+      } else if (refusal.isPresent()) {
+        LOG.warn("Can't watch the leader {}: {}", ended.leader.id(), refusal.get());
       } else {
         LOG.info("Lost the link to the leader {} at {}", ended.leader.id(), ended.leader.address());
       }
@@ -145,7 +148,7 @@ public final class LeaderWatch implements AutoCloseable {
 
     Stream(Member leader) {
       this.leader = leader;
-      this.link = new Connection(leader.address(), self.token());
+      this.link = new Connection(leader.address(), self.credentials());
     }
 
     boolean leadsTo(Member member) {

@@ -111,7 +111,7 @@ final class Relay {
   }
 
   private <T> Optional<T> forward(Member seated, Function<ClusterFutureStub, Future<T>> call) {
-    try (Connection link = new Connection(seated.address(), self.token())) {
+    try (Connection link = new Connection(seated.address(), self.credentials())) {
       // A frozen leader neither answers nor hangs up: only the seat tells when to stop waiting.
       return await(
           call.apply(link.cluster().withInterceptors(ForwardedMark.attach())),

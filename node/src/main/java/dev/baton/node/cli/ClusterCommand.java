@@ -3,11 +3,13 @@ package dev.baton.node.cli;
 import com.google.protobuf.Message;
 import dev.baton.coordinator.election.Directory;
 import dev.baton.coordinator.election.Member;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.api.Json;
 import dev.baton.node.cli.NodeFinder.Candidates;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.ClientSettings;
+import dev.baton.node.config.Credentials;
 import dev.baton.node.config.KeeperSettings;
 import dev.baton.node.config.Secret;
 import java.io.IOException;
@@ -89,7 +91,10 @@ abstract class ClusterCommand implements Callable<Integer> {
     return new NodeFinder(
         candidates,
         settings.map(ClientSettings::cluster),
-        settings.flatMap(ClientSettings::token).or(this::tokenFromEnvironment),
+        settings
+            .map(ClientSettings::credentials)
+            .orElse(Credentials.of(Optional.empty()))
+            .orToken(this::tokenFromEnvironment),
         timeout);
   }
 
@@ -101,11 +106,14 @@ abstract class ClusterCommand implements Callable<Integer> {
     KeeperSettings keeper = settings.keeper().get();
     try {
       List<Member> members =
-          Directory.members(keeper.connect(), settings.cluster(), keeper.connectionTimeout());
+          Directory.members(keeper.ensemble(), settings.cluster(), keeper.connectionTimeout());
       return new Candidates(
           members.stream().map(Member::address).distinct().toList(),
           members.isEmpty() ? List.of("Keeper lists no node of " + settings.cluster()) : List.of());
     } catch (ProblemException e) {
+      if (e.problem().code() != Code.KEEPER_UNREACHABLE) {
+        throw new Failure(Failure.WRONG_CALL, Text.printable(e.problem().toString()));
+      }
       return new Candidates(own, List.of(e.problem().message()));
     }
   }

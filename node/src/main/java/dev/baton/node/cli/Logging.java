@@ -6,6 +6,7 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.OutputStreamAppender;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import dev.baton.node.config.KeeperSettings;
 import dev.baton.node.config.Secret;
 import dev.baton.node.config.Settings;
 import java.io.OutputStream;
@@ -67,6 +68,7 @@ final class Logging {
     secrets.add(settings.ledger().servers().password());
     secrets.add(settings.history().servers().password());
     settings.node().token().ifPresent(secrets::add);
+    settings.keeper().flatMap(KeeperSettings::auth).ifPresent(secrets::add);
     return secrets;
   }
 

@@ -7,7 +7,7 @@ import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.FutureCallback;
 import com.google.common.util.concurrent.Futures;
 import dev.baton.node.api.Connection;
-import dev.baton.node.config.Secret;
+import dev.baton.node.config.Credentials;
 import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.Status;
 import java.time.Duration;
@@ -47,23 +47,23 @@ final class NodeFinder {
 
   private final Supplier<Candidates> candidates;
   private final Optional<String> cluster;
-  private final Optional<Secret> token;
+  private final Credentials credentials;
   private final Duration patience;
 
   /** If {@code cluster} is given, a node of another one is passed over. */
   NodeFinder(
       Supplier<Candidates> candidates,
       Optional<String> cluster,
-      Optional<Secret> token,
+      Credentials credentials,
       Duration timeout) {
     this.candidates = candidates;
     this.cluster = cluster;
-    this.token = token;
+    this.credentials = credentials;
     this.patience = Comparators.max(MIN_PATIENCE, Comparators.min(timeout, MAX_PATIENCE));
   }
 
   Connection connect(String address) {
-    return new Connection(address, token);
+    return new Connection(address, credentials);
   }
 
   Found find() throws InterruptedException {
@@ -134,11 +134,9 @@ final class NodeFinder {
     lines.add("No node answers. Check that one runs, and that this machine can reach it.");
     notes.forEach(note -> lines.add("  " + Text.printable(note)));
     for (Missed miss : missed) {
-      if (miss.why().getCode() == io.grpc.Status.Code.UNAUTHENTICATED) {
-        return new Failure(
-            Failure.WRONG_CALL,
-            miss.address()
-                + " wants another token. Set BATON_TOKEN, or use a --config that has api.token.");
+      Optional<String> refusal = Connection.refusal(miss.address(), miss.why());
+      if (refusal.isPresent()) {
+        return new Failure(Failure.WRONG_CALL, Text.printable(refusal.get()));
       }
       lines.add("  " + Text.printable(miss.address() + ": " + reason(miss.why())));
     }

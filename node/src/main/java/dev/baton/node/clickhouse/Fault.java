@@ -5,6 +5,7 @@ import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.tls.Refusals;
 import java.util.Set;
 
 /** A failed request to ClickHouse, and what the failure means. */
@@ -82,6 +83,12 @@ public final class Fault extends RuntimeException {
   }
 
   public Problem problem() {
+    return new Refusals("ClickHouse at " + replica, "clickhouse.ssl")
+        .in(this)
+        .orElseGet(this::byKind);
+  }
+
+  private Problem byKind() {
     return switch (kind) {
       case DENIED ->
           Problem.of(

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.clickhouse.client.api.Client;
 import com.clickhouse.client.api.CompressionMethod;
+import com.clickhouse.client.api.enums.SSLMode;
 import com.clickhouse.client.api.insert.InsertResponse;
 import com.clickhouse.client.api.insert.InsertSettings;
 import com.clickhouse.client.api.query.QueryResponse;
@@ -13,6 +14,7 @@ import dev.baton.coordinator.io.Replica;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import dev.baton.node.config.TargetSettings.Compression;
+import dev.baton.node.tls.Tls;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -53,6 +55,9 @@ public final class Server implements AutoCloseable {
             .compressServerResponse(false)
             .compressionMethod(
                 compression == Compression.ZSTD ? CompressionMethod.ZSTD : CompressionMethod.LZ4);
+    if (replica.url().startsWith("https")) {
+      builder.setSSLContext(login.tls().context()).setSSLMode(sslMode(login));
+    }
     if (settings.sendBufferBytes() > 0) {
       builder.setSocketSndbuf(settings.sendBufferBytes());
     }
@@ -60,6 +65,11 @@ public final class Server implements AutoCloseable {
       builder.setSocketRcvbuf(settings.receiveBufferBytes());
     }
     this.client = builder.build();
+  }
+
+  /** The context makes every check. This only keeps the client from adding one of the name. */
+  public static SSLMode sslMode(Servers login) {
+    return login.tls().mode() == Tls.Mode.VERIFY_IDENTITY ? SSLMode.STRICT : SSLMode.VERIFY_CA;
   }
 
   public Replica replica() {

@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param ownAddress the gRPC address of a node that runs with this file
  */
 public record ClientSettings(
-    String cluster, Optional<KeeperSettings> keeper, Address ownAddress, Optional<Secret> token) {
+    String cluster, Optional<KeeperSettings> keeper, Address ownAddress, Credentials credentials) {
   /** As {@link Configuration#read}. */
   public static ClientSettings read(Path file, List<String> overrides) {
     Values values = new Values(file, overrides, Host.current());
@@ -20,7 +20,7 @@ public record ClientSettings(
             NodeKeys.clusterName(values),
             NodeKeys.keeper(values),
             NodeKeys.ownAddress(values),
-            NodeKeys.token(values));
+            new Credentials(NodeKeys.token(values), TlsKeys.api(values, false)));
     values.findings().throwIfAny();
     return settings;
   }

@@ -2,7 +2,6 @@ package dev.baton.node.config;
 
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -15,8 +14,22 @@ enum Key {
   BIND_ADDRESS("bind.address", "127.0.0.1"),
   ADVERTISED_HOST("advertised.host", ""),
   API_TOKEN("api.token", ""),
+  API_TLS_MODE("api.tls.mode", "verify_identity"),
+  API_TRUSTSTORE("api.tls.truststore", ""),
+  API_TRUSTSTORE_PASSWORD("api.tls.truststore.password", ""),
+  API_KEYSTORE("api.tls.keystore", ""),
+  API_KEYSTORE_PASSWORD("api.tls.keystore.password", ""),
+  API_KEY("api.tls.key", ""),
+  API_CLIENT_AUTH("api.tls.client.auth", "false"),
 
   KEEPER_CONNECT("keeper.connect", ""),
+  KEEPER_SSL_MODE("keeper.ssl.mode", "disabled"),
+  KEEPER_TRUSTSTORE("keeper.ssl.truststore", ""),
+  KEEPER_TRUSTSTORE_PASSWORD("keeper.ssl.truststore.password", ""),
+  KEEPER_KEYSTORE("keeper.ssl.keystore", ""),
+  KEEPER_KEYSTORE_PASSWORD("keeper.ssl.keystore.password", ""),
+  KEEPER_KEY("keeper.ssl.key", ""),
+  KEEPER_AUTH("keeper.auth", ""),
   SESSION_TIMEOUT("zookeeper.session.timeout.ms", "10000"),
   CONNECTION_TIMEOUT("zookeeper.connection.timeout.ms", "5000"),
 
@@ -25,6 +38,11 @@ enum Key {
   SOURCE_USER("database.user", ""),
   SOURCE_PASSWORD("database.password", ""),
   SOURCE_SSL_MODE("database.ssl.mode", "preferred"),
+  SOURCE_TRUSTSTORE("database.ssl.truststore", ""),
+  SOURCE_TRUSTSTORE_PASSWORD("database.ssl.truststore.password", ""),
+  SOURCE_KEYSTORE("database.ssl.keystore", ""),
+  SOURCE_KEYSTORE_PASSWORD("database.ssl.keystore.password", ""),
+  SOURCE_KEY("database.ssl.key", ""),
 
   DATABASE_INCLUDE("database.include.list", ""),
   DATABASE_EXCLUDE("database.exclude.list", ""),
@@ -39,6 +57,12 @@ enum Key {
   TARGET_URLS("clickhouse.server.urls", ""),
   TARGET_USER("clickhouse.server.user", "default"),
   TARGET_PASSWORD("clickhouse.server.password", ""),
+  TARGET_SSL_MODE("clickhouse.ssl.mode", "verify_identity"),
+  TARGET_TRUSTSTORE("clickhouse.ssl.truststore", ""),
+  TARGET_TRUSTSTORE_PASSWORD("clickhouse.ssl.truststore.password", ""),
+  TARGET_KEYSTORE("clickhouse.ssl.keystore", ""),
+  TARGET_KEYSTORE_PASSWORD("clickhouse.ssl.keystore.password", ""),
+  TARGET_KEY("clickhouse.ssl.key", ""),
   TARGET_CLUSTER("clickhouse.cluster", ""),
   ACKS("acks", "auto"),
   COMPRESSION("compression.type", "lz4"),
@@ -77,10 +101,6 @@ enum Key {
   LOG_LEVEL("log.level", "info"),
   LOG_FORMAT("log.format", "text");
 
-  /** Keys, and all below them, whose feature this version lacks. Ignoring one would mislead. */
-  static final List<String> UNSUPPORTED =
-      List.of("api.tls", "keeper.ssl", "keeper.auth", "clickhouse.ssl", "database.ssl");
-
   private final String text;
   private final String fallback;
 
@@ -96,10 +116,6 @@ enum Key {
   /** Whether there are keys below this name, as there are below {@code database}. */
   static boolean isSection(String name) {
     return Arrays.stream(values()).anyMatch(key -> key.text.startsWith(name + "."));
-  }
-
-  static boolean isUnsupported(String name) {
-    return UNSUPPORTED.stream().anyMatch(key -> name.equals(key) || name.startsWith(key + "."));
   }
 
   static Key nearest(String name) {
@@ -129,7 +145,7 @@ enum Key {
   }
 
   boolean secret() {
-    return this == API_TOKEN || text.endsWith(".password");
+    return this == API_TOKEN || this == KEEPER_AUTH || text.endsWith(".password");
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.baton.node.config;
 
 import dev.baton.coordinator.election.NodeId;
+import dev.baton.node.tls.Tls;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -28,13 +29,17 @@ final class NodeKeys {
     if (httpPort == grpc.port()) {
       values.reject(Key.HTTP_PORT, "equals grpc.port. Give each its own port.");
     }
-    Optional<Secret> token = token(values);
+    Credentials credentials = new Credentials(token(values), TlsKeys.api(values, true));
+    boolean clientCertificates = values.flag(Key.API_CLIENT_AUTH);
     Optional<InetAddress> bind = resolve(grpc.host());
     if (bind.isEmpty()) {
       values.reject(Key.BIND_ADDRESS, "does not resolve. Use an IP address of this machine.");
-    } else if (!bind.get().isLoopbackAddress() && token.isEmpty()) {
+    } else if (!bind.get().isLoopbackAddress()
+        && credentials.token().isEmpty()
+        && !clientCertificates) {
       values.reject(
-          Key.BIND_ADDRESS, "lets other machines control the cluster. Set api.token as well.");
+          Key.BIND_ADDRESS,
+          "lets other machines control the cluster. Set api.token as well, or api.tls.client.auth.");
     }
     boolean wildcard = bind.filter(InetAddress::isAnyLocalAddress).isPresent();
     String advertised =
@@ -53,7 +58,8 @@ final class NodeKeys {
         advertised,
         grpc.port(),
         httpPort,
-        token);
+        credentials,
+        clientCertificates);
   }
 
   /** Where a client finds the node that runs with this file. */
@@ -80,9 +86,16 @@ final class NodeKeys {
     }
     Duration session = values.millis(Key.SESSION_TIMEOUT, 100);
     Duration connection = values.millis(Key.CONNECTION_TIMEOUT, 100);
+    Optional<Tls> tls = TlsKeys.keeper(values);
+    Optional<String> auth = values.optional(Key.KEEPER_AUTH);
+    if (auth.filter(text -> !text.matches("[^:]+:[^:]+")).isPresent()) {
+      values.reject(Key.KEEPER_AUTH, "must be user:password, with no other colon.");
+    }
     return servers.isEmpty()
         ? Optional.empty()
-        : Optional.of(new KeeperSettings(String.join(",", servers), session, connection));
+        : Optional.of(
+            new KeeperSettings(
+                String.join(",", servers), session, connection, tls, auth.map(Secret::new)));
   }
 
   private static String keeperServer(String text) {

@@ -10,7 +10,13 @@ public record NodeSettings(
     String advertisedHost,
     int grpcPort,
     int httpPort,
-    Optional<Secret> token) {
+    Credentials credentials,
+    boolean clientCertificates) {
+
+  public Optional<Secret> token() {
+    return credentials.token();
+  }
+
   /** Where other nodes and clients reach the gRPC API. */
   public Address advertised() {
     return new Address(advertisedHost, grpcPort);

@@ -1,7 +1,6 @@
 package dev.baton.node.config;
 
 import dev.baton.coordinator.ledger.TableId;
-import dev.baton.node.config.SourceSettings.SslMode;
 import dev.baton.node.config.TargetSettings.Acks;
 import dev.baton.node.config.TargetSettings.Compression;
 import java.net.URI;
@@ -20,17 +19,11 @@ final class ServerKeys {
     values.require(Key.SOURCE_HOSTS, "the host of MySQL");
     values.require(Key.SOURCE_USER, "a MySQL user that may read the tables and the binlog");
     int port = values.integer(Key.SOURCE_PORT, 1, 65535);
-    if (values.text(Key.SOURCE_SSL_MODE).toLowerCase(Locale.ROOT).startsWith("verify")) {
-      values.reject(
-          Key.SOURCE_SSL_MODE,
-          "asks to verify certificates, which is not supported by this version."
-              + " Use disabled, preferred or required.");
-    }
     return new SourceSettings(
         values.list(Key.SOURCE_HOSTS, text -> mysqlServer(text, port)).stream().distinct().toList(),
         values.text(Key.SOURCE_USER),
         values.secret(Key.SOURCE_PASSWORD).orElse(NO_PASSWORD),
-        values.choice(Key.SOURCE_SSL_MODE, SslMode.class),
+        TlsKeys.mysql(values),
         values.integer(Key.SEND_BUFFER, 0, MAX_SOCKET_BUFFER),
         values.integer(Key.RECEIVE_BUFFER, 0, MAX_SOCKET_BUFFER));
   }
@@ -43,11 +36,13 @@ final class ServerKeys {
           Key.TARGET_URLS,
           "has a path. Remove it; clickhouse.database.override.map chooses the databases.");
     }
+    TlsKeys.requireHttps(values, Key.TARGET_URLS, servers(urls));
     return new TargetSettings(
         new Servers(
             servers(urls),
             values.text(Key.TARGET_USER),
-            values.secret(Key.TARGET_PASSWORD).orElse(NO_PASSWORD)),
+            values.secret(Key.TARGET_PASSWORD).orElse(NO_PASSWORD),
+            TlsKeys.clickHouse(values)),
         values.optional(Key.TARGET_CLUSTER),
         acks(values),
         values.choice(Key.COMPRESSION, Compression.class),
@@ -66,7 +61,9 @@ final class ServerKeys {
         new Servers(
             urls.isEmpty() ? target.urls() : servers(urls),
             user.orElse(target.user()),
-            values.secret(passwordKey).orElse(user.isEmpty() ? target.password() : NO_PASSWORD));
+            values.secret(passwordKey).orElse(user.isEmpty() ? target.password() : NO_PASSWORD),
+            target.tls());
+    TlsKeys.requireHttps(values, urlKey, servers(urls));
     List<String> databases =
         urls.stream().map(ClickHouseUrl::database).filter(db -> !db.isEmpty()).distinct().toList();
     if (databases.size() > 1) {

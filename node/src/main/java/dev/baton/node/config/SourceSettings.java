@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import dev.baton.node.tls.Tls;
 import java.util.List;
 
 /**
@@ -11,13 +12,6 @@ public record SourceSettings(
     List<Address> servers,
     String user,
     Secret password,
-    SslMode sslMode,
+    Tls tls,
     int sendBufferBytes,
-    int receiveBufferBytes) {
-  /** Whether to encrypt the link. */
-  public enum SslMode {
-    DISABLED,
-    PREFERRED,
-    REQUIRED
-  }
-}
+    int receiveBufferBytes) {}

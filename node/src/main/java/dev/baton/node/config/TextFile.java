@@ -4,8 +4,8 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -18,23 +18,30 @@ final class TextFile {
   private TextFile() {}
 
   static String read(Path file) {
+    try {
+      StringWriter text = new StringWriter();
+      new UnicodeReader(new ByteArrayInputStream(bytes(file, file.toString()))).transferTo(text);
+      return text.toString();
+    } catch (IOException e) {
+      throw new ConfigurationException(file + " is not UTF-8 text. Save it as UTF-8.");
+    }
+  }
+
+  /** Messages start with {@code subject}, and show the path only if that does. */
+  static byte[] bytes(Path file, String subject) {
     try (InputStream in = Files.newInputStream(file)) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {
-        throw new ConfigurationException(file + " is larger than 1 MiB. Check the path.");
+        throw new ConfigurationException(subject + " is larger than 1 MiB. Check the path.");
       }
-      StringWriter text = new StringWriter();
-      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-      return text.toString();
+      return bytes;
     } catch (NoSuchFileException e) {
-      throw new ConfigurationException(file + " does not exist. Check the path.");
+      throw new ConfigurationException(subject + " does not exist. Check the path.");
     } catch (AccessDeniedException e) {
-      throw new ConfigurationException(file + " may not be read. Check its permissions.");
-    } catch (CharacterCodingException e) {
-      throw new ConfigurationException(file + " is not UTF-8 text. Save it as UTF-8.");
+      throw new ConfigurationException(subject + " may not be read. Check its permissions.");
     } catch (IOException e) {
-      throw new ConfigurationException(
-          file + " can't be read (" + e.getMessage() + "). Check the path.");
+      String why = e instanceof FileSystemException named ? named.getReason() : e.getMessage();
+      throw new ConfigurationException(subject + " can't be read (" + why + "). Check the path.");
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,8 +70,7 @@ final class Values {
           entry.origin(),
           "the key",
           "has a space, an invisible character or a sign that no key has. Type it again.");
-    } else if (Key.isUnsupported(name)) {
-      findings.error(entry.origin(), name, "is not supported by this version. Remove it.");
+
     } else if (!(entry.blank() && Key.isSection(name))) {
       findings.error(
           entry.origin(), name, "is not a known key. Did you mean " + Key.nearest(name) + "?");
@@ -106,6 +106,21 @@ final class Values {
   /** Exactly as typed; absent only if the key is. */
   Optional<Secret> secret(Key key) {
     return entries.containsKey(key) ? Optional.of(new Secret(single(key))) : Optional.empty();
+  }
+
+  /** The content of the file that the key names. A relative path starts beside this file. */
+  Optional<byte[]> file(Key key) {
+    try {
+      return optional(key)
+          .map(name -> TextFile.bytes(file.resolveSibling(name), "names a file that"));
+    } catch (ConfigurationException | InvalidPathException e) {
+      reject(
+          key,
+          e instanceof InvalidPathException
+              ? "is not a path. Name a file."
+              : String.valueOf(e.getMessage()));
+      return Optional.empty();
+    }
   }
 
   /** Each item of a list that {@code parser} takes without throwing {@link BadValue}. */

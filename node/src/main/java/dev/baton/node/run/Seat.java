@@ -1,12 +1,15 @@
 package dev.baton.node.run;
 
 import dev.baton.coordinator.election.Challenger;
+import dev.baton.coordinator.election.Directory;
 import dev.baton.coordinator.election.Election;
 import dev.baton.coordinator.election.KeeperElection;
 import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.Roster;
 import dev.baton.coordinator.election.SoloElection;
 import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.KeeperSettings;
 import dev.baton.node.config.Selection;
 import dev.baton.node.config.Settings;
@@ -30,14 +33,28 @@ record Seat(Election election, Roster roster, Challenger challenger, Runnable le
       SoloElection solo = new SoloElection(self);
       return new Seat(solo, solo, solo, () -> {});
     }
+    requireAccess(keeper, settings.name());
     KeeperElection shared =
         KeeperElection.open(
-            keeper.connect(),
+            keeper.ensemble(),
             settings.name(),
             keeper.sessionTimeout(),
             keeper.connectionTimeout(),
             self);
     return new Seat(shared, shared, shared, shared::close);
+  }
+
+  /** Throws if Keeper refuses the certificate or the password. One that is down is waited for. */
+  private static void requireAccess(KeeperSettings keeper, String cluster) {
+    try {
+      if (keeper.ensemble().secured()) {
+        var unused = Directory.members(keeper.ensemble(), cluster, keeper.connectionTimeout());
+      }
+    } catch (ProblemException e) {
+      if (e.problem().code() != Code.KEEPER_UNREACHABLE) {
+        throw e;
+      }
+    }
   }
 
   /** Whether every live node is known to have the same settings as this one. */

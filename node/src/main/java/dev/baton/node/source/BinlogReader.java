@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.net.ssl.SSLSocket;
 
 /**
  * One connection to the binlog. Debezium's client logs in and asks for the stream, and no more: it
@@ -104,7 +105,8 @@ public final class BinlogReader implements AutoCloseable {
     client.setKeepAlive(false);
     client.setHeartbeatInterval(HEARTBEAT.toMillis());
     client.setConnectTimeout(SILENCE.toMillis());
-    client.setSSLMode(SSLMode.valueOf(settings.sslMode().name()));
+    client.setSSLMode(SSLMode.valueOf(TlsSockets.demand(settings.tls()).name()));
+    client.setSslSocketFactory(this::encrypted);
     client.setBinlogFilename("");
     client.setGtidSet(gtids);
     client.setSocketFactory(this::configuredSocket);
@@ -174,6 +176,14 @@ public final class BinlogReader implements AutoCloseable {
       socket.setReceiveBufferSize(server.settings().receiveBufferBytes());
     }
     return socket;
+  }
+
+  private SSLSocket encrypted(Socket plain) throws SocketException {
+    try {
+      return server.settings().tls().wrap(plain, server.address().host());
+    } catch (IOException e) {
+      throw new SocketException(e.getMessage());
+    }
   }
 
   private void fail(Exception e) {

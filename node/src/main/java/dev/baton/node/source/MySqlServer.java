@@ -6,6 +6,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.SourceSettings;
+import dev.baton.node.tls.Refusals;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -15,6 +16,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One server of the source's replica set. */
@@ -22,6 +24,11 @@ public final class MySqlServer {
   private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(3);
   private static final Set<Integer> DENIED =
       Set.of(1044, 1045, 1130, 1142, 1143, 1227, 1820, 1862, 3118);
+  private static final int WANTS_TLS = 3159;
+
+  /** As the JDBC driver and the binlog client put it. */
+  private static final Pattern NO_TLS =
+      Pattern.compile("SSL Connection required, but not|does not support SSL");
 
   private final Address address;
   private final SourceSettings settings;
@@ -81,7 +88,7 @@ public final class MySqlServer {
     Properties properties = new Properties();
     properties.setProperty("user", settings.user());
     properties.setProperty("password", settings.password().reveal());
-    properties.setProperty("sslMode", settings.sslMode().name());
+
     properties.setProperty("allowPublicKeyRetrieval", "true");
     properties.setProperty("characterEncoding", "UTF-8");
     properties.setProperty("connectTimeout", Long.toString(PROBE_TIMEOUT.toMillis()));
@@ -94,7 +101,7 @@ public final class MySqlServer {
     properties.setProperty("processEscapeCodesForPrepStmts", "false");
     // In any other mode the driver takes a backslash in a name for an escape, and misplaces values.
     properties.setProperty("sessionVariables", "sql_mode='NO_BACKSLASH_ESCAPES'");
-    return new com.mysql.cj.jdbc.Driver().connect("jdbc:mysql://" + address + "/", properties);
+    return TlsSockets.connect(address, settings.tls(), properties);
   }
 
   /** What is asked over one connection. */
@@ -124,13 +131,27 @@ public final class MySqlServer {
         Objects.requireNonNullElse(root.getMessage(), "the connection was closed")
             .replaceAll("\\s+", " ")
             .replaceAll("\\.? ?$", "");
+    Refusals tls = new Refusals("MySQL at " + address, "database.ssl");
+    Optional<Problem> refusal =
+        NO_TLS.matcher(reason).find() ? Optional.of(tls.offersNone()) : tls.in(failure);
+    if (errorCode == WANTS_TLS) {
+      refusal =
+          Optional.of(
+              Problem.of(
+                  Code.TLS_REFUSED,
+                  "MySQL at %s takes only TLS".formatted(address),
+                  "Set database.ssl.mode to verify_identity."));
+    }
+    if (refusal.isPresent()) {
+      return new ProblemException(refusal.get(), failure);
+    }
     return new ProblemException(
         DENIED.contains(errorCode)
             ? Problem.of(
                 Code.ACCESS_DENIED,
                 "MySQL at %s refuses Baton's user: %s".formatted(address, reason),
                 "Correct database.user and database.password. The user needs SELECT, REPLICATION"
-                    + " SLAVE and REPLICATION CLIENT.")
+                    + " SLAVE and REPLICATION CLIENT. If it must show a certificate, set database.ssl.keystore.")
             : Problem.of(
                 Code.SOURCE_UNREACHABLE,
                 "MySQL at %s fails: %s".formatted(address, reason),

@@ -4,6 +4,7 @@ import com.clickhouse.jdbc.Driver;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import java.sql.Connection;
@@ -134,6 +135,10 @@ final class Jdbc {
     properties.setProperty("clickhouse_setting_use_query_cache", "0");
     properties.setProperty("clickhouse_setting_wait_end_of_query", "1");
     settings.forEach((name, value) -> properties.setProperty("clickhouse_setting_" + name, value));
+    if (via.url().startsWith("https")) {
+      properties.put("ssl_context", group.login().tls().context());
+      properties.setProperty("ssl_mode", Server.sslMode(group.login()).name());
+    }
     try {
       return new Driver().connect("jdbc:clickhouse:" + via.url(), properties);
     } catch (SQLException e) {

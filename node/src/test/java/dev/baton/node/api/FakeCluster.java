@@ -6,6 +6,7 @@ import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.election.Roster;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.config.Credentials;
 import dev.baton.node.config.NodeSettings;
 import dev.baton.node.config.Secret;
 import dev.baton.v1.Event;
@@ -46,7 +47,14 @@ public final class FakeCluster implements Roster, AutoCloseable {
 
   static NodeSettings settings(String id, int grpcPort, int httpPort, String token) {
     Optional<Secret> secret = token.isEmpty() ? Optional.empty() : Optional.of(new Secret(token));
-    return new NodeSettings(new NodeId(id), "127.0.0.1", "127.0.0.1", grpcPort, httpPort, secret);
+    return new NodeSettings(
+        new NodeId(id),
+        "127.0.0.1",
+        "127.0.0.1",
+        grpcPort,
+        httpPort,
+        Credentials.of(secret),
+        false);
   }
 
   public FakeNode start(String id) {

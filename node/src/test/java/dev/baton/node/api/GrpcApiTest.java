@@ -11,6 +11,7 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.api.FakeCluster.FakeNode;
 import dev.baton.node.config.ConfigurationException;
+import dev.baton.node.config.Credentials;
 import dev.baton.node.config.Secret;
 import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
 import dev.baton.v1.GetStatusRequest;
@@ -249,7 +250,7 @@ class GrpcApiTest {
 
   private Connection connect(FakeNode node, String token) {
     Optional<Secret> secret = Optional.of(token).filter(t -> !t.isEmpty()).map(Secret::new);
-    Connection link = new Connection(node.member.address(), secret);
+    Connection link = new Connection(node.member.address(), Credentials.of(secret));
     links.add(link);
     return link;
   }

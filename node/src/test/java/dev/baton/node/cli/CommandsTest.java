@@ -7,6 +7,7 @@ import dev.baton.node.api.FakeCluster;
 import dev.baton.node.api.FakeCluster.FakeNode;
 import dev.baton.node.api.Refusal;
 import dev.baton.node.cli.NodeFinder.Candidates;
+import dev.baton.node.config.Credentials;
 import dev.baton.v1.Problem;
 import dev.baton.v1.Replica;
 import dev.baton.v1.Status;
@@ -186,7 +187,10 @@ class CommandsTest {
     Duration minute = Duration.ofMinutes(1);
     NodeFinder finder =
         new NodeFinder(
-            () -> new Candidates(addresses, List.of()), Optional.empty(), Optional.empty(), minute);
+            () -> new Candidates(addresses, List.of()),
+            Optional.empty(),
+            Credentials.of(Optional.empty()),
+            minute);
     n1.behind = true;
     FutureTask<WaitResponse> wait =
         new FutureTask<>(

@@ -34,7 +34,6 @@ class ConfigurationDocsTest {
         assertThat(defaults).containsEntry(key.toString(), "`" + key.fallback() + "`");
       }
     }
-    assertThat(Files.readString(PAGE)).contains(Key.UNSUPPORTED);
   }
 
   @Test

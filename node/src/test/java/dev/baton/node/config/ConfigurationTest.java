@@ -189,10 +189,11 @@ class ConfigurationTest {
         "keeper.connect=a/x,b | path in the middle",
         "database.password=${env:UNSET} | UNSET, which is not set",
         "database.password=${file:absent} | absent does not exist",
-        "database.ssl.mode=verify_ca | not supported by this version",
-        "database.ssl.truststore=x | not supported by this version",
+        "database.ssl.keystore=absent | names a file that does not exist",
+        "database.ssl.keystore=a.yaml | neither PEM, PKCS12 nor JKS",
+        "keeper.auth=digest:user:password | no other colon",
+        "keeper.ssl.mode=preferred | must be one of disabled",
         "verify.interval=60 | with its unit",
-        "api.tls.certificate=x | not supported by this version",
       })
   void refuses(String override, String cause) {
     assertThat(errors("a.yaml", FLAT, override))
@@ -265,7 +266,8 @@ class ConfigurationTest {
             .settings()
             .ledger();
     List<URI> urls = List.of(URI.create("https://a:8443"), URI.create("http://[::1]:8124"));
-    assertThat(ledger.servers()).isEqualTo(new Servers(urls, "other", new Secret("")));
+    assertThat(ledger.servers())
+        .isEqualTo(new Servers(urls, "other", new Secret(""), ledger.servers().tls()));
     assertThat(ledger.table()).isEqualTo(new TableId("ops", "ledger"));
   }
 
