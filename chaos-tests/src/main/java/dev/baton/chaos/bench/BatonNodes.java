@@ -1,64 +1,100 @@
 package dev.baton.chaos.bench;
 
 import com.google.common.base.Stopwatch;
+import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.terminal.Screen;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.GetStatusRequest;
+import dev.baton.v1.PauseRequest;
 import dev.baton.v1.ResumeRequest;
 import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.SetPositionRequest;
 import dev.baton.v1.WaitRequest;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The contender: three nodes with default settings, and no proxy in the rows' way. */
 final class BatonNodes implements AutoCloseable {
   private final Cluster cluster;
+  private final Stack stack;
+  private final List<Double> followerLoads = new ArrayList<>();
 
   BatonNodes(Stack stack, String database) {
-    Address mysql = stack.mysql().server().address();
-    cluster =
-        new Cluster(stack, database)
-            .atFullSpeed()
-            .set("database.hostname", mysql.host())
-            .set("database.port", Integer.toString(mysql.port()))
-            .set(
-                "clickhouse.server.urls",
-                stack.replicas().stream()
-                    .map(replica -> replica.server().address().url())
-                    .distinct()
-                    .collect(Collectors.joining(",")));
+    this.stack = stack;
+    cluster = new Cluster(stack, database).atFullSpeed();
+    direct().forEach(cluster::set);
   }
 
-  void start() {
-    cluster.start();
+  /** The settings that lead to these servers. */
+  static Map<String, String> through(Address mysql, List<Address> replicas) {
+    return Map.of(
+        "database.hostname",
+        mysql.host(),
+        "database.port",
+        Integer.toString(mysql.port()),
+        "clickhouse.server.urls",
+        replicas.stream().map(Address::url).distinct().collect(Collectors.joining(",")));
   }
 
-  /** Catches up, and then writes nothing until {@link #drain}. */
-  void pause() {
-    cluster.awaitCaughtUp();
-    cluster.baton("pause").expect(0);
+  Cluster cluster() {
+    return cluster;
   }
 
-  /** Starts with empty targets. */
-  void startWithoutCopy() {
+  /** Creates the load's targets, and then writes nothing until {@link #drain}. */
+  Backlog pausedBefore(Load load, Screen screen) {
     cluster.set("snapshot.mode", "no_data").start();
+    pause();
+    return Backlog.write(load, stack.mysql(), screen);
   }
 
-  /** Times from the call to resume until all is in ClickHouse. */
-  Timing drain(long changes) {
-    Timing timing = time(changes, api -> api.resume(ResumeRequest.getDefaultInstance()));
+  /** Starts new processes, which have these settings or JVM options instead of earlier ones. */
+  void restartWith(Map<String, String> settings, String jvmOptions) {
     kill();
+    settings.forEach(cluster::set);
+    cluster.env("BATON_OPTS", jvmOptions).launch().awaitMembers();
+    settings.keySet().forEach(cluster::unset);
+    direct().forEach(cluster::set);
+  }
+
+  /**
+   * Empties the targets, goes back to the start of the backlog, and times from the call to resume
+   * until all is in ClickHouse.
+   */
+  Timing drain(Backlog backlog) {
+    empty(backlog.load());
+    call(
+        api -> api.setPosition(SetPositionRequest.newBuilder().setGtids(backlog.before()).build()));
+    Timing timing = time(backlog.changes(), api -> api.resume(ResumeRequest.getDefaultInstance()));
+    pause();
     return timing;
+  }
+
+  /** A round for the JVM to compile in, and then those that count. */
+  Rounds drain(Backlog backlog, int rounds) {
+    drain(backlog);
+    return Rounds.of(rounds, () -> drain(backlog));
+  }
+
+  /** Also ends their merges, which would fall in somebody else's time. */
+  void empty(Load load) {
+    for (String table : load.tables()) {
+      stack.clickhouse().execute("TRUNCATE TABLE %s.%s SYNC".formatted(load.database(), table));
+    }
   }
 
   /** Times from the call to resync until the ledger says that the copy is over. */
@@ -66,37 +102,72 @@ final class BatonNodes implements AutoCloseable {
     return time(rows, api -> api.resync(ResyncRequest.newBuilder().addTables(table).build()));
   }
 
-  /** Nothing may arrive once the clock has stopped: the comparison must find it all there. */
+  /** For each timing since the last call, the percent of a core that the busier follower took. */
+  List<Double> takeFollowerLoads() {
+    List<Double> loads = List.copyOf(followerLoads);
+    followerLoads.clear();
+    return loads;
+  }
+
+  /** Fails if ClickHouse refused an insert, as for too many parts, or holds other rows. */
+  void requireRight() {
+    if (cluster.leader().metric("baton_insert_failures_total") > 0) {
+      throw new Failure("ClickHouse refused an insert.\n" + cluster.report());
+    }
+    Checker.of(stack).requireEqual(cluster.name());
+  }
+
   void kill() {
-    cluster.nodes().forEach(Node::kill);
+    cluster.nodes().stream().filter(Node::isAlive).forEach(Node::kill);
+  }
+
+  private void pause() {
+    call(api -> api.pause(PauseRequest.getDefaultInstance()));
+  }
+
+  private Map<String, String> direct() {
+    return through(
+        stack.mysql().server().address(),
+        stack.replicas().stream().map(replica -> replica.server().address()).toList());
+  }
+
+  private Timing time(long rows, Function<ClusterGrpc.ClusterBlockingStub, Object> begin) {
+    Node leader = cluster.leader();
+    List<Node> followers = cluster.followers();
+    return call(
+        api -> {
+          long epoch = api.getStatus(GetStatusRequest.getDefaultInstance()).getEpoch();
+          List<Duration> before = followers.stream().map(Node::cpuTime).toList();
+          Duration cpuAtStart = leader.cpuTime();
+          Stopwatch clock = Stopwatch.createStarted();
+          var unused = begin.apply(api);
+          api.wait(WaitRequest.getDefaultInstance());
+          Timing timing = new Timing(rows, clock.elapsed(), leader.cpuTime().minus(cpuAtStart));
+          long busiest =
+              IntStream.range(0, followers.size())
+                  .mapToLong(i -> followers.get(i).cpuTime().minus(before.get(i)).toNanos())
+                  .max()
+                  .orElse(0);
+          followerLoads.add(100.0 * busiest / timing.elapsed().toNanos());
+          if (api.getStatus(GetStatusRequest.getDefaultInstance()).getEpoch() != epoch) {
+            throw new Failure("The leader changed under load.\n" + cluster.report());
+          }
+          return timing;
+        });
   }
 
   /** Calls over gRPC, since the command line would put the start of its own JVM on the clock. */
-  private Timing time(long rows, Consumer<ClusterGrpc.ClusterBlockingStub> begin) {
+  private <T> T call(Function<ClusterGrpc.ClusterBlockingStub, T> calls) {
     String leader = cluster.leader().grpc().toString();
     ManagedChannel channel =
         Grpc.newChannelBuilder(leader, InsecureChannelCredentials.create()).build();
     try {
-      var api = ClusterGrpc.newBlockingStub(channel).withDeadlineAfter(1, TimeUnit.HOURS);
-      long epoch = api.getStatus(GetStatusRequest.getDefaultInstance()).getEpoch();
-      Duration cpuAtStart = cpuTime();
-      Stopwatch clock = Stopwatch.createStarted();
-      begin.accept(api);
-      api.wait(WaitRequest.getDefaultInstance());
-      Timing timing = new Timing(rows, clock.elapsed(), cpuTime().minus(cpuAtStart));
-      if (api.getStatus(GetStatusRequest.getDefaultInstance()).getEpoch() != epoch) {
-        throw new Failure("The leader changed under load.\n" + cluster.report());
-      }
-      return timing;
+      return calls.apply(ClusterGrpc.newBlockingStub(channel).withDeadlineAfter(1, TimeUnit.HOURS));
     } catch (StatusRuntimeException e) {
       throw new Failure(cluster.report() + "\nThe cluster didn't catch up", e);
     } finally {
       channel.shutdownNow();
     }
-  }
-
-  private Duration cpuTime() {
-    return cluster.nodes().stream().map(Node::cpuTime).reduce(Duration.ZERO, Duration::plus);
   }
 
   @Override

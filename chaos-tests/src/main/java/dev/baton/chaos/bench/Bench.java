@@ -1,63 +1,194 @@
 package dev.baton.chaos.bench;
 
 import static dev.baton.chaos.terminal.Screen.count;
-import static dev.baton.chaos.terminal.Screen.seconds;
 
-import dev.baton.chaos.check.Checker;
-import dev.baton.chaos.check.Comparison;
-import dev.baton.chaos.process.Failure;
-import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.terminal.Screen;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/** One backlog in one binlog, drained first by stock Debezium and then by Baton. */
-record Bench(Screen screen, Stack stack, long changes) {
-  private static final long MAX_WARM_UP = 100_000;
+/**
+ * One run of the benchmark. Each load has a database and a cluster of its own, and its targets are
+ * compared with MySQL before its figures count.
+ *
+ * @param changes the size of the main backlog, from which the others' sizes follow
+ */
+record Bench(
+    Screen screen, NativeStack stack, long changes, int rounds, Set<Part> parts, Scores scores) {
+  private static final int MANY_TABLES = 200;
 
-  record Result(Timing debezium, Timing baton, Comparison table) {
-    double ratio() {
-      return baton.perSecond() / debezium.perSecond();
+  /** What was measured on the main backlog. */
+  private record Main(Rounds rounds, long residentMebibytes) {}
+
+  void run() {
+    Main main = mainBacklog();
+    if (has(Part.TRANSACTIONS)) {
+      transactions();
+    }
+    if (has(Part.LATENCY)) {
+      latency();
+    }
+    if (has(Part.TABLES)) {
+      screen.step("The same changes over %d tables".formatted(MANY_TABLES));
+      Rounds spread = drain("Baton, 200 tables", Load.mixed("bench_tables", changes, MANY_TABLES));
+      scores.atLeast(
+          "200 tables: share of the rate", spread.rate().over(main.rounds().rate()), 0.5);
+    }
+    if (has(Part.WIDE)) {
+      rowsOf("wide rows", Load.wide("bench_wide", part(4)));
+    }
+    if (has(Part.JSON)) {
+      rowsOf("JSON rows", Load.json("bench_json", part(4)));
+    }
+    if (has(Part.HEAP)) {
+      smallHeap();
+    }
+    if (has(Part.TENFOLD)) {
+      tenfold(main);
     }
   }
 
-  Result run() {
-    Backlog backlog = Backlog.create(stack.mysql());
-    StockDebezium debezium = new StockDebezium(stack.mysql());
-    try (BatonNodes baton = new BatonNodes(stack, Backlog.DATABASE)) {
-      long warmUp = Math.min(changes, MAX_WARM_UP);
-      screen.step("Start both, and warm them up on the same " + count(warmUp) + " changes");
-      baton.start();
-      debezium.consume(warmUp, () -> backlog.write(warmUp, done -> {}));
-      baton.pause();
-      screen.good("Debezium is stopped, and Baton's three nodes are paused");
+  boolean has(Part part) {
+    return parts.contains(part);
+  }
 
-      screen.step("Write the backlog");
-      long sent = bytesSent();
-      backlog.write(changes, done -> screen.live(count(done) + " changes"));
-      requireNoHeadStart(bytesSent() - sent);
-      screen.good(count(changes) + " changes: 70% inserts, 25% updates, 5% deletes");
+  /** Prints a contender's figures, and keeps its rate for the chart. */
+  Rounds note(String name, Rounds measured) {
+    screen.line(name + ": " + measured);
+    scores.bar(name, measured.rate());
+    return measured;
+  }
 
-      screen.step("Stock Debezium delivers it to a consumer that does nothing");
-      Timing baseline = debezium.consume(changes, () -> {});
-      screen.good(
-          seconds(baseline.elapsed()) + ", from restarting its engine until the last record");
-
-      screen.step("Baton delivers it into ClickHouse");
-      Timing timing = baton.drain(changes);
-      screen.good(seconds(timing.elapsed()) + ", from resuming until the last row is committed");
-      screen.live("comparing with MySQL");
-      return new Result(
-          baseline, timing, Checker.of(stack).compare(Backlog.DATABASE, Backlog.TABLE));
+  /** Gives paused nodes that have the load's targets, and removes all afterwards. */
+  <T> T on(Load load, Function<BatonNodes, T> work) {
+    try (BatonNodes baton = new BatonNodes(stack, load.database())) {
+      load.create(stack.mysql());
+      return work.apply(baton);
+    } finally {
+      stack.dropDatabase(load.database());
     }
   }
 
-  private long bytesSent() {
-    return Long.parseLong(stack.mysql().rows("SHOW GLOBAL STATUS LIKE 'Bytes_sent'").get(0).get(1));
+  private Main mainBacklog() {
+    screen.step(count(changes) + " changes to one table: 70% inserts, 25% updates, 5% deletes");
+    Load load = Load.mixed("bench", changes, 1);
+    return on(
+        load,
+        baton -> {
+          StockDebezium debezium = has(Part.BASELINE) ? StockDebezium.before(load, stack) : null;
+          MainBacklog main = new MainBacklog(this, baton, baton.pausedBefore(load, screen));
+          Rounds local = main.race(debezium);
+          long resident = baton.cluster().leader().peakResidentMebibytes();
+          scores.report("leader: most MiB resident", count(resident));
+          if (has(Part.DISTANCE)) {
+            main.overDistance(local);
+          }
+          if (has(Part.TLS)) {
+            main.overTls(local);
+          }
+          return new Main(local, resident);
+        });
   }
 
-  /** A change takes over 200 bytes in the binlog, so this allows for chatter but not for rows. */
-  private void requireNoHeadStart(long bytes) {
-    if (bytes > 100_000 + 2 * changes) {
-      throw new Failure("Baton read " + count(bytes) + " bytes ahead while paused, off the clock");
+  private void transactions() {
+    Load load = Load.oneRow("bench_transactions", part(10));
+    screen.step(count(load.changes()) + " transactions of one row");
+    Spread ratio =
+        on(
+            load,
+            baton -> {
+              StockDebezium debezium = StockDebezium.before(load, stack);
+              Rounds own = baton.drain(baton.pausedBefore(load, screen), rounds);
+              baton.requireRight();
+              debezium.read(load.changes());
+              Rounds baseline = Rounds.of(rounds, () -> debezium.read(load.changes()));
+              return note("Baton, one-row transactions", own)
+                  .rate()
+                  .over(note("Debezium, one-row transactions", baseline).rate());
+            });
+    scores.atLeast("one-row transactions: rate, in baselines", ratio, 1.5);
+  }
+
+  private void latency() {
+    Load load = Load.oneRow("bench_latency", part(200));
+    screen.step(count(Latency.PER_SECOND) + " transactions a second, from commit until visible");
+    List<Spread> delays =
+        on(
+            load,
+            baton -> {
+              baton.cluster().start();
+              Latency latency = new Latency(stack, load.database() + ".t0");
+              latency.measure((int) load.changes() / 2);
+              List<Spread> all =
+                  Stream.generate(() -> latency.measure((int) load.changes()))
+                      .limit(rounds)
+                      .toList();
+              baton.requireRight();
+              return all;
+            });
+    screen.line("median: " + Spread.of(delays, Spread::median).show(0) + " ms");
+    scores.atMost(
+        "commit to visible: p99 in ms",
+        Spread.of(delays, all -> all.values().get(all.values().size() * 99 / 100)),
+        500);
+  }
+
+  private void rowsOf(String kind, Load load) {
+    screen.step("%s %s of about 1 KB".formatted(count(load.changes()), kind));
+    scores.report(kind + ": changes/s", drain("Baton, " + kind, load).rate().show(0));
+  }
+
+  private void smallHeap() {
+    long rows = changes * 3 / 2;
+    screen.step(
+        "A transaction of %s rows and a value of %d MiB, with -Xmx256m and a kill within each"
+            .formatted(count(rows), SmallHeap.VALUE_MEBIBYTES));
+    try {
+      long resident = new SmallHeap(stack, rows).run();
+      screen.good("each change arrived once");
+      scores.report("256 MiB heap: exact; most MiB resident", count(resident));
+    } finally {
+      stack.dropDatabase(SmallHeap.DATABASE);
     }
+  }
+
+  private void tenfold(Main main) {
+    Load load = Load.mixed("bench_tenfold", 10 * changes, 1);
+    screen.step(count(load.changes()) + " changes to one table, once, from a cold start");
+    Main large =
+        on(
+            load,
+            baton -> {
+              Backlog backlog = baton.pausedBefore(load, screen);
+              Rounds once =
+                  note("Baton, ten times the backlog", Rounds.of(1, () -> baton.drain(backlog)));
+              baton.requireRight();
+              return new Main(once, baton.cluster().leader().peakResidentMebibytes());
+            });
+    scores.atLeast(
+        "ten times the backlog: share of the rate",
+        large.rounds().rate().over(main.rounds().rate()),
+        0.9);
+    scores.atMost(
+        "ten times the backlog: memory, as a multiple",
+        new Spread(List.of((double) large.residentMebibytes() / main.residentMebibytes())),
+        1.1);
+  }
+
+  private Rounds drain(String name, Load load) {
+    return on(
+        load,
+        baton -> {
+          Rounds measured = note(name, baton.drain(baton.pausedBefore(load, screen), rounds));
+          baton.requireRight();
+          return measured;
+        });
+  }
+
+  /** About a part of the main backlog's size. */
+  private long part(int divisor) {
+    return Math.max(1, changes / divisor / Load.STEP) * Load.STEP;
   }
 }

@@ -1,89 +1,54 @@
 package dev.baton.chaos.bench;
 
-import static dev.baton.chaos.terminal.Screen.count;
-import static dev.baton.chaos.terminal.Screen.seconds;
-
-import dev.baton.chaos.check.Comparison;
-import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.terminal.Screen;
-import java.util.Locale;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** {@code ./baton bench}. */
 @Command(
     name = "bench",
-    subcommands = CopyBenchCommand.class,
+    subcommands = {CopyBenchCommand.class, TuningCommand.class},
     description =
-        "Times three nodes, into ClickHouse, against stock Debezium, into nothing, on one backlog."
-            + " Exits 1 unless Baton is faster and its result equals MySQL.")
+        "Times three nodes beside what the servers allow, and beside stock Debezium."
+            + " Exits 1 if a target is missed, or a result differs from MySQL.")
 public final class BenchCommand implements Callable<Integer> {
-  private static final String ROW = "%-28s  %8s  %10s  %17s";
-  private static final long MIN_CHANGES = 10_000;
-
   @Spec CommandSpec spec = CommandSpec.create();
+  @Mixin Size size = new Size();
 
   @Option(
-      names = "--changes",
-      paramLabel = "N",
-      description = "The size of the backlog. Default: ${DEFAULT-VALUE}.")
-  long changes = 2_000_000;
+      names = "--only",
+      split = ",",
+      paramLabel = "PART",
+      description = "Beside the main backlog, only these: ${COMPLETION-CANDIDATES}.")
+  List<Part> only = new ArrayList<>();
+
+  @Option(names = "--chart", paramLabel = "FILE", description = "Draws the rates there, as SVG.")
+  @Nullable Path chart;
 
   @Override
   public Integer call() {
-    if (changes < MIN_CHANGES || changes % Backlog.PER_TRANSACTION != 0) {
-      throw new ParameterException(
-          spec.commandLine(),
-          "--changes must be a multiple of %d, and at least %d."
-              .formatted(Backlog.PER_TRANSACTION, MIN_CHANGES));
-    }
     Screen screen = Screen.standard();
-    screen.title(
-        "Baton against stock Debezium, on %d cores that they share with the servers"
-            .formatted(Runtime.getRuntime().availableProcessors()));
-    screen.step("Start real servers on this machine");
-    try (Stack stack = Stack.start(screen::aside)) {
-      return report(screen, new Bench(screen, stack, changes).run()) ? 0 : 1;
+    Scores scores = new Scores();
+    Set<Part> parts = only.isEmpty() ? EnumSet.allOf(Part.class) : Set.copyOf(only);
+    try (NativeStack stack = size.start(spec, screen, "Baton's speed")) {
+      new Bench(screen, stack, size.changes, size.rounds, parts, scores).run();
     }
-  }
-
-  /** Returns whether Baton was both right and faster. */
-  static boolean report(Screen screen, Bench.Result result) {
-    if (!isRight(screen, result.table())) {
-      return false;
+    if (chart != null) {
+      Folders.write(chart, Bars.svg(scores.bars()));
     }
-    screen.line("");
-    screen.aside(ROW.formatted("", "time", "changes/s", "CPU-s per million"));
-    screen.line(row("Debezium, into nothing", result.debezium()));
-    screen.line(row("Baton, into ClickHouse", result.baton()));
-    boolean faster = result.ratio() > 1;
-    screen.verdict(
-        faster,
-        String.format(
-            Locale.ROOT,
-            "Baton ran at %.2f times Debezium's rate%s.",
-            result.ratio(),
-            faster ? "" : ", and should be faster"));
-    return faster;
-  }
-
-  static boolean isRight(Screen screen, Comparison table) {
-    String equal = count(table.rows()) + " rows, equal to MySQL's in every value";
-    if (!screen.check(table.isEqual(), table.isEqual() ? equal : table.toString())) {
-      screen.verdict(false, "Baton's result is wrong, so its speed doesn't count.");
-    }
-    return table.isEqual();
-  }
-
-  private static String row(String name, Timing timing) {
-    return ROW.formatted(
-        name,
-        seconds(timing.elapsed()),
-        count(Math.round(timing.perSecond())),
-        String.format(Locale.ROOT, "%.1f", timing.cpuSecondsPerMillion()));
+    screen.step("Results");
+    return scores.print(screen) ? 0 : 1;
   }
 }

@@ -41,7 +41,7 @@ record CopyBench(Screen screen, Stack stack, long rows, int rounds) {
     stack.mysql().execute("CREATE DATABASE " + DATABASE);
     Generated.MIXED.create(stack.mysql(), DATABASE, rows, List.of(TABLE));
     try (BatonNodes baton = new BatonNodes(stack, DATABASE)) {
-      baton.startWithoutCopy();
+      baton.cluster().set("snapshot.mode", "no_data").start();
       stack.clickhouse().execute("CREATE TABLE %s AS %s".formatted(OWN_TARGET, TARGET));
       screen.step("Each copies them into an empty table of the same definition, in turns");
       Duration pulled = Duration.ZERO;

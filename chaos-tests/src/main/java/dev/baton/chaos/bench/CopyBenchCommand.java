@@ -3,6 +3,7 @@ package dev.baton.chaos.bench;
 import static dev.baton.chaos.terminal.Screen.count;
 import static dev.baton.chaos.terminal.Screen.seconds;
 
+import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.terminal.Screen;
 import java.time.Duration;
@@ -49,7 +50,10 @@ final class CopyBenchCommand implements Callable<Integer> {
   }
 
   private static boolean report(Screen screen, CopyBench.Result result) {
-    if (!BenchCommand.isRight(screen, result.table())) {
+    Comparison table = result.table();
+    String equal = count(table.rows()) + " rows, equal to MySQL's in every value";
+    if (!screen.check(table.isEqual(), table.isEqual() ? equal : table.toString())) {
+      screen.verdict(false, "Baton's result is wrong, so its speed doesn't count.");
       return false;
     }
     Timing baton = result.baton();
@@ -59,7 +63,7 @@ final class CopyBenchCommand implements Callable<Integer> {
     screen.line(row("Baton", baton.elapsed(), baton.changes()));
     screen.aside(
         String.format(
-            Locale.ROOT, "The nodes took %.1f CPU-s per million.", baton.cpuSecondsPerMillion()));
+            Locale.ROOT, "The leader took %.1f CPU-s per million.", baton.cpuSecondsPerMillion()));
     boolean good = result.ratio() <= CopyBench.LIMIT;
     screen.verdict(
         good,

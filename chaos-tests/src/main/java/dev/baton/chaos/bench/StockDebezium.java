@@ -5,15 +5,19 @@ import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
 import io.debezium.engine.DebeziumEngine.RecordCommitter;
 import io.debezium.engine.spi.OffsetCommitPolicy;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,7 +27,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /**
  * The baseline: Debezium's embedded engine in this JVM, handing its records unconverted to a
- * consumer that only counts them. Each run goes on where the last one stopped.
+ * consumer that only counts them.
  */
 final class StockDebezium {
   private static final Duration TIMEOUT = Duration.ofHours(1);
@@ -31,19 +35,50 @@ final class StockDebezium {
   /** The binlog client logs past SLF4J. The field keeps the logger, and so its level, alive. */
   private static final Logger BINLOG_LOG = Logger.getLogger("com.github.shyiko");
 
-  private final MySql mysql;
-  private final Path folder = Folders.temporary();
+  private static final List<String> FILES = List.of("offsets", "history");
 
-  StockDebezium(MySql mysql) {
+  private final MySql mysql;
+  private final String database;
+  private final Path folder = Folders.temporary();
+  private final Map<String, byte[]> start = new HashMap<>();
+
+  private StockDebezium(MySql mysql, String database) {
     this.mysql = mysql;
+    this.database = database;
     BINLOG_LOG.setLevel(Level.WARNING);
   }
 
-  /**
-   * Starts an engine, runs the writer once it reads the binlog, and waits for so many changes. The
-   * clock includes connecting, as it does for Baton, which lets go of the source in a pause.
-   */
-  Timing consume(long changes, Runnable writer) {
+  /** Learns the load's tables, and stores an offset before its changes, which takes a record. */
+  static StockDebezium before(Load load, Stack stack) {
+    StockDebezium debezium = new StockDebezium(stack.mysql(), load.database());
+    String mark = load.database() + ".mark";
+    stack.mysql().execute("CREATE TABLE " + mark + " (id INT PRIMARY KEY)");
+    debezium.consume(1, () -> stack.mysql().execute("INSERT INTO " + mark + " VALUES (1)"));
+    stack.mysql().execute("DROP TABLE " + mark);
+    try {
+      for (String file : FILES) {
+        debezium.start.put(file, Files.readAllBytes(debezium.folder.resolve(file)));
+      }
+    } catch (IOException e) {
+      throw new Failure("Debezium has stored no offset", e);
+    }
+    return debezium;
+  }
+
+  /** Reads the load from its start. The clock runs from the first record, so connecting is free. */
+  Timing read(long changes) {
+    try {
+      for (String file : FILES) {
+        Files.write(folder.resolve(file), start.get(file));
+      }
+    } catch (IOException e) {
+      throw new Failure("Can't restore Debezium's offset", e);
+    }
+    return consume(changes, () -> {});
+  }
+
+  /** Starts an engine, runs the writer once it reads the binlog, and waits for so many changes. */
+  private Timing consume(long changes, Runnable writer) {
     Counter counter = new Counter(changes);
     CompletableFuture<String> ended = new CompletableFuture<>();
     try (DebeziumEngine<ChangeEvent<SourceRecord, SourceRecord>> engine =
@@ -97,7 +132,7 @@ final class StockDebezium {
     settings.setProperty("database.ssl.mode", "disabled");
     settings.setProperty("driver.allowPublicKeyRetrieval", "true");
     settings.setProperty("driver.connectionTimeZone", "UTC");
-    settings.setProperty("database.include.list", Backlog.DATABASE);
+    settings.setProperty("database.include.list", database);
     settings.setProperty("snapshot.mode", "no_data");
     settings.setProperty("snapshot.locking.mode", "none");
     settings.setProperty("offset.storage.file.filename", folder.resolve("offsets").toString());
@@ -126,8 +161,8 @@ final class StockDebezium {
     final AtomicLong seen = new AtomicLong();
     final CompletableFuture<Timing> result = new CompletableFuture<>();
     private final long goal;
-    private final long start = System.nanoTime();
-    private final Duration cpuAtStart = cpuTime();
+    private long start;
+    private Duration cpuAtStart = Duration.ZERO;
 
     Counter(long goal) {
       this.goal = goal;
@@ -140,10 +175,14 @@ final class StockDebezium {
       if (batch.isEmpty()) {
         return;
       }
+      if (seen.get() == 0) {
+        start = System.nanoTime();
+        cpuAtStart = cpuTime();
+      }
       if (seen.addAndGet(batch.size()) >= goal) {
         Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
         Timing timing = new Timing(goal, elapsed, cpuTime().minus(cpuAtStart));
-        // Only the last offset is stored, for the next run.
+        // Only the last offset is stored.
         committer.markProcessed(batch.get(batch.size() - 1));
         committer.markBatchFinished();
         result.complete(timing);

@@ -5,7 +5,7 @@ import java.time.Duration;
 /**
  * How long one contender took over a backlog.
  *
- * @param cpu its own processes' time, without the servers'
+ * @param cpu the time of its own process, which for Baton is the leader
  */
 record Timing(long changes, Duration elapsed, Duration cpu) {
   Timing plus(Timing other) {

@@ -1,5 +1,5 @@
 /**
- * Times Baton and stock Debezium on the same binlog.
+ * Times Baton beside the servers' own tools and stock Debezium.
  *
  * <p>Uses Debezium's public API, {@code cluster}, {@code check}, {@code terminal} and what they
  * use.

@@ -23,6 +23,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code baton run} process. It keeps its id, ports and log across restarts. */
@@ -164,6 +166,25 @@ public final class Node {
     return process().cpuTime();
   }
 
+  public long residentMebibytes() {
+    return memory("VmRSS");
+  }
+
+  public long peakResidentMebibytes() {
+    return memory("VmHWM");
+  }
+
+  /** The sum of a metric over all its labels. */
+  public double metric(String name) {
+    return get("/metrics")
+        .orElseThrow(() -> new Failure(id + " doesn't serve its metrics"))
+        .lines()
+        .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+        .map(line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1)))
+        .reduce(Double::sum)
+        .orElseThrow(() -> new Failure(id + " has no metric " + name));
+  }
+
   /** What it says at {@code /cluster}, if it answers. */
   public Optional<Status> status() {
     return get("/cluster").map(this::parse);
@@ -193,6 +214,15 @@ public final class Node {
     if (current != null) {
       current.requireAlive();
     }
+  }
+
+  private long memory(String field) {
+    String status = new Log(Path.of("/proc", Long.toString(pid()), "status")).text();
+    Matcher kibibytes = Pattern.compile(field + ":\\s*(\\d+)").matcher(status);
+    if (!kibibytes.find()) {
+      throw new Failure("A node's memory is read from /proc. Run this on Linux.");
+    }
+    return Long.parseLong(kibibytes.group(1)) >> 10;
   }
 
   private Status parse(String json) {

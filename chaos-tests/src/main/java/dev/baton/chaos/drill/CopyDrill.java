@@ -109,7 +109,7 @@ record CopyDrill(String name, String summary, int nodes, Consumer<CopyScene> scr
     scene.check(
         true,
         "10,000,000 narrow rows and 600 of 1 MiB took %s, and left the leader at %d MiB resident"
-            .formatted(seconds(clock.elapsed()), Loads.residentMegabytes(scene.cluster.leader())));
+            .formatted(seconds(clock.elapsed()), scene.cluster.leader().residentMebibytes()));
     scene.requireEqual(List.of("narrow", "wide"));
   }
 

@@ -5,19 +5,15 @@ import com.google.common.collect.Comparators;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Failure;
-import dev.baton.chaos.process.Log;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Traps;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.terminal.Screen;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Work that is heavy or slow, and must not be taken for a failure. */
@@ -49,7 +45,7 @@ final class Loads {
   /** A node exits when its heap is full, which fails the drill. The rest shows as resident. */
   static void outage(Scene scene) {
     Node leader = scene.leader();
-    long before = residentMegabytes(leader);
+    long before = leader.residentMebibytes();
     ClickHouseFaults.refuseAll(scene);
     Stopwatch down = Stopwatch.createStarted();
     for (int i = 0; i < BACKLOG_ROUNDS; i++) {
@@ -58,7 +54,7 @@ final class Loads {
     scene.hold(scene.site().length(3).minus(down.elapsed()));
     ClickHouseFaults.awaitWaiting(scene);
     long backlog = ((long) BACKLOG_ROUNDS * Bulk.ROWS * WIDE_LABEL) >> 20;
-    long grown = residentMegabytes(leader) - before;
+    long grown = leader.residentMebibytes() - before;
     scene.check(
         grown < backlog / 2,
         "under a backlog of %d MiB, the leader with its heap of %d MiB grew by %d MiB"
@@ -116,14 +112,5 @@ final class Loads {
     String current = mysql.rotateBinlog();
     scene.awaitFlow();
     mysql.execute("PURGE BINARY LOGS TO '" + current + "'");
-  }
-
-  static long residentMegabytes(Node node) {
-    String status = new Log(Path.of("/proc", Long.toString(node.pid()), "status")).text();
-    Matcher kilobytes = Pattern.compile("VmRSS:\\s*(\\d+)").matcher(status);
-    if (!kilobytes.find()) {
-      throw new Failure("This drill reads a node's memory from /proc. Run it on Linux.");
-    }
-    return Long.parseLong(kilobytes.group(1)) >> 10;
   }
 }

@@ -102,7 +102,7 @@ final class VerifyLive {
         INSERT INTO %1$s SELECT * REPLACE (
           if(id = 4, -4, id) AS id, if(id = 2, 'wrong', owner) AS owner,
           if(id = 1, 1000000000, 0) + _version AS _version, id = 3 AS is_deleted)
-        FROM %1$s FINAL WHERE id IN (1, 2, 3, 4)
+        FROM (SELECT * FROM %1$s FINAL WHERE id IN (1, 2, 3, 4))
         SETTINGS prefer_column_name_to_alias = 1"""
             .formatted(table));
   }

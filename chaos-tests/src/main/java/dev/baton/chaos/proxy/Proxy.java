@@ -17,7 +17,8 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A link to a server that can pass, refuse, freeze and cut connections, once it is opened. */
-public abstract sealed class Proxy implements AutoCloseable permits TcpProxy, ClickHouseProxy {
+public abstract sealed class Proxy implements AutoCloseable
+    permits TcpProxy, ClickHouseProxy, DelayProxy {
   static final int BUFFER = 64 * 1024;
 
   private final Address address;

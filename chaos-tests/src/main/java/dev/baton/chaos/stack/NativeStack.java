@@ -77,6 +77,10 @@ public final class NativeStack implements Stack {
     return mysql;
   }
 
+  public Path mysqlbinlog() {
+    return mysqlHome.resolve("bin/mysqlbinlog");
+  }
+
   @Override
   public String mysqlClient() {
     return mysqlHome.resolve("bin/mysql").toString();

@@ -7,22 +7,23 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.terminal.Screen;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(Servers.class)
 class BenchIT {
+  /** The benchmark itself fails if a contender's rows are wrong. */
   @Test
-  void bothDrainASmallBacklog(Stack stack) {
-    try {
-      Bench.Result result = new Bench(Screen.standard(), stack, 10_000).run();
+  void allContendersDrainASmallBacklog(Stack stack) {
+    assumeTrue(stack instanceof NativeStack);
+    Scores scores = new Scores();
+    Set<Part> parts = Set.of(Part.FLOOR, Part.BASELINE);
 
-      assertThat(result.table().isEqual()).as("%s", result.table()).isTrue();
-      // The first block, and 650 more rows from each transaction of the warm-up and the backlog.
-      assertThat(result.table().rows()).isEqualTo(700 + 20 * 650);
-    } finally {
-      stack.dropDatabase(Backlog.DATABASE);
-    }
+    new Bench(Screen.standard(), (NativeStack) stack, 10_000, 1, parts, scores).run();
+
+    assertThat(scores.bars()).containsOnlyKeys("Baton", "the floor", "Debezium, into nothing");
+    assertThat(scores.bars().values()).allMatch(rate -> Double.isFinite(rate.median()));
   }
 
   @Test

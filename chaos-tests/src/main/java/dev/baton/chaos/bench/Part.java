@@ -1,0 +1,23 @@
+package dev.baton.chaos.bench;
+
+import java.util.Locale;
+
+/** What the benchmark measures beside its main backlog, in this order. */
+enum Part {
+  FLOOR,
+  BASELINE,
+  DISTANCE,
+  TLS,
+  TRANSACTIONS,
+  LATENCY,
+  TABLES,
+  WIDE,
+  JSON,
+  HEAP,
+  TENFOLD;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.baton.chaos.bench;
+
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** One contender's timings on one backlog. */
+record Rounds(List<Timing> timings) {
+  static Rounds of(int rounds, Supplier<Timing> round) {
+    return new Rounds(Stream.generate(round).limit(rounds).toList());
+  }
+
+  Spread seconds() {
+    return Spread.of(timings, timing -> timing.elapsed().toNanos() / 1e9);
+  }
+
+  Spread rate() {
+    return Spread.of(timings, Timing::perSecond);
+  }
+
+  Spread cost() {
+    return Spread.of(timings, Timing::cpuSecondsPerMillion);
+  }
+
+  @Override
+  public String toString() {
+    return "%s s, %s changes/s, %s CPU-s per million"
+        .formatted(seconds().show(2), rate().show(0), cost().show(1));
+  }
+}
