@@ -105,7 +105,21 @@ class PackagesTest {
                   "store",
                   "batch",
                   "copy")),
-          Map.entry("cli", List.of("config", "api", "run")));
+          Map.entry(
+              "check",
+              List.of(
+                  "config",
+                  "schema",
+                  "types",
+                  "source",
+                  "clickhouse",
+                  "sink",
+                  "ddl",
+                  "catalog",
+                  "store",
+                  "batch",
+                  "verify")),
+          Map.entry("cli", List.of("check", "config", "api", "run")));
 
   @Test
   void eachPackageUsesOnlyWhatItMay() {

@@ -1,6 +1,7 @@
 package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Copy;
@@ -16,7 +17,6 @@ import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Sink;
-import dev.baton.node.types.TypeMapping;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -172,32 +172,18 @@ final class Fitter {
     Selection selection = draft.selection();
     TableId target = selection.target(table);
     boolean keyed = !definition.key().isEmpty();
-    List<Column> columns = sent(definition, selection);
-    Wish main =
-        new Wish(
-            Wish.Kind.ROWS,
-            definition,
-            target,
-            columns,
-            selection.archives(),
-            selection.keepDropped());
-    Wish log =
-        new Wish(
-            Wish.Kind.CHANGES,
-            definition,
-            changelogOf(target),
-            columns,
-            true,
-            selection.keepDropped());
+    Wishes wishes = Wishes.of(definition, selection);
+    Wish main = wishes.main();
+    Wish log = wishes.log();
     Entry.Live last = before != null && before.layout().target().equals(target) ? before : null;
     Changelog lastLog = last == null ? null : last.changelog();
     try {
       // A changelog that stopped would freeze its views without a word.
-      boolean logs =
-          !keyed
-              || selection.logsChanges(table)
-              || (lastLog != null && planner.hasViews(log.target()));
-      check(main, logs ? List.of(target, log.target()) : List.of(target));
+      boolean logs = wishes.logged() || (lastLog != null && planner.hasViews(log.target()));
+      List<Problem> obstacles = wishes.obstacles(logs, this::writer);
+      if (!obstacles.isEmpty()) {
+        throw new ProblemException(obstacles.get(0));
+      }
       Changelog changelog = null;
       if (logs) {
         Shaper.Fitted fitted =
@@ -261,32 +247,6 @@ final class Fitter {
         : new Copy.None(rows == Rows.IGNORED && before == null);
   }
 
-  private void check(Wish wish, List<TableId> targets) {
-    TableDefinition definition = wish.source();
-    TableId table = definition.id();
-    if (wish.columns().isEmpty()
-        || !wish.columns().stream().map(Column::name).toList().containsAll(definition.key())) {
-      throw unsupported(
-          table, "column.exclude.list leaves out a column of its key", "Correct that list");
-    }
-    for (Column column : wish.columns()) {
-      String why = TypeMapping.unsupported(column).orElse(null);
-      if (why != null) {
-        throw unsupported(
-            table, "its " + why, "Change the column, or add it to column.exclude.list");
-      }
-    }
-    for (TableId target : targets) {
-      TableId other = writer(target).orElse(null);
-      if (other != null) {
-        throw unsupported(
-            table,
-            "%s is written to its target %s already".formatted(other, target),
-            "Correct clickhouse.database.override.map, or exclude one of the two");
-      }
-    }
-  }
-
   private Optional<TableId> writer(TableId target) {
     for (Entry entry : draft.entries()) {
       if (entry instanceof Entry.Live live
@@ -296,9 +256,5 @@ final class Fitter {
       }
     }
     return Optional.empty();
-  }
-
-  private static ProblemException unsupported(TableId table, String why, String remedy) {
-    return new ProblemException(Halts.unsupported(table, why, remedy));
   }
 }

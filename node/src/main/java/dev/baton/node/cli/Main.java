@@ -43,6 +43,7 @@ public final class Main {
   static CommandLine commandLine(Terminal terminal) {
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand())
+        .addSubcommand(new CheckCommand(terminal))
         .addSubcommand(new StatusCommand(terminal))
         .addSubcommand(new WaitCommand(terminal))
         .addSubcommand(new HistoryCommand(terminal))

@@ -81,6 +81,11 @@ public final class Ddl {
             () -> server.execute(head + " " + rest));
   }
 
+  /** What a person adds to such a statement for the queue to take it; empty if there is none. */
+  public String onCluster(Server server, String database) {
+    return queue(server, database).map(all -> " ON CLUSTER " + Sql.name(all)).orElse("");
+  }
+
   /** Whether a database itself brings each statement to all its replicas. */
   public static boolean replicatesDdl(Server server, String database) {
     return databaseEngine(server, database)

@@ -62,9 +62,14 @@ public final class Prober implements AutoCloseable {
     }
   }
 
-  /** Waits until each replica was tried once, and throws what only a person can mend. */
-  public void checkFirstRound(Duration patience) throws InterruptedException {
+  /** Waits until each replica was tried once. */
+  public void awaitFirstRound(Duration patience) throws InterruptedException {
     boolean unused = firstRound.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /** The same, and throws what only a person can mend. */
+  public void checkFirstRound(Duration patience) throws InterruptedException {
+    awaitFirstRound(patience);
     for (Replica replica : group.replicas().all()) {
       Problem fault = group.replicas().fault(replica).orElse(null);
       if (fault != null && fault.code().severity() == Code.Severity.HALTED) {

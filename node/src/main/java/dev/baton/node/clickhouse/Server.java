@@ -90,6 +90,11 @@ public final class Server implements AutoCloseable {
     return select(sql).get(0).get(0);
   }
 
+  /** The answer to a statement that takes no FORMAT. */
+  public String answer(String sql) {
+    return send(sql, requestTimeout, Map.of()).strip();
+  }
+
   public void execute(String sql) {
     send(sql, requestTimeout, Map.of());
   }

@@ -90,12 +90,22 @@ public record Blueprint(
     return new Blueprint(columns, others, next);
   }
 
+  Blueprint withColumn(String name, String definition) {
+    Map<String, String> next = new LinkedHashMap<>(columns);
+    next.put(name, definition);
+    return new Blueprint(next, others, clauses);
+  }
+
   /** What follows the name in CREATE TABLE. */
   String definition(Marker marker, String engine) {
+    return definition(marker.constraints(), engine);
+  }
+
+  String definition(List<String> constraints, String engine) {
     StringJoiner elements = new StringJoiner(", ", "(", ") " + ENGINE + " " + engine);
     columns.forEach((name, rest) -> elements.add(Sql.name(name) + " " + rest));
     others.forEach(elements::add);
-    marker.constraints().forEach(elements::add);
+    constraints.forEach(elements::add);
     return KEYWORDS.stream()
         .filter(keyword -> !keyword.equals(ENGINE) && clauses.containsKey(keyword))
         .map(keyword -> " " + keyword + " " + clause(keyword))

@@ -98,6 +98,19 @@ record ExistingTarget(
     return new ExistingTarget(name, engine, engineFull, sortingKey, fields, marked);
   }
 
+  /** The same table with one more column. */
+  ExistingTarget withColumn(String name, String type) {
+    Map<String, Field> more = new LinkedHashMap<>(fields);
+    more.put(name, new Field(type, false, false, ""));
+    return new ExistingTarget(
+        id,
+        engine,
+        engineFull,
+        sortingKey,
+        more,
+        statement.replace(") ENGINE = ", ", " + Sql.name(name) + " " + type + ") ENGINE = "));
+  }
+
   boolean stores(String column) {
     Field field = fields.get(column);
     return field != null && !field.computed();
@@ -129,20 +142,31 @@ record ExistingTarget(
    * @param known as it was last written, or as Baton would make it
    */
   List<String> ownColumns(Wish wish, Layout known, boolean modern) {
-    if (!engine.matches("(Replicated|Shared)?" + wish.kind().engine)) {
-      throw unsuitable(
-          wish, List.of("its engine is %s, not %s".formatted(engine, wish.kind().engine)));
+    List<String> flaws = engineFlaws(wish, known, modern);
+    if (!flaws.isEmpty()) {
+      throw unsuitable(wish, flaws);
     }
-    List<String> own = List.of(known.versionColumn(), known.flagColumn());
-    if (wish.kind() == Wish.Kind.ROWS) {
-      own = engineColumns();
-      if (!modern && own.size() == 1) {
-        own = List.of(own.get(0), known.flagColumn());
-      }
-      if (own.size() != 2) {
-        throw unsuitable(wish, List.of("its engine does not name a version and a delete column"));
-      }
+    return ownNames(wish, known);
+  }
+
+  /** Those that its engine names, and for the rest the known ones. */
+  List<String> ownNames(Wish wish, Layout known) {
+    List<String> named =
+        wish.kind() == Wish.Kind.ROWS && hasEngine(wish) ? engineColumns() : List.of();
+    return List.of(
+        named.isEmpty() ? known.versionColumn() : named.get(0),
+        named.size() < 2 ? known.flagColumn() : named.get(1));
+  }
+
+  /** What no change of the source's columns can mend. */
+  List<String> engineFlaws(Wish wish, Layout known, boolean modern) {
+    if (!hasEngine(wish)) {
+      return List.of("its engine is %s, not %s".formatted(engine, wish.kind().engine));
     }
+    if (wish.kind() == Wish.Kind.ROWS && engineColumns().size() < (modern ? 2 : 1)) {
+      return List.of("its engine does not name a version and a delete column");
+    }
+    List<String> own = ownNames(wish, known);
     List<String> flaws = new ArrayList<>();
     checkOwn(own.get(0), "UInt64", flaws);
     checkOwn(own.get(1), wish.kind().flagType, flaws);
@@ -152,10 +176,11 @@ record ExistingTarget(
     if (wish.kind() == Wish.Kind.CHANGES && engineFull.contains(" TTL ")) {
       flaws.add("it has a TTL, and its sums are right only while it keeps every row");
     }
-    if (!flaws.isEmpty()) {
-      throw unsuitable(wish, flaws);
-    }
-    return own;
+    return flaws;
+  }
+
+  private boolean hasEngine(Wish wish) {
+    return engine.matches("(Replicated|Shared)?" + wish.kind().engine);
   }
 
   /** The ways in which it would lose data, as it is. */

@@ -59,6 +59,12 @@ record Rebuild(Reshaping change) {
    * @param versions whether the rows keep theirs; else all get 0
    */
   String fill(boolean versions) {
+    return fill(
+        versions,
+        Sql.name(change.wish.target()) + (change.wish.kind() == Wish.Kind.ROWS ? " FINAL" : ""));
+  }
+
+  String fill(boolean versions, String rows) {
     Map<String, String> values = new LinkedHashMap<>();
     for (Reshaping.Slot slot : change.slots) {
       String from = slot.from();
@@ -74,12 +80,9 @@ record Rebuild(Reshaping change) {
             versions || !name.equals(change.own.get(0)) ? Sql.name(name) : "0");
       }
     }
-    return "(%s) SELECT %s FROM %s%s"
+    return "(%s) SELECT %s FROM %s"
         .formatted(
-            Sql.names(List.copyOf(values.keySet())),
-            String.join(", ", values.values()),
-            Sql.name(change.wish.target()),
-            change.wish.kind() == Wish.Kind.ROWS ? " FINAL" : "");
+            Sql.names(List.copyOf(values.keySet())), String.join(", ", values.values()), rows);
   }
 
   /** Never fails, as it goes through text. What it gets wrong, a copy puts right. */

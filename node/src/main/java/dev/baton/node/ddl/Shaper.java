@@ -29,6 +29,8 @@ public final class Shaper {
    */
   private static final int WINDOW = 10_000;
 
+  static final String NAME_OF_A_VIEW = "a table without a key needs that name for a view";
+
   private static final String WINDOW_SETTING = "non_replicated_deduplication_window = " + WINDOW;
 
   /**
@@ -113,7 +115,7 @@ public final class Shaper {
     TableId source = wish.source().id();
     ExistingTarget found = plan.site().table(wish.target()).orElse(null);
     if (found != null && !found.marker().exists()) {
-      throw found.unsuitable(wish, List.of("a table without a key needs that name for a view"));
+      throw found.unsuitable(wish, List.of(NAME_OF_A_VIEW));
     }
     if (found != null && !found.isView() && plan.hasViews(wish.target())) {
       plan.warn(
@@ -142,14 +144,7 @@ public final class Shaper {
   private Fitted create(Wish wish, Marker replaces) {
     TableId source = wish.source().id();
     if (!plan.site().modern()) {
-      throw new ProblemException(
-          new Problem(
-              Code.TARGET_UNSUITABLE,
-              source,
-              "%s does not exist, and Baton can't create it on ClickHouse %s"
-                  .formatted(
-                      wish.target(), group.capabilities(plan.site().server().replica()).version()),
-              "Create it by hand, then run \"baton resync %s\".".formatted(source)));
+      throw new ProblemException(uncreatable(wish, group));
     }
     Layout layout = wish.standard(Marker.fresh());
     Map<String, String> columns = new LinkedHashMap<>();
@@ -246,17 +241,33 @@ public final class Shaper {
   }
 
   private void requireReplication(ExistingTarget table, Wish wish) {
-    if (!table.replicated()) {
-      if (group.capabilities(plan.site().server().replica()).replicates()
-          && group.replicas().all().size() > 1) {
-        throw table.unsuitable(wish, List.of("it is not replicated, though the servers are"));
-      }
-    } else if (Spreader.paths(group, table.id()).size() > 1) {
-      throw table.unsuitable(
-          wish,
-          List.of(
-              "the replicas keep it under different paths in Keeper, so it does not replicate"));
+    String flaw = replicationFlaw(group, table).orElse(null);
+    if (flaw != null) {
+      throw table.unsuitable(wish, List.of(flaw));
     }
+  }
+
+  static Optional<String> replicationFlaw(ServerGroup group, ExistingTarget table) {
+    if (!table.replicated()) {
+      return group.capabilities(group.active().replica()).replicates()
+              && group.replicas().all().size() > 1
+          ? Optional.of("it is not replicated, though the servers are")
+          : Optional.empty();
+    }
+    return Spreader.paths(group, table.id()).size() > 1
+        ? Optional.of(
+            "the replicas keep it under different paths in Keeper, so it does not replicate")
+        : Optional.empty();
+  }
+
+  static Problem uncreatable(Wish wish, ServerGroup group) {
+    TableId source = wish.source().id();
+    return new Problem(
+        Code.TARGET_UNSUITABLE,
+        source,
+        "%s does not exist, and Baton can't create it on ClickHouse %s"
+            .formatted(wish.target(), group.capabilities(group.active().replica()).version()),
+        "Create it by hand, then run \"baton resync %s\".".formatted(source));
   }
 
   private String engine(Wish wish, Layout layout) {

@@ -114,15 +114,7 @@ final class Chores {
     cascades =
         new TreeMap<>(parents)
             .entrySet().stream()
-                .map(
-                    key ->
-                        new Problem(
-                            Code.FOREIGN_KEY_CASCADE,
-                            key.getKey(),
-                            "changes of %s cascade into it, and MySQL leaves those out of the binlog"
-                                .formatted(key.getValue()),
-                            "Set verify.interval, or run \"baton verify --repair %s\" after such changes."
-                                .formatted(key.getKey())))
+                .map(key -> Definitions.cascade(key.getKey(), key.getValue()))
                 .toList();
     surveyed = tables;
     surveyedDdl = ddl;

@@ -1,6 +1,8 @@
 package dev.baton.node.schema;
 
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -119,6 +121,16 @@ public final class Definitions {
                 new TableId(row.getString(3), row.getString(4)),
                 (one, other) -> one.compareTo(other) <= 0 ? one : other));
     return parents;
+  }
+
+  /** What to tell of one of those. */
+  public static Problem cascade(TableId table, TableId parent) {
+    return new Problem(
+        Code.FOREIGN_KEY_CASCADE,
+        table,
+        "changes of %s cascade into it, and MySQL leaves those out of the binlog".formatted(parent),
+        "Set verify.interval, or run \"baton verify --repair %s\" after such changes."
+            .formatted(table));
   }
 
   private interface RowReader {

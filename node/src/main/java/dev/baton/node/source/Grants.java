@@ -14,7 +14,7 @@ public record Grants(List<String> lines) {
   private static final Pattern LINE =
       Pattern.compile("(GRANT|REVOKE) (.+?) ON (?:\\*|[`\"](.+)[`\"])\\.\\* (?:TO|FROM) .*");
 
-  static Grants read(Statement statement) throws SQLException {
+  public static Grants read(Statement statement) throws SQLException {
     List<String> lines = new ArrayList<>();
     try (ResultSet rows = statement.executeQuery("SHOW GRANTS")) {
       while (rows.next()) {
@@ -25,7 +25,7 @@ public record Grants(List<String> lines) {
   }
 
   /** On all of a database. A grant on a pattern of names, or on one table, doesn't count. */
-  boolean has(String privilege, String database) {
+  public boolean has(String privilege, String database) {
     return hasEverywhere(privilege)
         || naming("GRANT", privilege)
             .anyMatch(
@@ -34,7 +34,7 @@ public record Grants(List<String> lines) {
                         && line.group(3).replace("\\", "").equalsIgnoreCase(database));
   }
 
-  boolean hasEverywhere(String privilege) {
+  public boolean hasEverywhere(String privilege) {
     return naming("GRANT", privilege).anyMatch(line -> line.group(3) == null)
         && naming("REVOKE", privilege).findAny().isEmpty();
   }

@@ -36,6 +36,10 @@ public final class Source implements AutoCloseable {
         settings.servers().stream().map(address -> new MySqlServer(address, settings)).toList();
   }
 
+  public List<MySqlServer> servers() {
+    return servers;
+  }
+
   /** Throws what only a person can mend; servers that are merely down are waited for later. */
   public void start() {
     List<Problem> problems = new ArrayList<>();

@@ -22,24 +22,45 @@ public final class SourceCheck {
 
   /** Throws {@code SOURCE_MISCONFIGURED}, naming every setting that is wrong. */
   static void require(Connection connection, Address address) throws SQLException {
+    Map<String, String> variables = variables(connection, address);
+    Map<String, String> needed = wrong(variables, isReplica(connection));
+    if (!needed.isEmpty()) {
+      throw new ProblemException(
+          Code.SOURCE_MISCONFIGURED,
+          "MySQL at %s has %s".formatted(address, list(needed.keySet(), variables)),
+          "Baton needs GTIDs and full row images: set %s in its configuration."
+              .formatted(list(needed.keySet(), needed)));
+    }
+  }
+
+  /** The global variables. Throws {@code SOURCE_MISCONFIGURED} if the server is too old. */
+  public static Map<String, String> variables(Connection connection, Address address)
+      throws SQLException {
     Map<String, String> variables = new HashMap<>();
-    boolean replica;
-    try (java.sql.Statement statement = connection.createStatement()) {
-      try (ResultSet rows = statement.executeQuery("SHOW GLOBAL VARIABLES")) {
-        while (rows.next()) {
-          variables.put(rows.getString(1), rows.getString(2));
-        }
-      }
-      if (!variables.containsKey("log_replica_updates")) {
-        throw new ProblemException(
-            Code.SOURCE_MISCONFIGURED,
-            "the server at %s is version %s".formatted(address, variables.get("version")),
-            "Baton needs MySQL 8.0.26 or later.");
-      }
-      try (ResultSet channels = statement.executeQuery("SHOW REPLICA STATUS")) {
-        replica = channels.next();
+    try (java.sql.Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery("SHOW GLOBAL VARIABLES")) {
+      while (rows.next()) {
+        variables.put(rows.getString(1), rows.getString(2));
       }
     }
+    if (!variables.containsKey("log_replica_updates")) {
+      throw new ProblemException(
+          Code.SOURCE_MISCONFIGURED,
+          "the server at %s is version %s".formatted(address, variables.get("version")),
+          "Baton needs MySQL 8.0.26 or later.");
+    }
+    return variables;
+  }
+
+  public static boolean isReplica(Connection connection) throws SQLException {
+    try (java.sql.Statement statement = connection.createStatement();
+        ResultSet channels = statement.executeQuery("SHOW REPLICA STATUS")) {
+      return channels.next();
+    }
+  }
+
+  /** The values that are needed, of the variables that have others. */
+  public static Map<String, String> wrong(Map<String, String> variables, boolean replica) {
     Map<String, String> needed = new TreeMap<>();
     needed.put("log_bin", "ON");
     needed.put("gtid_mode", "ON");
@@ -54,13 +75,7 @@ public final class SourceCheck {
     needed
         .entrySet()
         .removeIf(it -> it.getValue().equals(variables.getOrDefault(it.getKey(), it.getValue())));
-    if (!needed.isEmpty()) {
-      throw new ProblemException(
-          Code.SOURCE_MISCONFIGURED,
-          "MySQL at %s has %s".formatted(address, list(needed.keySet(), variables)),
-          "Baton needs GTIDs and full row images: set %s in its configuration."
-              .formatted(list(needed.keySet(), needed)));
-    }
+    return needed;
   }
 
   /** Tells for a database whether binlog-do-db and binlog-ignore-db let its changes be logged. */

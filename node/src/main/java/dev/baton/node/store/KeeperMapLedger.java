@@ -75,7 +75,50 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
       }
       throw fault;
     }
+    requireOwn(server);
+  }
+
+  /** Refuses a table of the configured name that is somebody else's. */
+  public void requireOwn(Server server) {
     OwnTable.require(server, table, "write_id", "offset.storage.jdbc.offset.table.name");
+  }
+
+  /**
+   * Throws if a server could not create the table. No system table tells that, so it is asked for
+   * one in a Keeper that does not exist, which it refuses for one reason or the other.
+   *
+   * @return false if Baton's user has no database to ask in
+   */
+  public boolean requirePossible(Server server) {
+    if (!group.capabilities(server.replica()).modern()) {
+      throw noKeeperMap(server, "it is too old");
+    }
+    for (String database : List.of(table.database(), "default")) {
+      try {
+        server.execute(
+            "CREATE TABLE %s.baton_check (k UInt8) ENGINE = KeeperMap('baton_no_such_keeper:/check') PRIMARY KEY k"
+                .formatted(Sql.name(database)));
+      } catch (Fault fault) {
+        if (fault.reason().matches(".*(keeper_map_path_prefix|UNKNOWN_STORAGE).*")) {
+          throw noKeeperMap(server, fault.reason());
+        } else if (fault.reason().contains("baton_no_such_keeper")) {
+          return true;
+        } else if (!fault.answered()) {
+          throw fault;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** What a failed request to the ledger means. */
+  public static Problem problem(Fault fault) {
+    return fault.kind() == Fault.Kind.DENIED
+        ? fault.problem()
+        : Problem.of(
+            Code.LEDGER_UNREACHABLE,
+            "the ledger does not answer through " + fault.getMessage(),
+            "Baton keeps trying. Check ClickHouse, and the Keeper that it uses.");
   }
 
   /** Blocks. */
@@ -171,14 +214,7 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
     } catch (ProblemException e) {
       return new Outcome.Unknown<>(e.problem(), false);
     } catch (Fault fault) {
-      return fault.kind() == Fault.Kind.DENIED
-          ? fault.unknown()
-          : new Outcome.Unknown<>(
-              Problem.of(
-                  Code.LEDGER_UNREACHABLE,
-                  "the ledger does not answer through " + fault.getMessage(),
-                  "Baton keeps trying. Check ClickHouse, and the Keeper that it uses."),
-              true);
+      return new Outcome.Unknown<>(problem(fault), true);
     }
   }
 

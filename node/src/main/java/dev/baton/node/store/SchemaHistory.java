@@ -38,7 +38,14 @@ public final class SchemaHistory extends OwnTable {
         server,
         "cluster String, id String, time DateTime DEFAULT now(), gtids String, cause String, body String",
         "cluster, id");
-    require(server, table, "cause", "schema.history.internal.jdbc.schema.history.table.name");
+    requireOwn(server);
+  }
+
+  /** Refuses a table of the configured name that is somebody else's. */
+  public void requireOwn(Server server) {
+    if (ServerGroup.exists(server, table)) {
+      require(server, table, "cause", "schema.history.internal.jdbc.schema.history.table.name");
+    }
   }
 
   /** The catalog that was loaded or stored last. It may be older or newer than the ledger's. */

@@ -3,10 +3,10 @@ package dev.baton.node.verify;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.catalog.Catalog;
-import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.ddl.Expressions;
+import dev.baton.node.ddl.Mendable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** One server's materialized views: what feeds each, and where each writes. */
-final class ViewGraph {
+public final class ViewGraph {
   private static final String NAME = "(?:`(?:[^`\\\\]++|\\\\.)*+`|\\w++)";
   private static final Pattern TO =
       Pattern.compile(
@@ -34,7 +34,7 @@ final class ViewGraph {
   private ViewGraph() {}
 
   /** Takes one cheap query if there is no view, and four however many there are. */
-  static ViewGraph read(Server server, boolean modern) {
+  public static ViewGraph read(Server server, boolean modern) {
     ViewGraph graph = new ViewGraph();
     for (List<String> row :
         server.select(
@@ -51,20 +51,24 @@ final class ViewGraph {
     return graph;
   }
 
-  /** One for each target without deduplication that a table's inserts reach. */
   List<Problem> problems(Catalog catalog) {
-    List<Problem> problems = new ArrayList<>();
-    for (Entry.Live live : catalog.live()) {
-      Deque<TableId> fed = new ArrayDeque<>();
-      live.written().forEach(layout -> fed.add(layout.target()));
-      Set<TableId> seen = new HashSet<>(fed);
-      for (TableId table = fed.poll(); table != null; table = fed.poll()) {
-        for (TableId view : viewsOf.getOrDefault(table, List.of())) {
-          ViewTarget target = targets.get(targetOf.get(view));
-          if (target != null && seen.add(target.id())) {
-            target.problem(live.id(), table, view).ifPresent(problems::add);
-            fed.addAll(List.of(target.id(), view));
-          }
+    return catalog.live().stream()
+        .flatMap(live -> problems(live.id(), live.copies().keySet()).stream())
+        .map(Mendable::inOneLine)
+        .toList();
+  }
+
+  /** One for each target without deduplication that the inserts into a table's targets reach. */
+  public List<Mendable> problems(TableId source, Set<TableId> written) {
+    List<Mendable> problems = new ArrayList<>();
+    Deque<TableId> fed = new ArrayDeque<>(written);
+    Set<TableId> seen = new HashSet<>(fed);
+    for (TableId table = fed.poll(); table != null; table = fed.poll()) {
+      for (TableId view : viewsOf.getOrDefault(table, List.of())) {
+        ViewTarget target = targets.get(targetOf.get(view));
+        if (target != null && seen.add(target.id())) {
+          target.problem(source, table, view).ifPresent(problems::add);
+          fed.addAll(List.of(target.id(), view));
         }
       }
     }

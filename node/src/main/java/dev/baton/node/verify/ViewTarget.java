@@ -4,6 +4,8 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.ddl.Mendable;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -21,19 +23,7 @@ record ViewTarget(TableId id, String engine, String engineFull, Map<String, Stri
   private static final int WINDOW = 10_000;
 
   /** Empty if it drops a repeated block, or keeps nothing. {@code fed} is what the view reads. */
-  Optional<Problem> problem(TableId source, TableId fed, TableId view) {
-    return fix()
-        .map(
-            fix ->
-                new Problem(
-                    Code.VIEW_CANNOT_DEDUPLICATE,
-                    source,
-                    "the view %s on %s writes to %s, which does not deduplicate, so an insert that Baton repeats counts twice there"
-                        .formatted(view, fed, id),
-                    fix));
-  }
-
-  private Optional<String> fix() {
+  Optional<Mendable> problem(TableId source, TableId fed, TableId view) {
     boolean replicated = engine.matches("(Replicated|Shared).*");
     String setting = (replicated ? "" : "non_") + "replicated_deduplication_window";
     boolean mergeTree = engine.endsWith("MergeTree");
@@ -41,22 +31,31 @@ record ViewTarget(TableId id, String engine, String engineFull, Map<String, Stri
       return Optional.empty();
     }
     String name = Sql.name(id);
+    String fix;
+    List<String> statements = List.of();
     if (!defaults.containsKey("non_replicated_deduplication_window")) {
-      return Optional.of(
-          "Point the view at a Replicated table with the default replicated_deduplication_window.");
+      fix =
+          "Point the view at a Replicated table with the default replicated_deduplication_window.";
+    } else if (mergeTree) {
+      fix = "Run:";
+      statements =
+          List.of("ALTER TABLE %s MODIFY SETTING %s = %d".formatted(name, setting, WINDOW));
+    } else if (engine.matches("Memory|(Tiny|Stripe)?Log") && !id.table().startsWith(".inner")) {
+      fix = "While Baton is paused, run:";
+      statements =
+          List.of(
+              "CREATE OR REPLACE TABLE %1$s ENGINE = MergeTree ORDER BY tuple() SETTINGS %2$s = %3$d AS SELECT * FROM %1$s"
+                  .formatted(name, setting, WINDOW));
+    } else {
+      fix =
+          "The engine %s has no setting for that. Point the view at a MergeTree table with SETTINGS %s = %d."
+              .formatted(engine, setting, WINDOW);
     }
-    if (mergeTree) {
-      return Optional.of(
-          "Run: ALTER TABLE %s MODIFY SETTING %s = %d".formatted(name, setting, WINDOW));
-    }
-    if (engine.matches("Memory|(Tiny|Stripe)?Log") && !id.table().startsWith(".inner")) {
-      return Optional.of(
-          "While Baton is paused, run: CREATE OR REPLACE TABLE %1$s ENGINE = MergeTree ORDER BY tuple() SETTINGS %2$s = %3$d AS SELECT * FROM %1$s"
-              .formatted(name, setting, WINDOW));
-    }
+    String message =
+        "the view %s on %s writes to %s, which does not deduplicate, so an insert that Baton repeats counts twice there"
+            .formatted(view, fed, id);
     return Optional.of(
-        "The engine %s has no setting for that. Point the view at a MergeTree table with SETTINGS %s = %d."
-            .formatted(engine, setting, WINDOW));
+        new Mendable(new Problem(Code.VIEW_CANNOT_DEDUPLICATE, source, message, fix), statements));
   }
 
   private long window(String setting) {

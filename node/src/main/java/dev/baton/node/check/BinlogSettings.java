@@ -1,0 +1,177 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.source.SourceCheck;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+
+/** Whether one MySQL server logs all that Baton needs, and keeps it for long enough. */
+final class BinlogSettings {
+  /** MySQL moves gtid_mode a step at a time. */
+  private static final List<String> GTID_MODES =
+      List.of("OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
+
+  /** Below the first, a restart can lose the position; below the second, a night's outage. */
+  private static final Duration TOO_SHORT = Duration.ofHours(1);
+
+  private static final Duration SHORT = Duration.ofDays(1);
+
+  /** Also the most that RDS allows. */
+  private static final Duration ADVISED = Duration.ofDays(7);
+
+  private static final String RDS_SETTING = "binlog retention hours";
+
+  /** No such table or procedure, or no right to know. */
+  private static final Set<Integer> HIDDEN = Set.of(1044, 1142, 1143, 1146, 1305, 1370);
+
+  private final Map<String, String> variables;
+
+  /** RDS's own retention as text, which is empty for NULL; absent where it can't be read. */
+  private final Optional<String> rdsHours;
+
+  BinlogSettings(Connection connection, Map<String, String> variables) throws SQLException {
+    this.variables = variables;
+    Optional<String> stored =
+        rdsHours(connection, "SELECT name, value FROM mysql.rds_configuration");
+    this.rdsHours =
+        stored.isPresent() ? stored : rdsHours(connection, "CALL mysql.rds_show_configuration()");
+  }
+
+  List<Finding> wrong(boolean replica) {
+    List<Finding> findings = new ArrayList<>();
+    SourceCheck.wrong(variables, replica)
+        .forEach((name, needed) -> findings.add(wrong(name, needed)));
+    return findings;
+  }
+
+  Optional<Finding> retention() {
+    if (onRds()) {
+      return rdsRetention();
+    }
+    long seconds = Long.parseLong(variables.getOrDefault("binlog_expire_logs_seconds", "0"));
+    return seconds == 0 || "OFF".equals(variables.get("binlog_expire_logs_auto_purge"))
+        ? Optional.empty()
+        : tooShort(
+            Duration.ofSeconds(seconds),
+            "binlog_expire_logs_seconds is " + seconds,
+            "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds());
+  }
+
+  private Optional<Finding> rdsRetention() {
+    String statement =
+        "CALL mysql.rds_set_configuration('%s', %d)".formatted(RDS_SETTING, ADVISED.toHours());
+    if (rdsHours.isEmpty()) {
+      return Optional.of(
+          Finding.warning(
+              Problem.of(
+                  Code.BINLOG_RETENTION,
+                  "this is RDS, which by default removes the binlog as soon as it can, and Baton's user may not read its \"%s\""
+                      .formatted(RDS_SETTING),
+                  "Look with CALL mysql.rds_show_configuration, and set it if it is NULL."),
+              List.of(statement)));
+    }
+    String hours = rdsHours.get();
+    return tooShort(
+        Duration.ofHours(hours.matches("\\d{1,9}") ? Long.parseLong(hours) : 0),
+        "RDS's \"%s\" is %s"
+            .formatted(RDS_SETTING, hours.isEmpty() ? "NULL, which keeps nothing" : hours),
+        statement);
+  }
+
+  private static Optional<Finding> tooShort(Duration kept, String setting, String statement) {
+    Problem problem =
+        Problem.of(
+            Code.BINLOG_RETENTION,
+            setting + ", and after a longer outage every table must be copied again",
+            "Raise it above the longest outage that you want to ride out.");
+    return kept.compareTo(SHORT) >= 0
+        ? Optional.empty()
+        : Optional.of(new Finding(kept.compareTo(TOO_SHORT) < 0, problem, List.of(statement)));
+  }
+
+  private Finding wrong(String name, String needed) {
+    String set = "SET PERSIST %s = %s".formatted(name, needed);
+    if (onRds()) {
+      return wrong(
+          name,
+          needed,
+          name.equals("log_bin")
+              ? "Turn on automated backups, which turns on the binlog."
+              : "Set it in the RDS parameter group.",
+          List.of());
+    }
+    return switch (name) {
+      case "log_bin" ->
+          wrong(
+              name,
+              needed,
+              "Remove skip-log-bin from MySQL's configuration, and restart it.",
+              List.of());
+      case "log_replica_updates" ->
+          wrong(
+              name,
+              needed,
+              "Set it, and restart MySQL.",
+              List.of(set.replace("PERSIST", "PERSIST_ONLY")));
+      case "replica_preserve_commit_order" ->
+          wrong(
+              name,
+              needed,
+              "Set it while the replica applies nothing.",
+              List.of("STOP REPLICA SQL_THREAD", set, "START REPLICA SQL_THREAD"));
+      case "gtid_mode" ->
+          wrong(
+              name,
+              needed,
+              "Take each step on all servers of the replica set before the next. Before the last, let the replicas catch up, and Ongoing_anonymous_transaction_count reach 0.",
+              GTID_MODES.stream()
+                  .skip(GTID_MODES.indexOf(variables.get(name)) + 1L)
+                  .map(step -> "SET PERSIST gtid_mode = " + step)
+                  .toList());
+      default ->
+          wrong(
+              name,
+              needed,
+              "Set it. Sessions that are open keep the old value until they connect again.",
+              List.of(set));
+    };
+  }
+
+  private Finding wrong(String name, String needed, String fix, List<String> statements) {
+    String message =
+        "it has %s=%s, and Baton needs %s".formatted(name, variables.get(name), needed);
+    return Finding.error(Problem.of(Code.SOURCE_MISCONFIGURED, message, fix), statements);
+  }
+
+  private boolean onRds() {
+    return rdsHours.isPresent()
+        || variables.containsKey("aurora_version")
+        || variables.getOrDefault("basedir", "").startsWith("/rdsdbbin/");
+  }
+
+  private static Optional<String> rdsHours(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(sql)) {
+      while (rows.next()) {
+        if (RDS_SETTING.equals(rows.getString(1))) {
+          return Optional.of(Objects.toString(rows.getString(2), ""));
+        }
+      }
+    } catch (SQLException e) {
+      if (!HIDDEN.contains(e.getErrorCode())) {
+        throw e;
+      }
+    }
+    return Optional.empty();
+  }
+}

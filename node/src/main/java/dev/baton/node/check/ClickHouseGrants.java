@@ -1,0 +1,89 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What Baton's user lacks on one ClickHouse server. An older server has no way to tell. */
+record ClickHouseGrants(ServerGroup group, Server server) {
+  private static final List<String> ON_DATABASES =
+      List.of(
+          "SELECT",
+          "INSERT",
+          "ALTER TABLE",
+          "CREATE DATABASE",
+          "CREATE TABLE",
+          "CREATE VIEW",
+          "DROP TABLE",
+          "DROP VIEW");
+  private static final List<String> WHERE_REPLICATED = List.of("TRUNCATE", "SYSTEM SYNC REPLICA");
+  private static final List<String> SYSTEM_TABLES =
+      List.of("merge_tree_settings", "mutations", "parts", "processes");
+
+  List<Finding> findings(Set<String> databases) {
+    if (!server
+        .value("SELECT any(value) FROM system.settings WHERE name = 'readonly'")
+        .equals("0")) {
+      return List.of(
+          Finding.error(
+              Problem.of(
+                  Code.ACCESS_DENIED,
+                  "the profile of %s has readonly set".formatted(group.login().user()),
+                  "Give it a profile with readonly = 0.")));
+    }
+    if (!canTell()) {
+      return List.of();
+    }
+    List<String> privileges = new ArrayList<>(ON_DATABASES);
+    if (group.replicates()) {
+      privileges.addAll(WHERE_REPLICATED);
+    }
+    List<Finding> findings = new ArrayList<>();
+    databases.forEach(
+        database -> lacking(privileges, Sql.name(database) + ".*").ifPresent(findings::add));
+    SYSTEM_TABLES.forEach(
+        table -> lacking(List.of("SELECT"), "system." + table).ifPresent(findings::add));
+    if (group.ddl().isQueued()) {
+      lacking(List.of("CLUSTER"), "*.*").ifPresent(findings::add);
+    }
+    return findings;
+  }
+
+  private Optional<Finding> lacking(List<String> privileges, String on) {
+    if (has(String.join(", ", privileges), on)) {
+      return Optional.empty();
+    }
+    String missing =
+        privileges.stream().filter(it -> !has(it, on)).collect(Collectors.joining(", "));
+    String user = group.login().user();
+    return Optional.of(
+        Finding.error(
+            Problem.of(
+                Code.ACCESS_DENIED, "%s lacks %s on %s".formatted(user, missing, on), "Grant it."),
+            List.of("GRANT %s ON %s TO %s".formatted(missing, on, Sql.name(user)))));
+  }
+
+  private boolean canTell() {
+    try {
+      server.execute("CHECK GRANT SELECT ON system.one");
+      return true;
+    } catch (Fault fault) {
+      if (fault.kind() != Fault.Kind.REJECTED) {
+        throw fault;
+      }
+      return false;
+    }
+  }
+
+  private boolean has(String privileges, String on) {
+    return server.answer("CHECK GRANT %s ON %s".formatted(privileges, on)).equals("1");
+  }
+}

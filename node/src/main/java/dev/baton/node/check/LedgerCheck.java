@@ -1,0 +1,100 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.check.Section.Part;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.config.Settings;
+import dev.baton.node.source.Source;
+import dev.baton.node.store.KeeperMapLedger;
+import dev.baton.node.store.SchemaHistory;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Tests that Baton's own tables can be had, and that the stream can go on from what they hold. */
+final class LedgerCheck {
+  private static final Duration TIMEOUT = Duration.ofSeconds(10);
+
+  private final ServerGroup ledgerServers;
+  private final ServerGroup historyServers;
+  private final KeeperMapLedger ledger;
+  private final SchemaHistory history;
+  private final TableId table;
+  private Ledger found = Ledger.ABSENT;
+
+  LedgerCheck(Probes probes, Settings settings) {
+    table = settings.ledger().table();
+    ledgerServers = probes.of(settings.ledger().servers());
+    historyServers = probes.of(settings.history().servers());
+    ledger = new KeeperMapLedger(settings.name(), ledgerServers, table, new SimpleMeterRegistry());
+    history =
+        new SchemaHistory(settings.name(), historyServers, settings.history().table(), TIMEOUT);
+  }
+
+  /** {@code source} is absent if it can't be asked for the position. */
+  Section run(Optional<Source> source) {
+    if (ledgerServers.replicas().outage().or(historyServers.replicas()::outage).isPresent()) {
+      return Section.skipped(Part.LEDGER, "not tested without ClickHouse");
+    }
+    List<Finding> findings = new ArrayList<>();
+    Probes.distinct(ledgerServers)
+        .forEach(server -> attempt(findings, () -> keeperMap(server, findings)));
+    for (Server server : Probes.distinct(historyServers)) {
+      attempt(findings, () -> history.requireOwn(server));
+    }
+    Mark mark = found.committed();
+    boolean started = !mark.rules().equals(Rules.NONE);
+    if (started) {
+      attempt(findings, () -> history.load(mark.rules()));
+      source.ifPresent(servers -> attempt(findings, () -> servers.chooseToStream(mark.position())));
+    }
+    return Section.of(
+        Part.LEDGER,
+        table.toString(),
+        started ? "holds this cluster's position" : "holds no position of this cluster yet",
+        findings);
+  }
+
+  /** The rules in force, once the cluster has started. */
+  Optional<Catalog> catalog() {
+    return history.latest();
+  }
+
+  private void keeperMap(Server server, List<Finding> findings) {
+    if (ServerGroup.exists(server, table)) {
+      ledger.requireOwn(server);
+      found = ledger.fetch(server.replica());
+    } else if (!ledger.requirePossible(server)) {
+      findings.add(
+          Finding.warning(
+              Problem.of(
+                  Code.CLICKHOUSE_MISCONFIGURED,
+                  "whether %s can hold a KeeperMap table shows only once the database %s exists, and Baton's user may create tables there"
+                      .formatted(server.replica(), table.database()),
+                  "Create it, and check again; or see whether Baton starts."),
+              List.of("CREATE DATABASE IF NOT EXISTS " + Sql.name(table.database()))));
+    }
+  }
+
+  private static void attempt(List<Finding> findings, Runnable test) {
+    try {
+      test.run();
+    } catch (ProblemException e) {
+      findings.add(Finding.error(e.problem()));
+    } catch (Fault fault) {
+      findings.add(Finding.error(KeeperMapLedger.problem(fault)));
+    }
+  }
+}

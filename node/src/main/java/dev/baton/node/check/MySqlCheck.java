@@ -1,0 +1,103 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.check.Section.Part;
+import dev.baton.node.config.Address;
+import dev.baton.node.config.Selection;
+import dev.baton.node.schema.Definitions;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.source.MySqlServer;
+import dev.baton.node.source.Source;
+import dev.baton.node.source.SourceCheck;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Tests each server of the source, and learns its chosen tables on the way. */
+final class MySqlCheck {
+  private static final Duration TIMEOUT = Duration.ofMinutes(2);
+
+  private final Source source;
+  private final Selection selection;
+  private @Nullable Map<TableId, TableDefinition> tables;
+  private boolean fit = true;
+
+  MySqlCheck(Source source, Selection selection) {
+    this.source = source;
+    this.selection = selection;
+  }
+
+  List<Section> run() {
+    List<Section> sections = new ArrayList<>();
+    for (MySqlServer server : source.servers()) {
+      Section section;
+      try {
+        section = server.ask(TIMEOUT, connection -> examine(connection, server.address()));
+      } catch (ProblemException e) {
+        section = Section.unusable(Part.MYSQL, server.address().toString(), e.problem());
+      }
+      fit &= section.findings().stream().noneMatch(Finding::fails);
+      sections.add(section);
+    }
+    return sections;
+  }
+
+  /** The chosen tables, if a server has told them. */
+  Optional<Collection<TableDefinition>> tables() {
+    return Optional.ofNullable(tables).map(Map::values);
+  }
+
+  /** Whether a node could read from every server. */
+  boolean isFit() {
+    return fit;
+  }
+
+  private Section examine(Connection connection, Address address) throws SQLException {
+    Map<String, String> variables = SourceCheck.variables(connection, address);
+    Map<TableId, TableDefinition> chosen = Definitions.read(connection, selection::chooses);
+    MySqlGrants grants = new MySqlGrants(connection, variables);
+    List<Finding> findings = new ArrayList<>(grants.findings(selection, chosen.values()));
+    boolean seesStatus = grants.seesStatus();
+    BinlogSettings binlog = new BinlogSettings(connection, variables);
+    findings.addAll(binlog.wrong(seesStatus && SourceCheck.isReplica(connection)));
+    binlog.retention().ifPresent(findings::add);
+    if (seesStatus && "ON".equals(variables.get("log_bin"))) {
+      findings.addAll(unlogged(connection, chosen.keySet()));
+    }
+    if (tables == null) {
+      tables = chosen;
+      Definitions.cascades(connection, selection::chooses)
+          .forEach(
+              (table, parent) -> findings.add(Finding.warning(Definitions.cascade(table, parent))));
+    }
+    return Section.of(
+        Part.MYSQL, address.toString(), "version " + variables.get("version"), findings);
+  }
+
+  private static List<Finding> unlogged(Connection connection, Set<TableId> chosen)
+      throws SQLException {
+    return chosen.stream()
+        .map(TableId::database)
+        .distinct()
+        .filter(SourceCheck.loggedDatabases(connection).negate())
+        .map(
+            database ->
+                Finding.error(
+                    Problem.of(
+                        Code.TABLE_UNSUPPORTED,
+                        "binlog-do-db or binlog-ignore-db keeps the changes of %s out of the binlog"
+                            .formatted(database),
+                        "Remove that filter from MySQL's configuration and restart it, or exclude the database.")))
+        .toList();
+  }
+}

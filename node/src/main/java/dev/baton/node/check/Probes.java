@@ -1,0 +1,81 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.clickhouse.Prober;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.config.Servers;
+import dev.baton.node.config.Settings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * The ClickHouse servers of a configuration, probed as a node does it, but with nothing created.
+ */
+public final class Probes implements AutoCloseable {
+  private static final Duration FIRST_ANSWER = Duration.ofSeconds(15);
+
+  private final Settings settings;
+  private final Map<Servers, ServerGroup> groups = new LinkedHashMap<>();
+  private final List<Prober> probers = new ArrayList<>();
+
+  private Probes(Settings settings) {
+    this.settings = settings;
+  }
+
+  /**
+   * Returns once each address was tried. A replica that holds one of the targets read-only is
+   * unfit.
+   */
+  public static Probes start(Settings settings, Set<TableId> targets) throws InterruptedException {
+    Probes probes = new Probes(settings);
+    for (Servers login :
+        List.of(
+            settings.target().servers(),
+            settings.ledger().servers(),
+            settings.history().servers())) {
+      if (!probes.groups.containsKey(login)) {
+        ServerGroup group = new ServerGroup(login, settings.target());
+        probes.groups.put(login, group);
+        probes.probers.add(new Prober(group, server -> {}, () -> targets));
+      }
+    }
+    for (Prober prober : probes.probers) {
+      prober.awaitFirstRound(FIRST_ANSWER);
+    }
+    probes.groups.values().forEach(group -> group.replicas().preferFirst());
+    return probes;
+  }
+
+  public ServerGroup targets() {
+    return of(settings.target().servers());
+  }
+
+  public ServerGroup of(Servers login) {
+    return Objects.requireNonNull(groups.get(login));
+  }
+
+  Collection<ServerGroup> all() {
+    return groups.values();
+  }
+
+  /** A healthy address of each server of a group, the one in use first. */
+  static List<Server> distinct(ServerGroup group) {
+    Set<String> seen = new HashSet<>();
+    return group.healthy().stream()
+        .filter(server -> seen.add(group.capabilities(server.replica()).identity()))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    probers.forEach(Prober::close);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import java.util.List;
+
+/**
+ * What was found of one file, one server, or the tables.
+ *
+ * @param subject which one it is
+ * @param note what was seen, or why nothing was tested
+ */
+public record Section(
+    Part part, String subject, String note, Result result, List<Finding> findings) {
+  /** What a section is about. */
+  public enum Part {
+    FILE("File"),
+    MYSQL("MySQL"),
+    KEEPER("Keeper"),
+    CLICKHOUSE("ClickHouse"),
+    LEDGER("Ledger"),
+    TABLES("Tables"),
+    VIEWS("Views"),
+    CONNECTOR("Connector");
+
+    private final String title;
+
+    Part(String title) {
+      this.title = title;
+    }
+
+    public String title() {
+      return title;
+    }
+  }
+
+  /** How a section ended. */
+  public enum Result {
+    OK,
+    WARNING,
+    FAILED,
+    UNREACHABLE,
+    SKIPPED
+  }
+
+  static Section of(Part part, String subject, String note, List<Finding> findings) {
+    Result result = findings.isEmpty() ? Result.OK : Result.WARNING;
+    if (findings.stream().anyMatch(Finding::fails)) {
+      result = Result.FAILED;
+    }
+    return new Section(part, subject, note, result, List.copyOf(findings));
+  }
+
+  /** Of a server that could not be used at all. One that refuses Baton has been reached. */
+  static Section unusable(Part part, String subject, Problem problem) {
+    boolean silent = problem.code().severity() != Code.Severity.HALTED;
+    // The node's own advice is to wait, which helps nobody who sets it up.
+    Problem told =
+        silent && problem.fix().startsWith("Baton keeps trying")
+            ? Problem.of(
+                problem.code(),
+                problem.message(),
+                "Check the address, and that the server is up and well.")
+            : problem;
+    return new Section(
+        part,
+        subject,
+        "",
+        silent ? Result.UNREACHABLE : Result.FAILED,
+        List.of(Finding.error(told)));
+  }
+
+  static Section skipped(Part part, String why) {
+    return new Section(part, "", why, Result.SKIPPED, List.of());
+  }
+}

@@ -1,0 +1,124 @@
+package dev.baton.node.check;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.batch.Wishes;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.check.Section.Part;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.config.Selection;
+import dev.baton.node.ddl.Inspection;
+import dev.baton.node.ddl.Mendable;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.verify.ViewGraph;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+
+/** Tests the chosen tables against the targets that exist, and the views on those. */
+record TableCheck(ServerGroup group, Selection selection) {
+  /** The tables that would take rows. */
+  static Set<TableId> targets(Collection<TableDefinition> tables, Selection selection) {
+    Set<TableId> targets = new TreeSet<>();
+    tables.forEach(
+        table -> Wishes.of(table, selection).written().forEach(wish -> targets.add(wish.target())));
+    return targets;
+  }
+
+  List<Section> run(Collection<TableDefinition> tables, Optional<Catalog> catalog) {
+    return List.of(
+        guarded(Part.TABLES, () -> tables(tables, catalog)),
+        guarded(Part.VIEWS, () -> views(tables)));
+  }
+
+  private Section tables(Collection<TableDefinition> tables, Optional<Catalog> catalog) {
+    List<Finding> findings = new ArrayList<>();
+    if (tables.isEmpty()) {
+      findings.add(
+          Finding.warning(
+              Problem.of(
+                  Code.NO_TABLES,
+                  "no table of the source is chosen",
+                  "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables.")));
+    }
+    Inspection inspection = new Inspection(group);
+    Map<TableId, TableId> writers = new HashMap<>();
+    for (TableDefinition table : tables) {
+      Wishes wishes = Wishes.of(table, selection);
+      List<Problem> obstacles =
+          wishes.obstacles(
+              wishes.logged(),
+              target -> Optional.ofNullable(writers.putIfAbsent(target, table.id())));
+      obstacles.forEach(problem -> findings.add(Finding.error(problem)));
+      if (obstacles.isEmpty()) {
+        List<Mendable> found = new ArrayList<>();
+        wishes.written().forEach(wish -> inspection.table(wish).ifPresent(found::add));
+        if (table.key().isEmpty()) {
+          inspection.view(wishes.main()).ifPresent(found::add);
+        }
+        found.forEach(it -> findings.add(Finding.error(it.problem(), it.statements())));
+      }
+    }
+    // What halted a table in the past may be mended by now, or be nothing that a check can see.
+    for (Problem halted : catalog.map(Catalog::problems).orElse(List.of())) {
+      if (findings.stream().noneMatch(it -> Objects.equals(it.problem().table(), halted.table()))) {
+        findings.add(
+            Finding.warning(
+                new Problem(
+                    halted.code(),
+                    halted.table(),
+                    "it is halted since " + halted.message(),
+                    halted.fix())));
+      }
+    }
+    if (group.lacksQuorum()) {
+      findings.add(
+          Finding.warning(
+              Problem.of(
+                  Code.NO_QUORUM,
+                  "replicated targets are written without a quorum, so the latest rows are lost with the replica that took them",
+                  "Use three replicas and acks: auto.")));
+    }
+    return Section.of(
+        Part.TABLES,
+        "",
+        "%d chosen, %d targets exist".formatted(tables.size(), inspection.existing()),
+        findings);
+  }
+
+  /** Each server has views of its own, and any may come to take the inserts. */
+  private Section views(Collection<TableDefinition> tables) {
+    Set<Finding> findings = new LinkedHashSet<>();
+    for (Server server : Probes.distinct(group)) {
+      ViewGraph graph = ViewGraph.read(server, group.capabilities(server.replica()).modern());
+      for (TableDefinition table : tables) {
+        graph
+            .problems(table.id(), targets(List.of(table), selection))
+            .forEach(it -> findings.add(Finding.error(it.problem(), it.statements())));
+      }
+    }
+    return Section.of(Part.VIEWS, "", "", List.copyOf(findings));
+  }
+
+  private static Section guarded(Part part, Supplier<Section> test) {
+    try {
+      return test.get();
+    } catch (ProblemException e) {
+      return Section.unusable(part, "", e.problem());
+    } catch (Fault fault) {
+      return Section.unusable(part, "", fault.problem());
+    }
+  }
+}

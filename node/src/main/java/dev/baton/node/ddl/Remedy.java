@@ -1,0 +1,134 @@
+package dev.baton.node.ddl;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Layout;
+import dev.baton.node.sink.Marker;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The statements with which a person makes an existing table fit, and loses none of its rows. */
+record Remedy(ServerGroup group, ExistingTarget table, Wish wish) {
+  /** Older tables of Altinity's connector have it in place of a delete column: -1 or 1. */
+  private static final String SIGN = "_sign";
+
+  private static final String THEN =
+      " If Baton has halted the table, then run \"baton resync %s\".";
+
+  /** {@code engineFits} if its columns and keys alone are at fault. */
+  Mendable of(Problem problem, boolean engineFits) {
+    if (!table.engine().endsWith("MergeTree")
+        || (wish.kind() == Wish.Kind.CHANGES && !engineFits)) {
+      return aside(problem);
+    }
+    Layout standard = wish.standard(Marker.NONE);
+    List<String> own = table.ownNames(wish, standard);
+    if (engineFits && Collections.disjoint(own, wish.names())) {
+      InPlace inPlace = new InPlace(new Reshaping(table, own, wish, Lineage.UNKNOWN, ""));
+      if (inPlace.isPossible()) {
+        return mendable(
+            problem,
+            "Alter it.",
+            inPlace.statements().stream()
+                .map(it -> "ALTER TABLE " + Sql.name(table.id()) + " " + String.join(", ", it))
+                .toList());
+      }
+    }
+    return wish.kind() == Wish.Kind.ROWS ? rebuilt(problem, own) : aside(problem);
+  }
+
+  /** Frees the name, so that Baton makes the table and copies into it. */
+  Mendable aside(Problem problem) {
+    return mendable(
+        problem,
+        "Move it aside, and Baton makes its own." + onEachReplica("it"),
+        List.of(
+            "RENAME TABLE %s TO %s%s"
+                .formatted(Sql.name(table.id()), Sql.name(before()), onCluster())));
+  }
+
+  /** Only an exchange leaves the views on the table working. */
+  private Mendable rebuilt(Problem problem, List<String> had) {
+    String version = usable(had.get(0), "UInt64");
+    String flag = usable(had.get(1), "UInt8");
+    boolean signed = table.stores(SIGN) && !wish.names().contains(SIGN) && !table.stores(flag);
+    Map<String, String> added = new LinkedHashMap<>();
+    ExistingTarget whole = table;
+    if (!table.stores(version)) {
+      added.put(version, "toUInt64(0)");
+      whole = whole.withColumn(version, "UInt64");
+    }
+    if (!table.stores(flag)) {
+      added.put(flag, signed ? SIGN + " < 0" : "toUInt8(0)");
+      whole = whole.withColumn(flag, "UInt8");
+    }
+    Rebuild rebuild =
+        new Rebuild(new Reshaping(whole, List.of(version, flag), wish, Lineage.UNKNOWN, ""));
+    Blueprint blueprint = rebuild.blueprint();
+    if (signed) {
+      // Queries that look at it go on working.
+      blueprint = blueprint.withColumn(SIGN, "Int8 DEFAULT 1 - 2 * " + Sql.name(flag));
+    }
+    if (blueprint
+        .clause(Blueprint.SETTINGS)
+        .matches(".*\\breplicated_deduplication_window = 0\\b.*")) {
+      blueprint = blueprint.withSetting("replicated_deduplication_window = 10000");
+    }
+    StringBuilder from = new StringBuilder("(SELECT *");
+    added.forEach(
+        (name, value) -> from.append(", ").append(value).append(" AS ").append(Sql.name(name)));
+    from.append(" FROM ")
+        .append(Sql.name(table.id()))
+        .append(table.engine().matches(".*(Replacing|Collapsing).*") ? " FINAL)" : ")");
+    String engine =
+        group.ddl().engine(group.active(), wish.kind().engine, before(), List.of(version, flag));
+    String next = Sql.name(before());
+    return mendable(
+        problem,
+        "Build it again while nothing writes to it; the old table stays as %s.%s"
+            .formatted(before(), onEachReplica("all but the INSERT")),
+        List.of(
+            "CREATE TABLE " + next + onCluster() + " " + blueprint.definition(List.of(), engine),
+            "INSERT INTO "
+                + next
+                + " "
+                + rebuild.fill(true, from.toString())
+                + " SETTINGS max_partitions_per_insert_block = 0",
+            "EXCHANGE TABLES " + next + " AND " + Sql.name(table.id()) + onCluster()));
+  }
+
+  /** That name, or one with more underscores if it is the source's or has another type. */
+  private String usable(String name, String type) {
+    ExistingTarget.Field field = table.fields().get(name);
+    boolean fits = field == null || (!field.computed() && field.type().equals(type));
+    return fits && !wish.names().contains(name) ? name : usable("_" + name, type);
+  }
+
+  private TableId before() {
+    return new TableId(table.id().database(), table.id().table() + "__before");
+  }
+
+  private String onCluster() {
+    return group.ddl().onCluster(group.active(), table.id().database());
+  }
+
+  private String onEachReplica(String what) {
+    return group.ddl().hosts(table.id().database()).size() > 1
+        ? " Run " + what + " on every replica."
+        : "";
+  }
+
+  private Mendable mendable(Problem problem, String fix, List<String> statements) {
+    return new Mendable(
+        new Problem(
+            problem.code(),
+            problem.table(),
+            problem.message(),
+            fix + THEN.formatted(wish.source().id())),
+        statements);
+  }
+}
