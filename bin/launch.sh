@@ -53,6 +53,8 @@ become_jvm() {
   local main=$1 own
   local options=(-Dfile.encoding=UTF-8 -Dsun.stdout.encoding=UTF-8 -Dsun.stderr.encoding=UTF-8
     -Dstdout.encoding=UTF-8 -Dstderr.encoding=UTF-8)
+  # Netty would start the flight recorder's machinery, which delays the first call by 0.3 s.
+  options+=(-Dio.grpc.netty.shaded.io.netty.jfr.enabled=false)
   shift
   while [ "$1" != -- ]; do
     options+=("$1")

@@ -6,6 +6,7 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +39,13 @@ final class Fields {
     } catch (IllegalArgumentException malformed) {
       return "";
     }
+  }
+
+  /** The values of the keys that start with a prefix, by the rest of their names. */
+  Map<String, String> below(String prefix) {
+    return values.keySet().stream()
+        .filter(key -> key.startsWith(prefix))
+        .collect(Collectors.toUnmodifiableMap(key -> key.substring(prefix.length()), this::text));
   }
 
   int number(String key) {

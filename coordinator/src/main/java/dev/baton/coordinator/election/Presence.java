@@ -8,6 +8,8 @@ import java.util.Optional;
  * @param misses how often this run has lost the seat to a challenge, alive as it is
  */
 record Presence(Run run, Member member, int misses) {
+  private static final String DIGESTS = "digest.";
+
   /** Empty for a node that no member wrote. */
   static Optional<Presence> of(Run run, Fields fields) {
     if (fields.text("id").isEmpty()) {
@@ -19,7 +21,8 @@ record Presence(Run run, Member member, int misses) {
             fields.text("address"),
             fields.number("format"),
             fields.text("settings"),
-            Boolean.parseBoolean(fields.text("able")));
+            Boolean.parseBoolean(fields.text("able")),
+            fields.below(DIGESTS));
     return Optional.of(new Presence(run, member, fields.number("misses")));
   }
 
@@ -28,7 +31,9 @@ record Presence(Run run, Member member, int misses) {
   }
 
   Fields fields() {
-    return new Fields()
+    Fields fields = new Fields();
+    member.digests().forEach((key, digest) -> fields.with(DIGESTS + key, digest));
+    return fields
         .with("id", member.id())
         .with("address", member.address())
         .with("format", member.format())

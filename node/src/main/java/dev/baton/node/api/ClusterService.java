@@ -23,6 +23,7 @@ import dev.baton.v1.VerifyRequest;
 import dev.baton.v1.VerifyResponse;
 import dev.baton.v1.WaitRequest;
 import dev.baton.v1.WaitResponse;
+import dev.baton.v1.WatchStatusRequest;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
@@ -42,9 +43,12 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
   /** Each open call holds a thread. */
   static final int MAX_CALLS = 64;
 
+  private static final long WATCH_MILLIS = 1000;
+
   private final Semaphore commands = new Semaphore(MAX_CALLS);
   // Apart, so that status still answers while callers pile up behind a stalled stream.
   private final Semaphore statuses = new Semaphore(MAX_CALLS);
+  private final Semaphore watches = new Semaphore(MAX_CALLS);
   private final Relay relay;
   private final Operations operations;
 
@@ -56,6 +60,25 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
   @Override
   public void getStatus(GetStatusRequest request, StreamObserver<dev.baton.v1.Status> out) {
     serve(out, statuses, relay::status);
+  }
+
+  @Override
+  public void watchStatus(WatchStatusRequest request, StreamObserver<dev.baton.v1.Status> out) {
+    ServerCallStreamObserver<dev.baton.v1.Status> watcher =
+        (ServerCallStreamObserver<dev.baton.v1.Status>) out;
+    hold(
+        out,
+        watches,
+        () -> {
+          out.onNext(relay.status());
+          while (true) {
+            Relay.pause(WATCH_MILLIS);
+            // What a slow reader doesn't take is dropped, not queued.
+            if (watcher.isReady()) {
+              out.onNext(relay.status());
+            }
+          }
+        });
   }
 
   @Override
@@ -160,6 +183,10 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
   }
 
   private static <T> void serve(StreamObserver<T> out, Semaphore slots, Supplier<T> answer) {
+    hold(out, slots, () -> out.onNext(answer.get()));
+  }
+
+  private static <T> void hold(StreamObserver<T> out, Semaphore slots, Runnable answer) {
     if (!slots.tryAcquire()) {
       String why = "This node has " + MAX_CALLS + " such calls open. Try again later.";
       out.onError(Status.RESOURCE_EXHAUSTED.withDescription(why).asException());
@@ -168,7 +195,7 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
     try {
       // With a handler, answering a caller that has left is no error.
       ((ServerCallStreamObserver<T>) out).setOnCancelHandler(() -> {});
-      out.onNext(answer.get());
+      answer.run();
       out.onCompleted();
     } catch (RuntimeException e) {
       out.onError(statusOf(e).asException());

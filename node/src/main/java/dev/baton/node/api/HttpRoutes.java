@@ -8,8 +8,10 @@ import dev.baton.coordinator.election.Roster;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.util.Base64;
 import java.util.Objects;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,15 +22,21 @@ record HttpRoutes(
     Relay relay,
     Operations operations,
     Roster roster,
-    PrometheusMeterRegistry metrics)
+    PrometheusMeterRegistry metrics,
+    HttpHistory history)
     implements HttpHandler {
   private static final Logger LOG = LoggerFactory.getLogger(HttpRoutes.class);
+  private static final String BASIC = "Basic ";
   static final Set<String> OPEN = Set.of("/liveness", "/readiness", "/leader");
 
-  private record Reply(int code, String type, String body) {
-    static Reply text(int code, String line) {
-      return new Reply(code, "text/plain; charset=utf-8", line + "\n");
-    }
+  HttpRoutes(
+      NodeId self,
+      Gate gate,
+      Relay relay,
+      Operations operations,
+      Roster roster,
+      PrometheusMeterRegistry metrics) {
+    this(self, gate, relay, operations, roster, metrics, new HttpHistory(relay, operations));
   }
 
   @Override
@@ -39,6 +47,7 @@ record HttpRoutes(
       headers.set("Content-Type", reply.type());
       headers.set("Cache-Control", "no-store");
       headers.set("X-Content-Type-Options", "nosniff");
+      headers.set("Content-Security-Policy", StatusPage.POLICY);
       byte[] body = reply.body().getBytes(StandardCharsets.UTF_8);
       if (body.length == 0 || exchange.getRequestMethod().equals("HEAD")) {
         exchange.sendResponseHeaders(reply.code(), -1);
@@ -52,8 +61,11 @@ record HttpRoutes(
   private Reply reply(HttpExchange exchange) {
     String path = Objects.toString(exchange.getRequestURI().getRawPath(), "");
     if (!OPEN.contains(path)
-        && !gate.admits(exchange.getRequestHeaders().getFirst("Authorization"))) {
+        && !gate.admits(asBearer(exchange.getRequestHeaders().getFirst("Authorization")))) {
       exchange.getResponseHeaders().set("WWW-Authenticate", "Bearer");
+      exchange
+          .getResponseHeaders()
+          .add("WWW-Authenticate", "Basic realm=\"Baton: api.token as the password\"");
       return Reply.text(401, Gate.REFUSAL);
     }
     if (!exchange.getRequestMethod().equals("GET")) {
@@ -74,11 +86,32 @@ record HttpRoutes(
       case "/readiness" -> readiness();
       case "/leader" ->
           operations.leading() ? Reply.text(200, "leader") : Reply.text(503, "not the leader");
-      case "/cluster" -> new Reply(200, "application/json", Json.of(relay.status()) + "\n");
+      case "/cluster" -> Reply.json(relay.status());
+      case "/history" -> history.get();
       case "/metrics" ->
           new Reply(200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape());
-      default -> Reply.text(404, "Try /cluster, /metrics, /leader, /readiness or /liveness.");
+      default ->
+          StatusPage.at(path)
+              .orElseGet(
+                  () ->
+                      Reply.text(
+                          404,
+                          "Try /, /cluster, /history, /metrics, /leader, /readiness or /liveness."));
     };
+  }
+
+  /** A browser can send the token only as a password. The user's name is passed over. */
+  private static @Nullable String asBearer(@Nullable String header) {
+    if (header == null || !header.regionMatches(true, 0, BASIC, 0, BASIC.length())) {
+      return header;
+    }
+    try {
+      byte[] login = Base64.getDecoder().decode(header.substring(BASIC.length()).strip());
+      String[] pair = new String(login, StandardCharsets.UTF_8).split(":", 2);
+      return pair.length == 2 ? Gate.SCHEME + pair[1] : null;
+    } catch (IllegalArgumentException notBase64) {
+      return null;
+    }
   }
 
   /** A rolling restart may go on once this node leads, or could take over. */

@@ -86,11 +86,19 @@ final class Relay {
       if (ForwardedMark.present()) {
         throw new Refusal(Refusal.Kind.NOT_LEADER, self.id() + " does not lead.");
       }
-      try {
+      pause(POLL_MILLIS);
+    }
+  }
+
+  /** Sleeps, unless the call has ended or ends meanwhile. */
+  static void pause(long millis) {
+    try {
+      for (long left = millis; left > 0; left -= POLL_MILLIS) {
         Thread.sleep(POLL_MILLIS);
-      } catch (InterruptedException e) {
-        throw interrupted();
+        endIfCancelled();
       }
+    } catch (InterruptedException e) {
+      throw interrupted();
     }
   }
 

@@ -20,7 +20,7 @@ public final class DryRun {
   private static final long QUIET_NANOS = Duration.ofMillis(200).toNanos();
 
   /** Reads little ahead, and has room for whatever one event can become. */
-  private static final BufferSettings LIMITS =
+  public static final BufferSettings LIMITS =
       new BufferSettings(
           10_000, 1 << 20, Duration.ZERO, MAX_EVENTS, MAX_EVENTS, 1 << 20, Long.MAX_VALUE, 1 << 10);
 

@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -27,7 +28,13 @@ import picocli.CommandLine.Option;
 abstract class ClusterCommand implements Callable<Integer> {
   enum Format {
     TEXT,
-    JSON
+    JSON;
+
+    /** As the shell completes it. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   @Option(
@@ -114,7 +121,11 @@ abstract class ClusterCommand implements Callable<Integer> {
       if (e.problem().code() != Code.KEEPER_UNREACHABLE) {
         throw new Failure(Failure.WRONG_CALL, Text.printable(e.problem().toString()));
       }
-      return new Candidates(own, List.of(e.problem().message()));
+      return new Candidates(
+          own,
+          List.of(
+              e.problem().message(),
+              "Nodes work on without Keeper. Ask one with --node HOST:PORT."));
     }
   }
 

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.Properties;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.HelpCommand;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -55,6 +56,8 @@ public final class Main {
         .addSubcommand(
             new CommandLine(new Position()).addSubcommand(new PositionSetCommand(terminal)))
         .addSubcommand(new SkipCommand(terminal))
+        .addSubcommand(new CompletionCommand())
+        .addSubcommand(new HelpCommand())
         .registerConverter(Duration.class, Durations::parse)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .setOverwrittenOptionsAllowed(true)

@@ -8,7 +8,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "set",
-    description = "Declares which transactions ClickHouse holds, and streams on from there.")
+    description = "Declares which transactions ClickHouse holds, and streams on from there.",
+    footer = {"%nExample:", "  baton position set --config shop.yaml --gtids UUID:1-5021"})
 final class PositionSetCommand extends ClusterCommand {
   @Option(
       names = "--gtids",

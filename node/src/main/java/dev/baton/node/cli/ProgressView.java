@@ -59,7 +59,7 @@ final class ProgressView {
     return sum.build();
   }
 
-  private static String time(long seconds) {
+  static String time(long seconds) {
     if (seconds < 60) {
       return seconds + "s";
     }

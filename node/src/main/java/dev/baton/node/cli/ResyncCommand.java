@@ -8,7 +8,10 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "resync", description = "Copies tables again, while everything keeps streaming.")
+@Command(
+    name = "resync",
+    description = "Copies tables again, while everything keeps streaming.",
+    footer = {"%nExample:", "  baton resync --config shop.yaml shop.orders shop.items"})
 final class ResyncCommand extends ClusterCommand {
   @Parameters(paramLabel = "DB.TABLE", description = "As named in MySQL.")
   List<String> tables = new ArrayList<>();

@@ -20,7 +20,10 @@ import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "run", description = "Runs one node in the foreground. SIGTERM hands over.")
+@Command(
+    name = "run",
+    description = "Runs one node in the foreground. SIGTERM hands over.",
+    footer = {"%nExample:", "  baton run --config shop.yaml --node-id n1"})
 final class RunCommand implements Callable<Integer> {
   /** Blocks until the node must exit. */
   interface Fate {

@@ -7,7 +7,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "skip", description = "Passes over one transaction.")
+@Command(
+    name = "skip",
+    description = "Passes over one transaction.",
+    footer = {
+      "%nExample:",
+      "  baton skip --config shop.yaml 3e11fa47-71ca-11e1-9e33-c80aa9429562:5022"
+    })
 final class SkipCommand extends ClusterCommand {
   @Parameters(paramLabel = "GTID", description = "As UUID:NUMBER.")
   String gtid = "";

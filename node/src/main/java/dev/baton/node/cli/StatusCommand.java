@@ -5,7 +5,14 @@ import dev.baton.v1.Status;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "status", description = "Shows nodes, roles, lag, replicas, tables and problems.")
+@Command(
+    name = "status",
+    description = "Shows nodes, roles, lag, replicas, tables and problems.",
+    footer = {
+      "%nExamples:",
+      "  baton status --config shop.yaml --watch",
+      "  baton status --node 10.0.0.1:7400 --format json"
+    })
 final class StatusCommand extends ClusterCommand {
   private static final String CLEAR_SCREEN = "\033[H\033[2J";
 

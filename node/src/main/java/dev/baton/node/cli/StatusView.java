@@ -4,6 +4,7 @@ import dev.baton.v1.Problem;
 import dev.baton.v1.Replica;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
+import dev.baton.v1.Throughput;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -23,11 +24,19 @@ final class StatusView {
     if (!status.getPosition().getGtids().isEmpty()) {
       lines.add("Position " + status.getPosition().getGtids());
     }
+    if (status.hasThroughput() && !status.getLeader().isEmpty()) {
+      lines.add(throughput(status.getThroughput()));
+    }
     section(
         lines,
-        List.of("NODE", "ROLE", "ADDRESS"),
+        List.of("NODE", "ROLE", "ADDRESS", ""),
         status.getNodesList(),
-        node -> List.of(node.getId(), node.getRole().name(), node.getAddress()));
+        node ->
+            List.of(
+                node.getId(),
+                node.getRole().name(),
+                node.getAddress(),
+                node.getUnready() ? "lacks MySQL or ClickHouse" : ""));
     section(
         lines,
         List.of("REPLICA", "STATE", "LAG", ""),
@@ -39,6 +48,11 @@ final class StatusView {
       lines.add("");
       lines.addAll(problem(problem));
     }
+    section(
+        lines,
+        List.of("NOT KNOWN", "WHY"),
+        status.getUnknownsList(),
+        unknown -> List.of(String.join(", ", unknown.getFieldsList()), unknown.getReason()));
     return lines;
   }
 
@@ -102,6 +116,15 @@ final class StatusView {
                 seconds(status.getPosition().getLagSeconds()));
   }
 
+  private static String throughput(Throughput rows) {
+    String streamed =
+        String.format(Locale.ROOT, "Streaming %,.0f rows/s", rows.getStreamedRowsPerSecond());
+    return rows.getCopiedRowsPerSecond() == 0
+        ? streamed
+        : String.format(
+            Locale.ROOT, "%s, copying %,.0f rows/s", streamed, rows.getCopiedRowsPerSecond());
+  }
+
   private static List<Table> notStreaming(Status status) {
     return status.getTablesList().stream()
         .filter(table -> table.getState() != Table.State.STREAMING)
@@ -131,6 +154,8 @@ final class StatusView {
   }
 
   private static String seconds(double seconds) {
-    return String.format(Locale.ROOT, "%.1f s", seconds);
+    return seconds < 60
+        ? String.format(Locale.ROOT, "%.1f s", seconds)
+        : ProgressView.time(Math.round(seconds));
   }
 }

@@ -10,7 +10,10 @@ import java.util.concurrent.Future;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "switchover", description = "Hands the lead to another node.")
+@Command(
+    name = "switchover",
+    description = "Hands the lead to another node.",
+    footer = {"%nExample:", "  baton switchover --config shop.yaml --to n2"})
 final class SwitchoverCommand extends ClusterCommand {
   @Option(names = "--to", paramLabel = "ID", description = "The successor. Default: any follower.")
   String to = "";

@@ -12,7 +12,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "verify",
-    description = "Compares tables with MySQL by content, while everything keeps streaming.")
+    description = "Compares tables with MySQL by content, while everything keeps streaming.",
+    footer = {"%nExample:", "  baton verify --config shop.yaml --repair shop.orders"})
 final class VerifyCommand extends ClusterCommand {
   @Parameters(paramLabel = "DB.TABLE", description = "As named in MySQL. Default: all.")
   List<String> tables = new ArrayList<>();

@@ -7,7 +7,8 @@ import picocli.CommandLine.Command;
 
 @Command(
     name = "wait",
-    description = "Waits until all that MySQL has committed by now is in ClickHouse.")
+    description = "Waits until all that MySQL has committed by now is in ClickHouse.",
+    footer = {"%nExample:", "  baton wait --config shop.yaml --timeout 10m"})
 final class WaitCommand extends ClusterCommand {
 
   WaitCommand(Terminal terminal) {

@@ -31,6 +31,7 @@ final class Chores {
 
   private final Parts parts;
   private final Rehearsal rehearsal;
+  private final LagProbe lagProbe;
   private volatile Ledger followed = Ledger.ABSENT;
   private volatile List<Problem> cascades = List.of();
   private Set<TableId> surveyed = Set.of();
@@ -42,6 +43,7 @@ final class Chores {
   Chores(Parts parts) {
     this.parts = parts;
     this.rehearsal = new Rehearsal(parts);
+    this.lagProbe = new LagProbe(parts);
   }
 
   /** The newest ledger that this node has seen, in any role. */
@@ -66,6 +68,7 @@ final class Chores {
         rehearsal.skip();
         tooNew = false;
         parts.clickHouse().events.flush();
+        lagProbe.consider(ledger());
         findCascades();
         tidy();
       } else {

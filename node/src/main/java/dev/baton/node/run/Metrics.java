@@ -1,69 +1,64 @@
 package dev.baton.node.run;
 
+import com.google.common.base.Suppliers;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.role.View;
 import dev.baton.node.batch.BinlogFeed;
+import dev.baton.v1.Replica;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.jvm.JvmGcMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToDoubleFunction;
 
 /** The gauges. Those that describe the cluster are the truth only on the node that leads. */
 final class Metrics {
-  private Metrics() {}
+  /** One scrape reads many gauges. */
+  private static final Duration KEPT = Duration.ofMillis(200);
+
+  private final MeterRegistry meters;
+  private final Parts parts;
+  private final Supplier<Status> status;
+  private final Supplier<List<Problem>> problems;
+
+  private Metrics(MeterRegistry meters, Parts parts, StatusReport report) {
+    this.meters = meters;
+    this.parts = parts;
+    this.status = Suppliers.memoizeWithExpiration(report::status, KEPT);
+    this.problems = Suppliers.memoizeWithExpiration(report::ownProblems, KEPT);
+  }
 
   static void register(MeterRegistry meters, Parts parts, StatusReport report) {
-    Supplier<Status> status =
-        com.google.common.base.Suppliers.memoizeWithExpiration(
-            report::status, Duration.ofMillis(200));
+    Metrics metrics = new Metrics(meters, parts, report);
+    metrics.cluster();
+    metrics.replicas();
+    metrics.tables();
+    metrics.problems();
+    metrics.stream();
+    new JvmMemoryMetrics().bindTo(meters);
+    new JvmGcMetrics().bindTo(meters);
+    new ProcessorMetrics().bindTo(meters);
+    new UptimeMetrics().bindTo(meters);
+  }
+
+  private void cluster() {
+    gauge("baton.leader", "1 on the leader", () -> view().leading() ? 1 : 0);
+    gauge("baton.epoch", "Rises with each change of leader", () -> status.get().getEpoch());
+    gauge("baton.nodes", "Live nodes", () -> status.get().getNodesCount());
     gauge(
-        meters,
-        "baton.leader",
-        "1 on the leader",
-        () -> parts.coordinator().view().leading() ? 1 : 0);
-    gauge(meters, "baton.epoch", "Rises with each change of leader", () -> status.get().getEpoch());
-    gauge(
-        meters,
-        "baton.lag.seconds",
-        "Age of the oldest change that is not in ClickHouse",
-        () -> status.get().getPosition().getLagSeconds());
-    gauge(
-        meters,
-        "baton.problems",
-        "Problems that this node sees",
-        () -> report.ownProblems().size());
-    gauge(meters, "baton.nodes", "Live nodes", () -> status.get().getNodesCount());
-    gauge(
-        meters,
-        "baton.replicas.healthy",
-        "Replicas that could take inserts",
-        () ->
-            status.get().getReplicasList().stream()
-                .filter(dev.baton.v1.Replica::getHealthy)
-                .count());
-    gauge(
-        meters,
-        "baton.batches.pending",
-        "Recorded but not committed",
-        () ->
-            parts.coordinator().view().leading()
-                ? parts.coordinator().view().ledger().pending().size()
-                : 0);
-    gauge(
-        meters,
-        "baton.queue.read.bytes",
-        "Read but not encoded",
-        () -> ofFeed(parts, BinlogFeed::readBytes));
-    gauge(
-        meters,
-        "baton.queue.encoded.bytes",
-        "Encoded but not committed",
-        () -> ofFeed(parts, BinlogFeed::encodedBytes));
+        "baton.nodes.ready",
+        "Live nodes that lead or could take over",
+        () -> count(status.get().getNodesList(), node -> !node.getUnready()));
     for (Status.State state :
         List.of(
             Status.State.STARTING,
@@ -72,46 +67,91 @@ final class Metrics {
             Status.State.WAITING,
             Status.State.HALTED)) {
       gauge(
-          meters,
           "baton.state",
           "On the leader, 1 for the cluster's state",
           () -> !status.get().getLeader().isEmpty() && status.get().getState() == state ? 1 : 0,
           "state",
           state.name());
     }
+  }
+
+  private void replicas() {
+    gauge("baton.replicas", "Replicas in the configuration", () -> status.get().getReplicasCount());
+    gauge(
+        "baton.replicas.healthy",
+        "Replicas that could take inserts",
+        () -> count(status.get().getReplicasList(), Replica::getHealthy));
+  }
+
+  private void tables() {
     for (Table.State state :
         List.of(Table.State.COPYING, Table.State.STREAMING, Table.State.HALTED)) {
       gauge(
-          meters,
           "baton.tables",
           "Tables by state",
-          () ->
-              status.get().getTablesList().stream()
-                  .filter(table -> table.getState() == state)
-                  .count(),
+          () -> count(status.get().getTablesList(), table -> table.getState() == state),
           "state",
           state.name());
     }
+    gauge(
+        "baton.copy.rows.left",
+        "Rows that the copies have yet to read, by MySQL's estimate",
+        () ->
+            status.get().getTablesList().stream()
+                .map(Table::getProgress)
+                .mapToLong(copy -> copy.getRowsEstimated() - copy.getRowsDone())
+                .sum());
     FunctionCounter.builder(
             "baton.values.adjusted",
             parts.adjustments(),
             adjustments -> (double) adjustments.total())
         .description("Dates that ClickHouse can't hold")
         .register(meters);
-    new JvmMemoryMetrics().bindTo(meters);
-    new ProcessorMetrics().bindTo(meters);
   }
 
-  private static double ofFeed(Parts parts, ToDoubleFunction<BinlogFeed> reading) {
+  private void problems() {
+    gauge("baton.problems", "Problems that this node sees", () -> problems.get().size());
+    for (Code code : Code.values()) {
+      gauge(
+          "baton.problem",
+          "Problems that this node sees, by code",
+          () -> count(problems.get(), problem -> problem.code() == code),
+          "code",
+          code.name(),
+          "severity",
+          code.severity().name());
+    }
+  }
+
+  private void stream() {
+    gauge(
+        "baton.lag.seconds",
+        "Age of the oldest change that is not in ClickHouse",
+        () -> status.get().getPosition().getLagSeconds());
+    gauge(
+        "baton.batches.pending",
+        "Recorded but not committed",
+        () -> view().leading() ? view().ledger().pending().size() : 0);
+    gauge("baton.queue.read.bytes", "Read but not encoded", () -> ofFeed(BinlogFeed::readBytes));
+    gauge(
+        "baton.queue.encoded.bytes",
+        "Encoded but not committed",
+        () -> ofFeed(BinlogFeed::encodedBytes));
+  }
+
+  private View view() {
+    return parts.coordinator().view();
+  }
+
+  private double ofFeed(ToDoubleFunction<BinlogFeed> reading) {
     return parts.feeds().current().map(reading::applyAsDouble).orElse(0.0);
   }
 
-  private static void gauge(
-      MeterRegistry meters,
-      String name,
-      String description,
-      Supplier<Number> value,
-      String... tags) {
+  private static <T> long count(List<T> items, Predicate<T> counted) {
+    return items.stream().filter(counted).count();
+  }
+
+  private void gauge(String name, String description, Supplier<Number> value, String... tags) {
     Gauge.builder(name, value).description(description).tags(tags).register(meters);
   }
 }

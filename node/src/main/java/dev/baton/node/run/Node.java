@@ -27,8 +27,6 @@ import dev.baton.node.verify.Verifier;
 import dev.baton.node.verify.VerifyTools;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -76,7 +74,11 @@ public final class Node implements AutoCloseable {
             new Verifier(feeds::current, verifyTools(copying), settings.verifyInterval(), meters),
             new ChangelogCopier(feeds::term, copying, clickHouse.workshop),
             adjustments,
-            new Lag());
+            new Lag(System::nanoTime),
+            new Rates(
+                System::nanoTime,
+                meters.counter("baton.rows.streamed")::count,
+                meters.counter("baton.rows.copied")::count));
   }
 
   /**
@@ -84,12 +86,12 @@ public final class Node implements AutoCloseable {
    * that are merely down are waited for.
    */
   public static Node start(Settings settings) throws InterruptedException {
-    PrometheusMeterRegistry meters = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    Meters meters = Meters.create();
     Source source = new Source(settings.source());
     source.start();
-    ClickHouse clickHouse = new ClickHouse(settings, meters);
+    ClickHouse clickHouse = new ClickHouse(settings, meters.all());
     clickHouse.start();
-    Node node = new Node(settings, source, clickHouse, meters);
+    Node node = new Node(settings, source, clickHouse, meters.all());
     try {
       node.serve(meters);
     } catch (RuntimeException e) {
@@ -113,13 +115,14 @@ public final class Node implements AutoCloseable {
     LOG.info("Stopped");
   }
 
-  private void serve(PrometheusMeterRegistry meters) {
+  private void serve(Meters meters) {
     Chores chores = new Chores(parts);
     StatusReport report = new StatusReport(parts, chores);
     Supervisor supervisor = new Supervisor(parts, chores, report);
-    Metrics.register(meters, parts, report);
+    Metrics.register(meters.all(), parts, report);
     ApiServer api =
-        ApiServer.start(settings.node(), new NodeOperations(parts, report), seat.roster(), meters);
+        ApiServer.start(
+            settings.node(), new NodeOperations(parts, report), seat.roster(), meters.prometheus());
     LOG.info(
         "Node {} of {} listens on {} (gRPC) and port {} (HTTP)",
         parts.self(),

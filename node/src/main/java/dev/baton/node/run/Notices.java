@@ -1,15 +1,10 @@
 package dev.baton.node.run;
 
-import dev.baton.coordinator.election.Member;
-import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.clickhouse.ServerGroup;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.Collectors;
 
 /** What a leader can tell is amiss from the cluster's set-up alone. */
 final class Notices {
@@ -17,20 +12,7 @@ final class Notices {
 
   static List<Problem> of(Parts parts) {
     List<Problem> notices = new ArrayList<>();
-    Map<String, List<NodeId>> camps = new LinkedHashMap<>();
-    for (Member member : parts.roster().members()) {
-      camps.computeIfAbsent(member.settings(), unused -> new ArrayList<>()).add(member.id());
-    }
-    if (camps.size() > 1) {
-      notices.add(
-          Problem.of(
-              Code.SETTINGS_DIFFER,
-              "the nodes choose different tables, columns or targets: "
-                  + camps.values().stream()
-                      .map(Object::toString)
-                      .collect(Collectors.joining(" against ")),
-              "The old settings stay in force until every live node has the new ones."));
-    }
+    SharedSettings.disagreement(parts.roster().members()).ifPresent(notices::add);
     ServerGroup targets = parts.clickHouse().targetServers;
     notices.addAll(targets.lackingTables());
     if (targets.lacksQuorum()) {

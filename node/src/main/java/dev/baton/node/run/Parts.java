@@ -22,7 +22,8 @@ record Parts(
     Verifier verifier,
     ChangelogCopier changelogs,
     Adjustments adjustments,
-    Lag lag) {
+    Lag lag,
+    Rates rates) {
   NodeId self() {
     return settings.node().id();
   }

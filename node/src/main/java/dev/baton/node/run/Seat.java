@@ -27,7 +27,8 @@ record Seat(Election election, Roster roster, Challenger challenger, Runnable le
             settings.node().advertised().toString(),
             Ledger.FORMAT,
             SchemaHistory.digest(settings.selection()),
-            true);
+            true,
+            SharedSettings.digests(settings));
     KeeperSettings keeper = settings.keeper().orElse(null);
     if (keeper == null) {
       SoloElection solo = new SoloElection(self);

@@ -1,5 +1,6 @@
 package dev.baton.node.run;
 
+import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
@@ -13,12 +14,12 @@ import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.copy.CopyProgress;
-import dev.baton.node.source.GtidSet;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +48,7 @@ final class StatusReport {
     if (!view.leading()) {
       catalog.ifPresent(known -> problems.addAll(known.problems()));
       if (stopping(problems).isEmpty() && !ledger.equals(Ledger.ABSENT)) {
-        problems.add(noLeader(ledger));
+        problems.add(0, noLeader(ledger));
       }
     }
     Status.Builder status =
@@ -57,6 +58,9 @@ final class StatusReport {
             .setEpoch(ledger.epoch().value())
             .setState(state(view, ledger, problems))
             .setPosition(position())
+            .setThroughput(parts.rates().current())
+            .addAllUnknowns(Unknowns.of(parts, view.leading(), ledger))
+            .setReportedBy(parts.self().value())
             .setVerification(parts.verifier().summary());
     addNodes(status, view);
     addReplicas(status);
@@ -67,7 +71,8 @@ final class StatusReport {
           .setCode(problem.code().name())
           .setTable(Objects.toString(problem.table(), ""))
           .setMessage(problem.message())
-          .setFix(problem.fix());
+          .setFix(problem.fix())
+          .setSeverity(dev.baton.v1.Problem.Severity.valueOf(problem.code().severity().name()));
     }
     return status.build();
   }
@@ -122,7 +127,7 @@ final class StatusReport {
         : parts
             .lag()
             .of(
-                GtidSet.parse(mark.position().complete()),
+                mark.position().complete(),
                 parts.feeds().current().map(BinlogFeed::oldestCommitMicros).orElse(0L));
   }
 
@@ -162,10 +167,13 @@ final class StatusReport {
 
   private void addNodes(Status.Builder status, View view) {
     Map<String, String> addresses = new TreeMap<>();
-    parts
-        .roster()
-        .members()
-        .forEach(member -> addresses.put(member.id().value(), member.address()));
+    Set<String> unready = new HashSet<>();
+    for (Member member : parts.roster().members()) {
+      addresses.put(member.id().value(), member.address());
+      if (!member.able()) {
+        unready.add(member.id().value());
+      }
+    }
     addresses.put(parts.self().value(), parts.settings().node().advertised().toString());
     addresses.forEach(
         (id, address) ->
@@ -173,6 +181,7 @@ final class StatusReport {
                 .addNodesBuilder()
                 .setId(id)
                 .setAddress(address)
+                .setUnready(unready.contains(id))
                 .setRole(
                     view.leading() && id.equals(parts.self().value())
                         ? dev.baton.v1.Node.Role.LEADER

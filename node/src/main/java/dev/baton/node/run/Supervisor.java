@@ -4,9 +4,11 @@ import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.io.Replicas;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.role.View;
 import dev.baton.node.source.GtidSet;
+import dev.baton.node.source.Source;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -24,6 +26,8 @@ final class Supervisor {
   /** Longer than it takes all nodes to notice an outage that they share, or its end. */
   private static final long HAND_OVER_NANOS = Duration.ofSeconds(3).toNanos();
 
+  private static final Set<Code> ELECTION = Set.of(Code.KEEPER_UNREACHABLE, Code.DUPLICATE_NODE_ID);
+
   private final Parts parts;
   private final Chores chores;
   private final StatusReport report;
@@ -39,7 +43,12 @@ final class Supervisor {
 
   /** Never blocks. */
   void round() {
-    parts.source().lastBest(new GtidSet()).ifPresent(choice -> parts.lag().sample(choice.state()));
+    Source source = parts.source();
+    parts
+        .lag()
+        .sample(
+            source.lastBest(new GtidSet()).map(Source.Choice::state), source.outage().isPresent());
+    parts.rates().sample();
     Optional<String> handicap = handicap();
     parts.roster().setAble(handicap.isEmpty());
     handOverIfOutdone(handicap);
@@ -78,6 +87,8 @@ final class Supervisor {
 
   private void log() {
     List<Problem> problems = report.ownProblems();
+    // The election logs its own.
+    problems.removeIf(problem -> ELECTION.contains(problem.code()));
     Set<String> now = new LinkedHashSet<>();
     for (Problem problem : problems) {
       String key = problem.code() + (problem.table() == null ? "" : " of " + problem.table());

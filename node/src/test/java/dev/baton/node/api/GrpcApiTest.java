@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import com.google.common.collect.Iterators;
 import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
@@ -13,6 +14,7 @@ import dev.baton.node.api.FakeCluster.FakeNode;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.Credentials;
 import dev.baton.node.config.Secret;
+import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
 import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.PauseRequest;
@@ -23,6 +25,8 @@ import dev.baton.v1.SwitchoverRequest;
 import dev.baton.v1.SwitchoverResponse;
 import dev.baton.v1.WaitRequest;
 import dev.baton.v1.WaitResponse;
+import dev.baton.v1.WatchStatusRequest;
+import io.grpc.Context;
 import io.grpc.Status;
 import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
@@ -73,6 +77,30 @@ class GrpcApiTest {
       cluster.elect(leader);
       assertThat(via(n2).getStatus(STATUS).get().getLeader()).isEqualTo(leader.id().value());
     }
+  }
+
+  @Test
+  void theStatusStreamOutlastsAChangeOfLeaderAndItsPlacesComeBack() {
+    cluster.elect(n1.member);
+    var stub = ClusterGrpc.newBlockingStub(connect(n2, "").channel());
+    WatchStatusRequest request = WatchStatusRequest.getDefaultInstance();
+    Context.CancellableContext all = Context.current().withCancellation();
+    all.run(
+        () -> {
+          var stream = stub.watchStatus(request);
+          assertThat(stream.next().getPosition().getGtids()).isEqualTo("n1");
+          cluster.elect(n2.member);
+          assertThat(Iterators.find(stream, status -> status.getEpoch() == 2).getLeader())
+              .isEqualTo("n2");
+          for (int open = 1; open < ClusterService.MAX_CALLS; open++) {
+            stub.watchStatus(request).next();
+          }
+          assertThatThrownBy(stub.watchStatus(request)::next)
+              .hasMessageContaining("RESOURCE_EXHAUSTED");
+          assertThat(stub.getStatus(STATUS).getLeader()).isEqualTo("n2");
+        });
+    all.close();
+    await().ignoreExceptions().until(() -> stub.watchStatus(request).hasNext());
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.baton.node.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.node.api.FakeCluster.FakeNode;
@@ -12,6 +13,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -66,13 +68,47 @@ class HttpApiTest {
   }
 
   @Test
+  void theHistoryIsTheLeadersOrUnavailable() throws Exception {
+    assertThat(get(n2, "/history").statusCode()).isEqualTo(503);
+    cluster.elect(n1.member);
+    assertThat(get(n2, "/history").body()).contains("\"node\":\"n1\"", "first start");
+    n1.failure = new Refusal(Refusal.Kind.NOT_NOW, "ClickHouse is down");
+    assertThat(get(n2, "/history").statusCode()).isEqualTo(503);
+  }
+
+  @Test
+  void thePageMayLoadOnlyItsOwnFiles() throws Exception {
+    HttpResponse<String> page = get(n1, "/");
+    assertThat(page.body()).startsWith("<!doctype html>");
+    assertThat(page.headers().firstValue("Content-Security-Policy").orElseThrow())
+        .startsWith("default-src 'none'");
+    assertThat(get(n1, "/page/main.js").statusCode()).isEqualTo(200);
+    assertThat(get(n1, "/page/../Gate.class").statusCode()).isEqualTo(404);
+  }
+
+  @Test
+  void aBrowserGivesTheTokenAsAPassword() throws Exception {
+    FakeNode node = cluster.start("n3", "ri:ght");
+    assertThat(get(node, "/").headers().allValues("WWW-Authenticate"))
+        .anyMatch(challenge -> challenge.startsWith("Basic realm="));
+    for (String login :
+        List.of("anyone:ri:ght", ":ri:ght", "ri:ght", "anyone:wrong", "anyone", "")) {
+      String header = "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8));
+      assertThat(send(request(node, "/").header("Authorization", header)).statusCode())
+          .as(login)
+          .isEqualTo(login.endsWith(":ri:ght") ? 200 : 401);
+    }
+  }
+
+  @Test
   void aTokenLeavesOnlyTheHealthChecksOpen() throws Exception {
     FakeNode node = cluster.start("n3", "right");
     cluster.elect(node.member);
     for (String path : List.of("/liveness", "/readiness", "/leader")) {
       assertThat(get(node, path).statusCode()).isEqualTo(200);
     }
-    for (String path : List.of("/cluster", "/metrics", "/", "/liveness/../cluster")) {
+    for (String path :
+        List.of("/cluster", "/metrics", "/history", "/", "/page/main.js", "/liveness/../cluster")) {
       assertThat(get(node, path).statusCode()).isEqualTo(401);
     }
     for (String header : List.of("Bearer wrong", "Bearer", "right", "Basic  right")) {

@@ -93,6 +93,32 @@ class CommandsTest {
   }
 
   @Test
+  void statusTellsTheSpeedAndWhatIsNotKnown() {
+    Status.Builder details = Status.newBuilder();
+    details.getThroughputBuilder().setStreamedRowsPerSecond(12_345.6).setCopiedRowsPerSecond(7);
+    details.addUnknownsBuilder().addFields("nodes").setReason("Keeper is down.");
+    cluster.details = details.build();
+    assertThat(via("status").out())
+        .contains("Streaming 12,346 rows/s, copying 7 rows/s")
+        .endsWith("NOT KNOWN  WHY\nnodes      Keeper is down.\n");
+  }
+
+  @Test
+  void bashCompletesCommandsAndOptions() throws Exception {
+    Path script = Files.writeString(folder.resolve("baton.sh"), run("completion").out());
+    String complete =
+        """
+        . "$0"
+        for COMP_LINE in 'baton sw' 'baton position set --g' 'baton status --format j'; do
+          COMP_WORDS=($COMP_LINE); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+          _complete_baton 2>/dev/null; echo "${COMPREPLY[*]}"
+        done
+        """;
+    Process bash = new ProcessBuilder("bash", "-c", complete, script.toString()).start();
+    assertThat(bash.inputReader().lines()).containsExactly("switchover", "--gtids", "json");
+  }
+
+  @Test
   void eachCommandReachesItsOperation() {
     n1.onStepDown = successor -> cluster.elect(n2.member);
     assertThat(via("wait").out()).isEqualTo("Caught up, at n1\n");
@@ -154,6 +180,7 @@ class CommandsTest {
     assertFails(via("wait --timeout soon"), 2, "30s");
     assertThat(via("status --sett database.password=hunter2=x").err()).doesNotContain("hunter2");
     assertThat(run("position set --help").out()).contains("--gtids");
+    assertThat(run("help verify").out()).contains("--repair", "Exit codes", "Example");
     assertThat(run("--version").out()).startsWith("baton ");
   }
 
