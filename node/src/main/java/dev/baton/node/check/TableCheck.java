@@ -13,6 +13,7 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.config.Selection;
 import dev.baton.node.ddl.Inspection;
 import dev.baton.node.ddl.Mendable;
+import dev.baton.node.ddl.Predecessor;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.verify.ViewGraph;
 import java.util.ArrayList;
@@ -53,7 +54,7 @@ record TableCheck(ServerGroup group, Selection selection) {
                   "no table of the source is chosen",
                   "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables.")));
     }
-    Inspection inspection = new Inspection(group);
+    Inspection inspection = new Inspection(group, Predecessor.NONE);
     Map<TableId, TableId> writers = new HashMap<>();
     for (TableDefinition table : tables) {
       Wishes wishes = Wishes.of(table, selection);

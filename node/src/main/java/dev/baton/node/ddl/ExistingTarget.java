@@ -6,6 +6,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.TabSeparated;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
@@ -111,6 +112,25 @@ record ExistingTarget(
         statement.replace(") ENGINE = ", ", " + Sql.name(name) + " " + type + ") ENGINE = "));
   }
 
+  /** By column, the comments of those that have one. */
+  Map<String, String> comments() {
+    Map<String, String> comments = new HashMap<>();
+    if (engine.endsWith("MergeTree") && statement.contains(" COMMENT '")) {
+      Blueprint.of(statement)
+          .columns()
+          .forEach(
+              (name, definition) -> {
+                List<String> tokens = Expressions.tokens(definition);
+                int at = tokens.lastIndexOf("COMMENT");
+                String text = at < 0 || at + 2 >= tokens.size() ? "" : tokens.get(at + 2);
+                if (text.startsWith("'")) {
+                  comments.put(name, TabSeparated.unescape(text.substring(1, text.length() - 1)));
+                }
+              });
+    }
+    return comments;
+  }
+
   boolean stores(String column) {
     Field field = fields.get(column);
     return field != null && !field.computed();
@@ -184,7 +204,7 @@ record ExistingTarget(
   }
 
   /** The ways in which it would lose data, as it is. */
-  List<String> flaws(Wish wish, List<String> own, boolean modern) {
+  List<String> flaws(Wish wish, List<String> own, Encodings encodings, boolean modern) {
     List<String> flaws = new ArrayList<>();
     List<String> names = wish.names();
     own.stream()
@@ -192,7 +212,7 @@ record ExistingTarget(
         .forEach(
             name ->
                 flaws.add("Baton would use " + name + ", which is also a column of the source"));
-    wish.columns().forEach(column -> check(column, modern, flaws));
+    wish.columns().forEach(column -> check(wish, column, encodings, modern, flaws));
     List<String> sorted = Expressions.split(sortingKey).stream().map(Expressions::unquote).toList();
     wish.key().stream()
         .filter(column -> !sorted.contains(column))
@@ -226,11 +246,18 @@ record ExistingTarget(
                 .formatted(source.id())));
   }
 
-  private void check(Column column, boolean modern, List<String> flaws) {
+  private void check(
+      Wish wish, Column column, Encodings encodings, boolean modern, List<String> flaws) {
     Field field = fields.get(column.name());
     String needed = TypeMapping.clickHouseType(column);
     if (field == null || field.computed()) {
       flaws.add("it has no stored column %s %s".formatted(column.name(), needed));
+    } else if (encodings.kept(wish, column, column.name(), field.type()).isPresent()) {
+      if (column.nullable() && !field.type().contains("Nullable(")) {
+        flaws.add(
+            "%s is %s, where %s is needed"
+                .formatted(column.name(), field.type(), Room.nullable(field.type())));
+      }
     } else if (!(modern
         ? TypeMapping.holds(field.type(), column)
         : TypeMapping.sameEncoding(field.type(), column))) {

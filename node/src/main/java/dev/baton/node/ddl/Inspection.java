@@ -20,12 +20,14 @@ import java.util.Set;
  */
 public final class Inspection {
   private final ServerGroup group;
+  private final Predecessor predecessor;
   private final Server server;
   private final boolean modern;
   private final Map<String, Map<TableId, ExistingTarget>> databases = new HashMap<>();
   private final Set<TableId> seen = new HashSet<>();
 
-  public Inspection(ServerGroup group) {
+  public Inspection(ServerGroup group, Predecessor predecessor) {
+    this.predecessor = predecessor;
     this.group = group;
     this.server = group.active();
     this.modern = group.capabilities(server.replica()).modern();
@@ -48,9 +50,10 @@ public final class Inspection {
     List<String> flaws = new ArrayList<>(found.engineFlaws(wish, standard, modern));
     Shaper.replicationFlaw(group, found).ifPresent(flaws::add);
     boolean engineFits = flaws.isEmpty();
+    Encodings encodings = modern ? Encodings.adopting(found, wish, predecessor) : Encodings.NONE;
     // Baton itself alters a table that it has written.
     if (!found.marker().exists()) {
-      flaws.addAll(found.flaws(wish, found.ownNames(wish, standard), modern));
+      flaws.addAll(found.flaws(wish, found.ownNames(wish, standard), encodings, modern));
     }
     if (flaws.isEmpty()) {
       return Optional.empty();
@@ -58,7 +61,7 @@ public final class Inspection {
     Problem problem = found.unsuitable(wish, flaws).problem();
     return Optional.of(
         modern
-            ? new Remedy(group, found, wish).of(problem, engineFits)
+            ? new Remedy(group, found, encodings, wish).of(problem, engineFits)
             : new Mendable(problem, List.of()));
   }
 
@@ -68,7 +71,7 @@ public final class Inspection {
         .filter(found -> !found.marker().exists())
         .map(
             found ->
-                new Remedy(group, found, wish)
+                new Remedy(group, found, Encodings.NONE, wish)
                     .aside(found.unsuitable(wish, List.of(Shaper.NAME_OF_A_VIEW)).problem()));
   }
 

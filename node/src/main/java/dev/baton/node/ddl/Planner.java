@@ -19,12 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class Planner {
   private final ServerGroup group;
   private final Targets targets;
+  private final Predecessor predecessor;
   private final Set<TableId> settle = new TreeSet<>();
   private final List<Work> works = new ArrayList<>();
   private final List<Problem> warnings = new ArrayList<>();
   private @Nullable Site site;
 
-  Planner(ServerGroup group, Targets targets) {
+  public Planner(ServerGroup group, Targets targets, Predecessor predecessor) {
+    this.predecessor = predecessor;
     this.group = group;
     this.targets = targets;
   }
@@ -176,12 +178,21 @@ public final class Planner {
     return layout.with(layout.marker().next());
   }
 
+  Predecessor predecessor() {
+    return predecessor;
+  }
+
   ExistingTarget mark(TableId source, ExistingTarget table) {
+    return mark(source, table, List.of());
+  }
+
+  /** The clauses take effect with the marker or not at all. */
+  ExistingTarget mark(TableId source, ExistingTarget table, List<String> clauses) {
     if (!site().modern()) {
       return table;
     }
     Marker marker = Marker.fresh();
-    works.add(new Work.Alter(source, table.id(), table.marker(), marker, List.of()));
+    works.add(new Work.Alter(source, table.id(), table.marker(), marker, clauses));
     return table.as(table.id(), marker);
   }
 

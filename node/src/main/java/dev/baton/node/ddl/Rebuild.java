@@ -102,7 +102,8 @@ record Rebuild(Reshaping change) {
     if (slot.from() == null) {
       return slot.type() + (slot.literal() == null ? "" : " DEFAULT " + slot.literal());
     }
-    return slot.type() + (slot.safe() ? tuning(slot.from()) : "");
+    return slot.type()
+        + (slot.safe() ? change.encodings.declaredIn(tuning(slot.from()), slot.from()) : "");
   }
 
   /** What follows a column's type: its default, comment, codec and TTL. */

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The statements with which a person makes an existing table fit, and loses none of its rows. */
-record Remedy(ServerGroup group, ExistingTarget table, Wish wish) {
+record Remedy(ServerGroup group, ExistingTarget table, Encodings encodings, Wish wish) {
   /** Older tables of Altinity's connector have it in place of a delete column: -1 or 1. */
   private static final String SIGN = "_sign";
 
@@ -28,7 +28,8 @@ record Remedy(ServerGroup group, ExistingTarget table, Wish wish) {
     Layout standard = wish.standard(Marker.NONE);
     List<String> own = table.ownNames(wish, standard);
     if (engineFits && Collections.disjoint(own, wish.names())) {
-      InPlace inPlace = new InPlace(new Reshaping(table, own, wish, Lineage.UNKNOWN, ""));
+      InPlace inPlace =
+          new InPlace(new Reshaping(table, own, encodings, wish, Lineage.UNKNOWN, ""));
       if (inPlace.isPossible()) {
         return mendable(
             problem,
@@ -67,7 +68,8 @@ record Remedy(ServerGroup group, ExistingTarget table, Wish wish) {
       whole = whole.withColumn(flag, "UInt8");
     }
     Rebuild rebuild =
-        new Rebuild(new Reshaping(whole, List.of(version, flag), wish, Lineage.UNKNOWN, ""));
+        new Rebuild(
+            new Reshaping(whole, List.of(version, flag), encodings, wish, Lineage.UNKNOWN, ""));
     Blueprint blueprint = rebuild.blueprint();
     if (signed) {
       // Queries that look at it go on working.

@@ -3,6 +3,8 @@ package dev.baton.node.ddl;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
+import dev.baton.node.sink.Kept;
+import dev.baton.node.sink.Layout;
 import dev.baton.node.types.TypeMapping;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -49,13 +52,24 @@ final class Reshaping {
   /** An old name that a view reads, to the slot that a computed column of that name repeats. */
   final Map<String, Slot> echoes = new LinkedHashMap<>();
 
+  /** By the new names, the columns that keep an encoding. */
+  final Map<String, Kept> encoded = new TreeMap<>();
+
+  final Encodings encodings;
   final List<String> own;
   private final Lineage lineage;
   private final String views;
   private boolean needsCopy;
 
   /** {@code views} is the text of the materialized views on the target. */
-  Reshaping(ExistingTarget target, List<String> own, Wish wish, Lineage lineage, String views) {
+  Reshaping(
+      ExistingTarget target,
+      List<String> own,
+      Encodings encodings,
+      Wish wish,
+      Lineage lineage,
+      String views) {
+    this.encodings = encodings;
     this.target = target;
     this.blueprint = Blueprint.of(target.statement());
     this.own = own;
@@ -86,6 +100,15 @@ final class Reshaping {
   /** Whether some old rows will not show what MySQL shows. */
   boolean needsCopy() {
     return needsCopy;
+  }
+
+  /** Whether a column that was written by one encoding is now to be written by another. */
+  boolean recodes(Layout before, Layout after) {
+    return slots.stream()
+        .anyMatch(
+            slot ->
+                slot.from() != null
+                    && !before.encoding(slot.from()).equals(after.encoding(slot.name())));
   }
 
   String nameAfter(String column) {
@@ -203,6 +226,12 @@ final class Reshaping {
 
   private Slot carried(Column column, String from) {
     String now = typeOf(from);
+    String same = column.nullable() ? Room.nullable(now) : now;
+    Kept kept = encodings.kept(wish, column, from, same).orElse(null);
+    if (kept != null) {
+      encoded.put(column.name(), kept);
+      return new Slot(column.name(), same, from, null, true);
+    }
     String standard = TypeMapping.clickHouseType(column);
     Column was = lineage.was(from).orElse(null);
     boolean tuned = was == null || !now.equals(TypeMapping.clickHouseType(was));

@@ -61,7 +61,7 @@ final class Room {
     return null;
   }
 
-  private static String nullable(String type) {
+  static String nullable(String type) {
     if (type.contains("Nullable(")) {
       return type;
     }

@@ -65,7 +65,9 @@ public final class Shaper {
       return create(wish, found == null ? Marker.NONE : found.marker());
     }
     List<String> own = found.ownColumns(wish, wish.standard(Marker.NONE), plan.site().modern());
-    List<String> flaws = found.flaws(wish, own, plan.site().modern());
+    Encodings encodings =
+        plan.site().modern() ? Encodings.adopting(found, wish, plan.predecessor()) : Encodings.NONE;
+    List<String> flaws = found.flaws(wish, own, encodings, plan.site().modern());
     // A table of a user's own making is never altered to fit, but one that Baton has written is.
     if (!flaws.isEmpty() && !found.marker().exists()) {
       throw found.unsuitable(wish, flaws);
@@ -75,7 +77,8 @@ public final class Shaper {
       targets.requireWhole(found.id());
     }
     // A user may have cloned it from another target, marker and all.
-    Fitted fitted = refit(plan.mark(wish.source().id(), found), own, wish, Lineage.UNKNOWN, true);
+    ExistingTarget marked = plan.mark(wish.source().id(), found, encodings.declarations());
+    Fitted fitted = refit(marked, own, encodings, wish, Lineage.UNKNOWN, null);
     boolean empty =
         !targets.holds(
             found.id(), wish.kind() == Wish.Kind.ROWS ? Sql.name(own.get(1)) + " = 0" : "1");
@@ -100,9 +103,10 @@ public final class Shaper {
     return refit(
         replaced ? plan.mark(wish.source().id(), found) : found,
         own,
+        Encodings.of(found, replaced ? Map.of() : before.kept()),
         wish,
         lineage,
-        distrust || replaced);
+        distrust || replaced ? null : before);
   }
 
   /** Plans the view that shows the current rows of a table without a key, unless it stands. */
@@ -169,12 +173,18 @@ public final class Shaper {
     return new Fitted(layout, Version.ZERO, Content.NOTHING);
   }
 
+  /** {@code written} is the layout that all its rows were written by, unless others may have. */
   private Fitted refit(
-      ExistingTarget found, List<String> own, Wish wish, Lineage lineage, boolean distrust) {
+      ExistingTarget found,
+      List<String> own,
+      Encodings encodings,
+      Wish wish,
+      Lineage lineage,
+      @Nullable Layout written) {
     TableId source = wish.source().id();
     List<String> identity = found.identity().stream().filter(wish.names()::contains).toList();
     Layout layout = wish.layout(identity, own.get(0), own.get(1), found.marker());
-    Optional<Version> floor = distrust ? targets.floor(layout) : Optional.of(Version.ZERO);
+    Optional<Version> floor = written == null ? targets.floor(layout) : Optional.of(Version.ZERO);
     if (!plan.site().modern()) {
       return new Fitted(
           layout,
@@ -182,7 +192,8 @@ public final class Shaper {
               () -> found.unsuitable(wish, List.of("its versions leave no room above"))),
           Content.UNKNOWN);
     }
-    Reshaping change = new Reshaping(found, own, wish, lineage, plan.site().views(wish.target()));
+    Reshaping change =
+        new Reshaping(found, own, encodings, wish, lineage, plan.site().views(wish.target()));
     if (wish.kind() == Wish.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
       plan.warn(
           source,
@@ -201,10 +212,10 @@ public final class Shaper {
     } else {
       layout = rebuild(change, layout.marker(), floor.isPresent());
     }
+    layout = layout.keeping(change.encoded);
+    boolean asBefore = written != null && !change.needsCopy() && !change.recodes(written, layout);
     return new Fitted(
-        layout,
-        floor.orElse(Version.ZERO),
-        distrust || change.needsCopy() ? Content.UNKNOWN : Content.AS_BEFORE);
+        layout, floor.orElse(Version.ZERO), asBefore ? Content.AS_BEFORE : Content.UNKNOWN);
   }
 
   private Layout rebuild(Reshaping change, Marker replaces, boolean versions) {

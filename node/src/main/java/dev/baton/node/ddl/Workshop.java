@@ -46,6 +46,7 @@ public final class Workshop {
   private final String database;
   private final String cluster;
   private final Supplier<Ledger> ledger;
+  private final Predecessor predecessor;
 
   /** {@code ledger} reads it afresh. */
   public Workshop(
@@ -54,7 +55,9 @@ public final class Workshop {
       Targets targets,
       Sink sink,
       String database,
-      Supplier<Ledger> ledger) {
+      Supplier<Ledger> ledger,
+      Predecessor predecessor) {
+    this.predecessor = predecessor;
     this.cluster = Hashes.of(cluster).substring(0, 8);
     this.group = group;
     this.targets = targets;
@@ -64,7 +67,7 @@ public final class Workshop {
   }
 
   public Planner plan() {
-    return new Planner(group, targets);
+    return new Planner(group, targets, predecessor);
   }
 
   /**

@@ -10,6 +10,7 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Spreader;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.Settings;
+import dev.baton.node.ddl.Predecessor;
 import dev.baton.node.ddl.Workshop;
 import dev.baton.node.sink.Fences;
 import dev.baton.node.sink.Sink;
@@ -79,7 +80,8 @@ final class ClickHouse implements AutoCloseable {
             targets,
             sink,
             settings.ledger().table().database(),
-            () -> ledger.fetch(ledgerServers.active().replica()));
+            () -> ledger.fetch(ledgerServers.active().replica()),
+            Predecessor.NONE);
   }
 
   /** Starts to probe. Throws what only a person can mend. */

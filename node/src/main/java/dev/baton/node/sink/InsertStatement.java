@@ -32,8 +32,24 @@ final class InsertStatement {
       structure.add("c" + i + " " + layout.types().get(i));
     }
     structure.add("v UInt64").add("d Int8");
-    return "%s SELECT * FROM input(%s)%s"
-        .formatted(target(layout), Sql.text(structure.toString()), where(layout, fence, server));
+    return "%s SELECT %s FROM input(%s)%s"
+        .formatted(
+            target(layout),
+            values(layout),
+            Sql.text(structure.toString()),
+            where(layout, fence, server));
+  }
+
+  private static String values(Layout layout) {
+    if (layout.kept().isEmpty()) {
+      return "*";
+    }
+    StringJoiner values = new StringJoiner(", ", "", ", v, d");
+    for (int i = 0; i < layout.columns().size(); i++) {
+      Kept kept = layout.kept().get(layout.columns().get(i));
+      values.add(kept == null ? "c" + i : kept.write("c" + i));
+    }
+    return values.toString();
   }
 
   static String target(Layout layout) {

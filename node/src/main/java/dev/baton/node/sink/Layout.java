@@ -1,7 +1,12 @@
 package dev.baton.node.sink;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.types.Encoding;
 import java.util.List;
+import java.util.Map;
 
 /**
  * How a source table's rows go into one target.
@@ -12,6 +17,7 @@ import java.util.List;
  *     is a delete and an insert
  * @param flagColumn one byte: whether the row is deleted, or in a changelog its sign
  * @param marker the constraint that the target has while this layout holds
+ * @param kept by name, the columns that the target does not hold as they are sent
  */
 public record Layout(
     TableId target,
@@ -20,12 +26,35 @@ public record Layout(
     List<String> identity,
     String versionColumn,
     String flagColumn,
-    Marker marker) {
+    Marker marker,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) @JsonSetter(nulls = Nulls.AS_EMPTY)
+        Map<String, Kept> kept) {
+  public Layout(
+      TableId target,
+      List<String> columns,
+      List<String> types,
+      List<String> identity,
+      String versionColumn,
+      String flagColumn,
+      Marker marker) {
+    this(target, columns, types, identity, versionColumn, flagColumn, marker, Map.of());
+  }
+
+  public Layout keeping(Map<String, Kept> next) {
+    return new Layout(
+        target, columns, types, identity, versionColumn, flagColumn, marker, Map.copyOf(next));
+  }
+
   public Layout with(Marker next) {
-    return new Layout(target, columns, types, identity, versionColumn, flagColumn, next);
+    return new Layout(target, columns, types, identity, versionColumn, flagColumn, next, kept);
+  }
+
+  public Encoding encoding(String column) {
+    Kept own = kept.get(column);
+    return own == null ? Encoding.PLAIN : own.encoding();
   }
 
   public Layout at(TableId name) {
-    return new Layout(name, columns, types, identity, versionColumn, flagColumn, marker);
+    return new Layout(name, columns, types, identity, versionColumn, flagColumn, marker, kept);
   }
 }

@@ -3,6 +3,7 @@ package dev.baton.node.verify;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.node.schema.Column;
+import dev.baton.node.types.Encoding;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -19,8 +20,9 @@ import java.util.Optional;
  *
  * @param targetType as the target has it, which a user may have tuned
  * @param collation of text in MySQL, if the column is in the key; otherwise empty
+ * @param encoding how the target holds it
  */
-record Field(Column column, String targetType, String collation) {
+record Field(Column column, String targetType, String collation, Encoding encoding) {
   /** The canonical text of NULL. */
   static final String NULL = "N";
 
@@ -45,6 +47,11 @@ record Field(Column column, String targetType, String collation) {
 
   String name() {
     return column.name();
+  }
+
+  /** ClickHouse's SQL for what the target holds for a value. */
+  String encoded(String value) {
+    return encoding.write(value, column, targetType);
   }
 
   Form form() {

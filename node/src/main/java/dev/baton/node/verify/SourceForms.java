@@ -61,15 +61,28 @@ final class SourceForms {
 
   private static String text(Field field, DateRange dates, boolean hashed) {
     Column column = field.column();
-    String name = MySqlNames.quote(column.name());
+    String name = narrowed(field, MySqlNames.quote(column.name()));
     String text =
         switch (field.form()) {
           case NUMBER -> number(column, name);
           case FLOAT -> bits("(" + name + " * 1e0)");
-          case DAY, INSTANT -> date(column, name, dates);
+          case DAY, INSTANT ->
+              date(column, name, field.encoding().dates(dates, field.targetType()));
           case BYTES -> (hashed ? "SHA2(%s, 256)" : "HEX(%s)").formatted(bytes(field, name));
         };
     return "IFNULL(%s, '%s')".formatted(text, Field.NULL);
+  }
+
+  /** As much of a value as its target keeps. The cast fails on what no FLOAT holds. */
+  private static String narrowed(Field field, String name) {
+    return switch (field.encoding().kind()) {
+      case BOOL -> "(%s <> 0)".formatted(name);
+      case FLOAT32 ->
+          "CAST(LEAST(GREATEST(%1$s, -%2$s), %2$s) AS FLOAT)"
+              .formatted(name, (double) Float.MAX_VALUE);
+      case JSON -> "REPLACE(CONVERT(%s USING utf8mb4), ' ', '')".formatted(name);
+      default -> name;
+    };
   }
 
   /** Adding zero drops the padding of ZEROFILL. */

@@ -206,7 +206,12 @@ final class SourceRows {
       row.next();
       List<Field> known = new ArrayList<>();
       for (Field field : fields) {
-        known.add(new Field(field.column(), field.targetType(), row.getString(known.size() + 1)));
+        known.add(
+            new Field(
+                field.column(),
+                field.targetType(),
+                row.getString(known.size() + 1),
+                field.encoding()));
       }
       return known;
     }

@@ -1,6 +1,8 @@
 package dev.baton.node.verify;
 
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.types.Encoding;
+import dev.baton.node.types.TypeMapping;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -32,10 +34,10 @@ final class TargetForms {
   /** A constant that the target's index can look for, if the column is of a type that has one. */
   static Optional<String> literal(Field field, String canonical) {
     if (field.targetType().matches("U?Int(8|16|32|64)")) {
-      return field.plain(canonical);
+      return field.plain(canonical).map(field::encoded);
     }
     return field.targetType().matches("String|LowCardinality\\(String\\)")
-        ? Optional.of("'" + canonical.replaceAll("..", "\\\\x$0") + "'")
+        ? Optional.of(field.encoded("'" + canonical.replaceAll("..", "\\\\x$0") + "'"))
         : Optional.empty();
   }
 
@@ -52,6 +54,12 @@ final class TargetForms {
           case INSTANT -> "toDateTime64OrNull(%s, 6, 'UTC')".formatted(text);
           case BYTES -> "unhex(nullIf(%s, '%s'))".formatted(text, Field.NULL);
         };
+    if (!field.encoding().equals(Encoding.PLAIN)) {
+      value =
+          field.encoded(
+              "CAST(%s, %s)"
+                  .formatted(value, Sql.text(TypeMapping.clickHouseType(field.column()))));
+    }
     return "CAST(%s, %s)".formatted(value, Sql.text(field.targetType()));
   }
 
@@ -64,7 +72,13 @@ final class TargetForms {
     String name = Sql.name(field.name());
     String type = field.targetType();
     boolean nullable = type.contains("Nullable(");
-    String value = nullable ? "assumeNotNull(%s)".formatted(name) : name;
+    String value =
+        field
+            .encoding()
+            .read(nullable ? "assumeNotNull(%s)".formatted(name) : name, field.column());
+    if (field.encoding().kind() == Encoding.Kind.JSON) {
+      value = "replaceAll(%s, ' ', '')".formatted(value);
+    }
     String text =
         switch (field.form()) {
           case NUMBER -> number(type, modern);

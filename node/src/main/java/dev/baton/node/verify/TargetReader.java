@@ -82,7 +82,9 @@ final class TargetReader {
   List<Field> fields() {
     return attempt.entry.definition().columns().stream()
         .filter(column -> layout.columns().contains(column.name()))
-        .map(column -> new Field(column, table.type(column.name()), ""))
+        .map(
+            column ->
+                new Field(column, table.type(column.name()), "", layout.encoding(column.name())))
         .toList();
   }
 

@@ -150,6 +150,7 @@ class ReshapingTest {
     return new Reshaping(
         new ExistingTarget(ID, "ReplacingMergeTree", engine, "", fields, statement),
         OWN,
+        Encodings.NONE,
         new Wish(Wish.Kind.ROWS, source, ID, source.columns(), false, false),
         new Lineage(before, List.of("id"), origins, true),
         views);

@@ -24,9 +24,11 @@ import dev.baton.node.ddl.Stage;
 import dev.baton.node.ddl.Work;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.sink.Kept;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Marker;
 import dev.baton.node.types.DateRange;
+import dev.baton.node.types.Encoding;
 import dev.baton.node.util.Hashes;
 import java.util.Arrays;
 import java.util.List;
@@ -99,6 +101,27 @@ class StoredFormatTest {
               new Marker("m", 2)),
           new Copy.Running("c", new Version(8)),
           null);
+
+  @Test
+  void aColumnThatKeepsItsEncoding() {
+    Column column = new Column("at", "datetime", false, true, 0, 3, "", List.of());
+    Layout layout =
+        LIVE.layout()
+            .keeping(
+                Map.of(
+                    "at",
+                    new Kept(
+                        new Encoding(Encoding.Kind.CLAMPED, "Asia/Tokyo"),
+                        column,
+                        "DateTime64(3)")));
+    String json = Json.write(layout);
+    assertThat(json)
+        .endsWith(
+            """
+      "kept":{"at":{"encoding":"clamped Asia/Tokyo","column":{"name":"at","type":"datetime","unsigned":false,\
+      "nullable":true,"length":0,"scale":3,"charset":"","labels":[]},"type":"DateTime64(3)"}}}""");
+    assertThat(Json.read(json, Layout.class)).isEqualTo(layout);
+  }
 
   @Test
   void theLedgersRow() {

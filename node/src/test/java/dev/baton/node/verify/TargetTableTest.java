@@ -3,6 +3,7 @@ package dev.baton.node.verify;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.node.schema.Column;
+import dev.baton.node.types.Encoding;
 import dev.baton.node.verify.TargetTable.Ttl;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,11 @@ import org.junit.jupiter.api.Test;
 
 class TargetTableTest {
   private static final Field AT =
-      new Field(new Column("a t", "date", false, false, 0, 0, "", List.of()), "Date32", "");
+      new Field(
+          new Column("a t", "date", false, false, 0, 0, "", List.of()),
+          "Date32",
+          "",
+          Encoding.PLAIN);
 
   private static TargetTable table(String columns, String rest) {
     return new TargetTable(

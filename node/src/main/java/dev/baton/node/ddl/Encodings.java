@@ -1,0 +1,94 @@
+package dev.baton.node.ddl;
+
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.schema.Column;
+import dev.baton.node.sink.Kept;
+import dev.baton.node.types.Encoding;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The encodings of one target's columns. Each is declared in its column's comment, where it follows
+ * renames and rebuilds, outlives the rules, and can be seen and set by a person.
+ *
+ * @param byColumn under the target's present names
+ * @param comments as the target has them
+ */
+record Encodings(Map<String, Encoding> byColumn, Map<String, String> comments) {
+  static final Encodings NONE = new Encodings(Map.of(), Map.of());
+
+  /** Those that a table declares, and for its other columns those that it was last written with. */
+  static Encodings of(ExistingTarget table, Map<String, Kept> known) {
+    Map<String, Encoding> all = new TreeMap<>();
+    known.forEach((name, kept) -> all.put(name, kept.encoding()));
+    Map<String, String> comments = table.comments();
+    comments.forEach(
+        (name, comment) -> Encoding.taggedIn(comment).ifPresent(it -> all.put(name, it)));
+    return new Encodings(all, comments);
+  }
+
+  /**
+   * Of a table that the stream has not been writing. One that Baton once wrote declares them all.
+   */
+  static Encodings adopting(ExistingTarget table, Wish wish, Predecessor predecessor) {
+    Encodings declared = of(table, Map.of());
+    Map<String, Encoding> all = new TreeMap<>(declared.byColumn);
+    if (!table.marker().exists()
+        && wish.kind() == Wish.Kind.ROWS
+        && table.engine().endsWith("MergeTree")) {
+      Map<String, String> types = new HashMap<>();
+      table.fields().forEach((name, field) -> types.put(name, field.type()));
+      types.keySet().removeIf(name -> all.containsKey(name) || !table.stores(name));
+      all.putAll(predecessor.encodings(wish, types));
+    }
+    return new Encodings(all, declared.comments);
+  }
+
+  /** The encoding by which the target's column {@code from} goes on holding a source's column. */
+  Optional<Kept> kept(Wish wish, Column column, String from, String type) {
+    return Optional.ofNullable(byColumn.get(from))
+        .filter(it -> wish.kind() == Wish.Kind.ROWS && it.fits(column, type))
+        .filter(it -> !(it.merges() && wish.key().contains(column.name())))
+        .map(it -> new Kept(it, column, type));
+  }
+
+  /** The clauses of an ALTER that declare those which the table doesn't yet. */
+  List<String> declarations() {
+    return byColumn.entrySet().stream()
+        .filter(it -> Encoding.taggedIn(comment(it.getKey())).isEmpty())
+        .map(
+            it ->
+                "COMMENT COLUMN %s %s"
+                    .formatted(
+                        Sql.name(it.getKey()), Sql.text(it.getValue().tag(comment(it.getKey())))))
+        .toList();
+  }
+
+  /** A column's definition, from after its type, with its encoding declared. */
+  String declaredIn(String tuning, String column) {
+    Encoding encoding = byColumn.get(column);
+    if (encoding == null) {
+      return tuning;
+    }
+    // The comment stands after any default, and before the codec and the TTL.
+    List<String> tokens = Expressions.tokens(tuning);
+    int at = 0;
+    while (at < tokens.size() && !tokens.get(at).matches("COMMENT|CODEC|STATISTICS|TTL|SETTINGS")) {
+      at++;
+    }
+    int rest = at < tokens.size() && tokens.get(at).equals("COMMENT") ? at + 3 : at;
+    return "%s COMMENT %s %s"
+        .formatted(
+            String.join("", tokens.subList(0, at)),
+            Sql.text(encoding.tag(comment(column))),
+            String.join("", tokens.subList(rest, tokens.size())))
+        .stripTrailing();
+  }
+
+  private String comment(String column) {
+    return comments.getOrDefault(column, "");
+  }
+}

@@ -1,0 +1,19 @@
+package dev.baton.node.ddl;
+
+import dev.baton.node.types.Encoding;
+import java.util.Map;
+
+/** The program that filled the tables which Baton finds, and its ways with values. */
+public interface Predecessor {
+  /**
+   * None is known, so a table holds its values as Baton would, unless its comments say otherwise.
+   */
+  Predecessor NONE = (wish, types) -> Map.of();
+
+  /**
+   * By name, the encodings of those of these columns that have one.
+   *
+   * @param types of the target's columns that nothing is known of yet
+   */
+  Map<String, Encoding> encodings(Wish wish, Map<String, String> types);
+}
