@@ -20,6 +20,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocketFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Nodes that share a configuration file, and reach a stack through proxies of this cluster's own.
@@ -41,6 +44,7 @@ public final class Cluster implements AutoCloseable {
   private final Map<String, String> environment = new HashMap<>();
   private final LogErrors errors = new LogErrors();
   private String jvmOptions = QUICK_START + ClassArchive.option();
+  private @Nullable Caller caller;
   private int commands;
 
   /** Three stopped nodes: n1, n2 and n3. */
@@ -98,6 +102,18 @@ public final class Cluster implements AutoCloseable {
   public Cluster env(String variable, String value) {
     environment.put(variable, value);
     return this;
+  }
+
+  /** Has {@link Node#get} use HTTPS and a token. */
+  public Cluster askWith(SSLContext tls, String token) {
+    caller = new Caller(tls.getSocketFactory(), token);
+    return this;
+  }
+
+  record Caller(SSLSocketFactory sockets, String token) {}
+
+  Optional<Caller> caller() {
+    return Optional.ofNullable(caller);
   }
 
   /** Runs the nodes with the launcher's own JVM options, as a user would. */

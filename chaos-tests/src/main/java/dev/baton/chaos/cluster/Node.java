@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code baton run} process. It keeps its id, ports and log across restarts. */
@@ -196,8 +197,13 @@ public final class Node {
       return Optional.empty();
     }
     try {
-      HttpURLConnection connection =
-          (HttpURLConnection) URI.create(http.url() + path).toURL().openConnection(Proxy.NO_PROXY);
+      Cluster.Caller caller = cluster.caller().orElse(null);
+      URI url = URI.create((caller == null ? http.url() : "https://" + http) + path);
+      HttpURLConnection connection = (HttpURLConnection) url.toURL().openConnection(Proxy.NO_PROXY);
+      if (caller != null) {
+        ((HttpsURLConnection) connection).setSSLSocketFactory(caller.sockets());
+        connection.setRequestProperty("Authorization", "Bearer " + caller.token());
+      }
       connection.setConnectTimeout(HTTP_TIMEOUT_MS);
       connection.setReadTimeout(HTTP_TIMEOUT_MS);
       try (InputStream body = connection.getInputStream()) {

@@ -64,7 +64,7 @@ record Playground(Screen screen, Cluster cluster, SteadyWriter writer) {
         "silent\nurl = %s\nuser = %s:%s\n"
             .formatted(
                 cluster.stack().clickhouse().server().address().url(),
-                ClickHouse.USER,
+                ClickHouse.ADMIN,
                 ClickHouse.PASSWORD));
   }
 

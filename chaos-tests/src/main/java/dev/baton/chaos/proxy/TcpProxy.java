@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.net.Socket;
 
 /** Passes bytes on, whatever they mean. */
-public sealed class TcpProxy extends Proxy permits ZooKeeperProxy {
+public sealed class TcpProxy extends Proxy permits ZooKeeperProxy, TlsProxy {
   TcpProxy(Address address, Address upstream) {
     super(address, upstream);
   }
@@ -23,14 +23,19 @@ public sealed class TcpProxy extends Proxy permits ZooKeeperProxy {
   }
 
   @Override
-  final void serve(Socket client) throws IOException {
+  final void serve(Socket accepted) throws IOException {
+    Socket client = admit(accepted);
     Socket server = dial();
     try {
-      inBackground(() -> copy(input(server), client.getOutputStream()), client, server);
+      inBackground(() -> copy(input(server), client.getOutputStream()), accepted, server);
       forwardRequests(input(client), server.getOutputStream());
     } finally {
       discard(server);
     }
+  }
+
+  Socket admit(Socket client) throws IOException {
+    return client;
   }
 
   void forwardRequests(InputStream from, OutputStream to) throws IOException {

@@ -16,7 +16,12 @@ import java.util.List;
 
 /** A ClickHouse server, and a way to query it that passes no proxy. */
 public record ClickHouse(Server server) {
+  /** The account that nodes use. Where the server has grants, it has only the documented ones. */
   public static final String USER = "baton";
+
+  /** May do anything, and has the same password. */
+  public static final String ADMIN = "admin";
+
   public static final String PASSWORD = "local-target";
 
   public static String quote(String identifier) {
@@ -70,7 +75,7 @@ public record ClickHouse(Server server) {
     HttpURLConnection http =
         (HttpURLConnection) URI.create(address.url() + "/").toURL().openConnection(Proxy.NO_PROXY);
     http.setReadTimeout((int) Await.PATIENCE.toMillis());
-    http.setRequestProperty("X-ClickHouse-User", USER);
+    http.setRequestProperty("X-ClickHouse-User", ADMIN);
     http.setRequestProperty("X-ClickHouse-Key", PASSWORD);
     http.setRequestProperty("Content-Type", "text/plain; charset=UTF-8");
     http.setDoOutput(true);

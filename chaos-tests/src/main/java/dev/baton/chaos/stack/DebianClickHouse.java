@@ -48,10 +48,16 @@ final class DebianClickHouse {
             <profile>default</profile>
             <quota>default</quota>
           </%1$s>
+          <%3$s>
+            <password>%2$s</password>
+            <networks><ip>127.0.0.1</ip></networks>
+            <profile>default</profile>
+            <quota>default</quota>
+          </%3$s>
         </users>
       </yandex>
       """
-          .formatted(ClickHouse.USER, ClickHouse.PASSWORD);
+          .formatted(ClickHouse.USER, ClickHouse.PASSWORD, ClickHouse.ADMIN);
 
   private DebianClickHouse() {}
 

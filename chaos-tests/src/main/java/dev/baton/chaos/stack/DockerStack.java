@@ -84,11 +84,14 @@ final class DockerStack implements Stack {
   private static DockerServer replica(Network network, String name) {
     GenericContainer<?> container = new GenericContainer<>("clickhouse/clickhouse-server:26.7");
     container.withNetwork(network).withNetworkAliases(name);
-    container.addEnv("CLICKHOUSE_USER", ClickHouse.USER);
+    container.addEnv("CLICKHOUSE_USER", ClickHouse.ADMIN);
     container.addEnv("CLICKHOUSE_PASSWORD", ClickHouse.PASSWORD);
     container.withCopyToContainer(
         Transferable.of(REPLICA.formatted(name, ClickHouse.PASSWORD)),
         "/etc/clickhouse-server/config.d/replica.xml");
+    container.withCopyToContainer(
+        Transferable.of("<clickhouse><users>" + LeastGrants.user("::/0") + "</users></clickhouse>"),
+        "/etc/clickhouse-server/users.d/baton.xml");
     return new DockerServer(container, 8123, ClickHouse::answers);
   }
 

@@ -17,6 +17,9 @@ public final class NativeClickHouse {
         <http_port>%d</http_port>
         <users_config>%s</users_config>
         <zookeeper>%s</zookeeper>
+        <access_control_improvements>
+          <select_from_system_db_requires_grant>true</select_from_system_db_requires_grant>
+        </access_control_improvements>
         <keeper_map_path_prefix>/keeper_map</keeper_map_path_prefix>
         <macros><shard>1</shard><replica>native</replica></macros>
       </clickhouse>
@@ -42,10 +45,11 @@ public final class NativeClickHouse {
             <networks><ip>127.0.0.1</ip></networks>
             <profile>default</profile>
           </%1$s>
+          %3$s
         </users>
       </clickhouse>
       """
-          .formatted(ClickHouse.USER, ClickHouse.PASSWORD);
+          .formatted(ClickHouse.ADMIN, ClickHouse.PASSWORD, LeastGrants.user("127.0.0.1"));
 
   /** The library serves for as long as its query runs, and this one never ends. */
   private static final String SERVE =

@@ -22,7 +22,7 @@ public final class NativeStack implements Stack {
   private NativeStack(Path mysqlHome, Path chdb, int ensemble) {
     this.mysqlHome = mysqlHome;
     this.chdb = chdb;
-    keepers = NativeZooKeeper.create("zookeeper", ensemble, folder.resolve("zookeeper"), logs);
+    keepers = NativeZooKeeper.create("zookeeper", ensemble, "", folder.resolve("zookeeper"), logs);
     keepers.forEach(this::launch);
     Path data = Folders.create(folder.resolve("clickhouse"));
     clickhouse =
@@ -64,6 +64,14 @@ public final class NativeStack implements Stack {
     Server server = launch(NativeClickHouse.create(name, chdb, keepers, data, logs));
     server.start();
     return new ClickHouse(server);
+  }
+
+  /** Starts a ZooKeeper of its own, with further lines for zoo.cfg. It ends with the stack. */
+  public Server addKeeper(String name, String settings) {
+    Server server =
+        launch(NativeZooKeeper.create(name, 1, settings, folder.resolve(name), logs).get(0));
+    server.start();
+    return server;
   }
 
   private NativeServer launch(NativeServer server) {

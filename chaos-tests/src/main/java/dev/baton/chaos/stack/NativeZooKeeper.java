@@ -31,7 +31,7 @@ final class NativeZooKeeper {
 
   private NativeZooKeeper() {}
 
-  static List<NativeServer> create(String name, int size, Path folder, Path logs) {
+  static List<NativeServer> create(String name, int size, String more, Path folder, Path logs) {
     StringBuilder peers = new StringBuilder();
     for (int id = 1; size > 1 && id <= size; id++) {
       peers.append("server.%d=%s:%d\n".formatted(id, Address.free(), Address.free().port()));
@@ -44,7 +44,7 @@ final class NativeZooKeeper {
       Path config =
           Folders.write(
               data.resolve("zoo.cfg"),
-              CONFIG.formatted(data, address.host(), address.port()) + peers);
+              CONFIG.formatted(data, address.host(), address.port()) + peers + more);
       List<String> command =
           Child.java(JVM, "org.apache.zookeeper.server.quorum.QuorumPeerMain", config.toString());
       members.add(

@@ -129,7 +129,7 @@ class ClickHouseProxyIT {
   private CompletableFuture<HttpResponse<String>> send(String sql) {
     return http.sendAsync(
         HttpRequest.newBuilder(URI.create(proxy.address().url() + "/?async_insert=0"))
-            .header("X-ClickHouse-User", ClickHouse.USER)
+            .header("X-ClickHouse-User", ClickHouse.ADMIN)
             .header("X-ClickHouse-Key", ClickHouse.PASSWORD)
             .POST(BodyPublishers.ofInputStream(() -> new ByteArrayInputStream(sql.getBytes(UTF_8))))
             .build(),

@@ -144,6 +144,9 @@ final class NodeFinder {
   }
 
   private static String reason(io.grpc.Status why) {
+    if (String.valueOf(why.getDescription()).contains("Network closed")) {
+      return "hangs up. If it has TLS, add a --config with api.tls.truststore";
+    }
     if (why.getCode() == io.grpc.Status.Code.DEADLINE_EXCEEDED) {
       return "no answer in time";
     }

@@ -36,8 +36,7 @@ public record Capabilities(
         server
             .select(
                 """
-                SELECT version(), %s, hostName(), groupArray(data_path),
-                  (SELECT count() FROM system.tables WHERE database = 'system' AND name = 'zookeeper')
+                SELECT version(), %s, hostName(), groupArray(data_path)
                 FROM system.databases WHERE name = 'default'"""
                     .formatted(uuid),
                 timeout)
@@ -45,7 +44,7 @@ public record Capabilities(
     Replication replication = Replication.NONE;
     if ("1".equals(settings.get("cloud_mode"))) {
       replication = Replication.SHARED;
-    } else if (macros.containsKey("replica") && !facts.get(4).equals("0")) {
+    } else if (macros.containsKey("replica") && hasKeeper(server, timeout)) {
       replication = Replication.ENGINES;
     }
     return new Capabilities(
@@ -84,6 +83,13 @@ public record Capabilities(
             replication == Replication.ENGINES ? "Replicated" : "",
             family,
             String.join(", ", arguments));
+  }
+
+  /**
+   * Without the grant this fails. system.tables would answer no, and the targets be unreplicated.
+   */
+  private static boolean hasKeeper(Server server, Duration timeout) {
+    return server.select("EXISTS TABLE system.zookeeper", timeout).get(0).get(0).equals("1");
   }
 
   private static Map<String, String> pairs(Server server, String sql, Duration timeout) {

@@ -1,0 +1,30 @@
+-- Baton's user, for every replica. Choose a password, and write your target databases for "shop".
+CREATE USER baton IDENTIFIED BY 'change-me';
+
+-- The targets, and the database of Baton's own tables.
+GRANT SELECT, INSERT, ALTER TABLE, TRUNCATE, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, SYSTEM SYNC REPLICA ON shop.* TO baton;
+GRANT SELECT, INSERT, ALTER TABLE, TRUNCATE, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, SYSTEM SYNC REPLICA ON baton.* TO baton;
+
+-- Names and definitions, no rows: to find the views on a target, in whatever database they are.
+GRANT SHOW ON *.* TO baton;
+
+GRANT SELECT ON system.clusters TO baton;
+GRANT SELECT ON system.macros TO baton;
+GRANT SELECT ON system.merge_tree_settings TO baton;
+GRANT SELECT ON system.mutations TO baton;
+GRANT SELECT ON system.parts TO baton;
+GRANT SELECT ON system.processes TO baton;
+GRANT SELECT ON system.replicas TO baton;
+GRANT SELECT ON system.replication_queue TO baton;
+
+-- Only with clickhouse.cluster.
+GRANT CLUSTER ON *.* TO baton;
+
+-- Only where table_engines_require_grant is on.
+GRANT TABLE ENGINE ON Atomic TO baton;
+GRANT TABLE ENGINE ON KeeperMap TO baton;
+GRANT TABLE ENGINE ON `Null` TO baton;
+GRANT TABLE ENGINE ON MergeTree TO baton;
+GRANT TABLE ENGINE ON ReplacingMergeTree TO baton;
+GRANT TABLE ENGINE ON ReplicatedMergeTree TO baton;
+GRANT TABLE ENGINE ON ReplicatedReplacingMergeTree TO baton;
