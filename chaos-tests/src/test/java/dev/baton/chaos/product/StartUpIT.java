@@ -42,6 +42,13 @@ class StartUpIT {
   }
 
   @Test
+  void aSourceWithoutTls(Stack stack, Cluster cluster) {
+    assumeTrue(stack instanceof NativeStack, "only the native stack has none");
+    cluster.set("database.ssl.mode", "required").expectError("TLS_REFUSED");
+    assertThat(refusal(cluster)).contains("TLS_REFUSED", "offers no TLS", "database.ssl.mode");
+  }
+
+  @Test
   void aSourceWithoutGtids(Stack stack, Cluster cluster) {
     setGtidMode(stack, "ON_PERMISSIVE", "OFF_PERMISSIVE", "OFF");
     try {

@@ -168,6 +168,14 @@ class GrpcApiTest {
   }
 
   @Test
+  void aRequestOverOneMebibyteReachesNoOperation() {
+    cluster.elect(n1.member);
+    ResyncRequest huge = ResyncRequest.newBuilder().addTables("a." + "b".repeat(1 << 20)).build();
+    assertThat(verdict(via(n1).resync(huge))).startsWith("RESOURCE_EXHAUSTED").contains("1048576");
+    assertThat(cluster.calls).isEmpty();
+  }
+
+  @Test
   void emptyRequestsReachNoOperation() {
     cluster.elect(n1.member);
     ResyncRequest both = ResyncRequest.newBuilder().setAll(true).addTables("a.b").build();

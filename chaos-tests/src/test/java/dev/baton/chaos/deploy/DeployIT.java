@@ -1,0 +1,120 @@
+package dev.baton.chaos.deploy;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.cluster.Outcome;
+import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.stack.ClickHouse;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import javax.xml.parsers.DocumentBuilderFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Has each file of {@code deploy/} read by its own tool, where that is installed. */
+@ExtendWith(Servers.class)
+class DeployIT {
+  private static final Path DEPLOY = Folders.root().resolve("deploy");
+  private static final Path COMPOSE = DEPLOY.resolve("compose/compose.yaml");
+
+  @Test
+  void composeReadsItsFile() {
+    assertThat(tool("docker-compose", "-f", COMPOSE.toString(), "config", "--services").lines())
+        .hasSize(12);
+  }
+
+  /** Docker would mount an empty folder in the place of a missing file. */
+  @Test
+  void whatComposeMountsExists() throws Exception {
+    List<Path> mounted =
+        Pattern.compile("- (\\.[^:]+):/")
+            .matcher(Files.readString(COMPOSE))
+            .results()
+            .map(mount -> COMPOSE.resolveSibling(mount.group(1)))
+            .toList();
+
+    assertThat(mounted).isNotEmpty().allSatisfy(file -> assertThat(file).isRegularFile());
+    for (Path file : mounted) {
+      if (file.toString().endsWith(".xml")) {
+        var xml = DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(file.toFile());
+        assertThat(xml.getDocumentElement().getTagName()).isEqualTo("clickhouse");
+      }
+    }
+  }
+
+  @Test
+  void prometheusReadsItsFilesAsTheyAreMounted() throws IOException {
+    Path folder = Folders.temporary();
+    Files.copy(DEPLOY.resolve("prometheus/alerts.yml"), folder.resolve("alerts.yml"));
+    Path config = Files.copy(DEPLOY.resolve("compose/prometheus.yml"), folder.resolve("p.yml"));
+
+    assertThat(tool("promtool", "check", "config", config.toString())).contains("rules found");
+  }
+
+  @Test
+  void systemdReadsTheUnit() throws IOException {
+    String unit =
+        Files.readString(DEPLOY.resolve("baton.service"))
+            .replace("/opt/baton/bin/baton", '"' + Folders.root().toString() + "/bin/baton\"");
+    Path file = Folders.write(Folders.temporary().resolve("baton.service"), unit);
+
+    // It only warns of a key that it doesn't know.
+    assertThat(tool("systemd-analyze", "verify", file.toString())).doesNotContain("baton.service");
+  }
+
+  @Test
+  void kustomizeJoinsTheManifests() {
+    assertThat(tool("kubectl", "kustomize", DEPLOY.resolve("kubernetes").toString()))
+        .contains("kind: StatefulSet", "kind: PodDisruptionBudget", "image: baton:")
+        .containsPattern("configMap:\\s+name: baton-\\w{10}");
+  }
+
+  /** With this test's servers for theirs. ShippedConfigurationsTest reads those addresses. */
+  @Test
+  void checkPassesEachConfiguration(Stack stack, Cluster cluster) {
+    stack.mysql().execute("CREATE TABLE " + cluster.name() + ".t (id INT PRIMARY KEY)");
+    Map<String, String> environment =
+        Map.of(
+            "BATON_SKIP_BUILD", "1",
+            "BATON_TOKEN", "token",
+            "NODE", "localhost",
+            "POD_NAME", "baton-0",
+            "POD_IP", "127.0.0.1");
+    for (String file : List.of("baton.yaml", "compose/baton.yaml", "kubernetes/baton.yaml")) {
+      List<String> command = new ArrayList<>();
+      command.add(Folders.root().resolve("baton").toString());
+      command.addAll(List.of("check", "--config", DEPLOY.resolve(file).toString()));
+      for (String setting :
+          List.of(
+              "bind.address=127.0.0.1",
+              "database.hostname=" + stack.mysql().server().address(),
+              "database.password=" + MySql.PASSWORD,
+              "database.include.list=" + cluster.name(),
+              "clickhouse.server.urls=" + stack.clickhouse().server().address().url(),
+              "clickhouse.server.password=" + ClickHouse.PASSWORD,
+              "clickhouse.cluster=",
+              "keeper.connect=" + stack.keepers().get(0).address())) {
+        command.addAll(List.of("--set", setting));
+      }
+      Program.run(command, environment).expect(0);
+    }
+  }
+
+  /** All that a tool prints as it succeeds. The test is skipped without the tool. */
+  private static String tool(String... command) {
+    boolean installed = Program.run("sh", "-c", "command -v " + command[0]).exitCode() == 0;
+    assumeTrue(installed, command[0] + " is not installed");
+    Outcome outcome = Program.run(command).expect(0);
+    return outcome.out() + outcome.err();
+  }
+}
