@@ -91,6 +91,7 @@ class PackagesTest {
           Map.entry(
               "run",
               List.of(
+                  "altinity",
                   "verify",
                   "changelog",
                   "config",
@@ -106,8 +107,22 @@ class PackagesTest {
                   "batch",
                   "copy")),
           Map.entry(
+              "altinity",
+              List.of(
+                  "config",
+                  "schema",
+                  "types",
+                  "source",
+                  "clickhouse",
+                  "sink",
+                  "ddl",
+                  "catalog",
+                  "store",
+                  "batch")),
+          Map.entry(
               "check",
               List.of(
+                  "altinity",
                   "config",
                   "schema",
                   "types",
@@ -119,7 +134,7 @@ class PackagesTest {
                   "store",
                   "batch",
                   "verify")),
-          Map.entry("cli", List.of("check", "config", "api", "run")));
+          Map.entry("cli", List.of("altinity", "check", "config", "api", "run")));
 
   @Test
   void eachPackageUsesOnlyWhatItMay() {

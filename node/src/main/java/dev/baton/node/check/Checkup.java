@@ -4,7 +4,9 @@ import dev.baton.coordinator.election.Directory;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.altinity.ConnectorTables;
 import dev.baton.node.check.Section.Part;
+import dev.baton.node.clickhouse.Probes;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.KeeperSettings;
@@ -37,19 +39,31 @@ public final class Checkup {
               .toList();
       return new Report(List.of(Section.of(Part.FILE, file.toString(), "", mistakes)));
     }
-    List<Finding> warnings =
-        configuration.warnings().stream()
-            .map(line -> Finding.warning(problem(Code.SETTING_DOUBTFUL, line)))
-            .toList();
-    List<Section> sections =
-        new ArrayList<>(List.of(Section.of(Part.FILE, file.toString(), "", warnings)));
-    if (!offline) {
-      sections.addAll(servers(configuration.settings()));
-    }
+    return offline
+        ? new Report(List.of(file(file, configuration)))
+        : run(file, ConnectorTables.avoid(configuration), false);
+  }
+
+  /** {@code importing} if what bars an import is an error. */
+  public static Report run(Path file, Configuration configuration, boolean importing)
+      throws InterruptedException {
+    List<Section> sections = new ArrayList<>(List.of(file(file, configuration)));
+    sections.addAll(servers(configuration.settings(), importing));
     return new Report(sections);
   }
 
-  private static List<Section> servers(Settings settings) throws InterruptedException {
+  private static Section file(Path file, Configuration configuration) {
+    return Section.of(
+        Part.FILE,
+        file.toString(),
+        "",
+        configuration.warnings().stream()
+            .map(line -> Finding.warning(problem(Code.SETTING_DOUBTFUL, line)))
+            .toList());
+  }
+
+  private static List<Section> servers(Settings settings, boolean importing)
+      throws InterruptedException {
     CompletableFuture<Section> keeper =
         CompletableFuture.supplyAsync(() -> keeper(settings), work -> Threads.start("check", work));
     Source source = new Source(settings.source());
@@ -67,8 +81,14 @@ public final class Checkup {
         sections.add(Section.skipped(Part.TABLES, "not tested without MySQL and ClickHouse"));
       } else {
         sections.addAll(
-            new TableCheck(probes.targets(), settings.selection())
+            new TableCheck(
+                    probes.targets(),
+                    settings,
+                    mysql.isFit() ? Optional.of(source) : Optional.empty())
                 .run(tables.get(), ledger.catalog()));
+        if (settings.connector().preceded() && !ledger.isStarted() && mysql.isFit()) {
+          sections.add(new ConnectorCheck(settings, source, importing).run());
+        }
       }
     }
     return sections;

@@ -6,6 +6,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.Capabilities;
 import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Probes;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.config.Settings;

@@ -10,6 +10,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Probes;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
@@ -55,7 +56,7 @@ final class LedgerCheck {
       attempt(findings, () -> history.requireOwn(server));
     }
     Mark mark = found.committed();
-    boolean started = !mark.rules().equals(Rules.NONE);
+    boolean started = isStarted();
     if (started) {
       attempt(findings, () -> history.load(mark.rules()));
       source.ifPresent(servers -> attempt(findings, () -> servers.chooseToStream(mark.position())));
@@ -65,6 +66,10 @@ final class LedgerCheck {
         table.toString(),
         started ? "holds this cluster's position" : "holds no position of this cluster yet",
         findings);
+  }
+
+  boolean isStarted() {
+    return !found.committed().rules().equals(Rules.NONE);
   }
 
   /** The rules in force, once the cluster has started. */

@@ -1,8 +1,10 @@
 package dev.baton.node.check;
 
+import dev.baton.coordinator.problem.Problem;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The outcome of a whole check. */
 public record Report(List<Section> sections) {
@@ -19,6 +21,21 @@ public record Report(List<Section> sections) {
 
   public boolean passed() {
     return count(true) == 0;
+  }
+
+  /** Views can be mended at any time, and are no reason to stay with the connector. */
+  public boolean allowsImport() {
+    return new Report(sections.stream().filter(it -> it.part() != Section.Part.VIEWS).toList())
+        .passed();
+  }
+
+  /** With one more error, which an import has met. */
+  public Report refusedBy(Problem problem) {
+    return new Report(
+        Stream.concat(
+                sections.stream(),
+                Stream.of(Section.of(Section.Part.IMPORT, "", "", List.of(Finding.error(problem)))))
+            .toList());
   }
 
   public boolean fileIsWrong() {

@@ -21,7 +21,8 @@ public record Section(
     LEDGER("Ledger"),
     TABLES("Tables"),
     VIEWS("Views"),
-    CONNECTOR("Connector");
+    CONNECTOR("Connector"),
+    IMPORT("Import");
 
     private final String title;
 

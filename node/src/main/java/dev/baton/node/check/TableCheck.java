@@ -4,17 +4,21 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.altinity.Habits;
 import dev.baton.node.batch.Wishes;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Probes;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.config.Selection;
+import dev.baton.node.config.Settings;
 import dev.baton.node.ddl.Inspection;
 import dev.baton.node.ddl.Mendable;
 import dev.baton.node.ddl.Predecessor;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.source.Source;
 import dev.baton.node.verify.ViewGraph;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,8 +32,12 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 
-/** Tests the chosen tables against the targets that exist, and the views on those. */
-record TableCheck(ServerGroup group, Selection selection) {
+/**
+ * Tests the chosen tables against the targets that exist, and the views on those.
+ *
+ * @param source absent if it can't be asked for rows
+ */
+record TableCheck(ServerGroup group, Settings settings, Optional<Source> source) {
   /** The tables that would take rows. */
   static Set<TableId> targets(Collection<TableDefinition> tables, Selection selection) {
     Set<TableId> targets = new TreeSet<>();
@@ -54,10 +62,24 @@ record TableCheck(ServerGroup group, Selection selection) {
                   "no table of the source is chosen",
                   "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables.")));
     }
-    Inspection inspection = new Inspection(group, Predecessor.NONE);
+    if (settings.connector().preceded() && source.isEmpty()) {
+      return Section.skipped(Part.TABLES, "the connector's tables are tested once MySQL passes");
+    }
+    Inspection inspection =
+        new Inspection(
+            group,
+            source
+                .map(
+                    it ->
+                        Habits.of(
+                            settings.connector(),
+                            it,
+                            group,
+                            doubt -> findings.add(Finding.warning(doubt))))
+                .orElse(Predecessor.NONE));
     Map<TableId, TableId> writers = new HashMap<>();
     for (TableDefinition table : tables) {
-      Wishes wishes = Wishes.of(table, selection);
+      Wishes wishes = Wishes.of(table, settings.selection());
       List<Problem> obstacles =
           wishes.obstacles(
               wishes.logged(),
@@ -106,7 +128,7 @@ record TableCheck(ServerGroup group, Selection selection) {
       ViewGraph graph = ViewGraph.read(server, group.capabilities(server.replica()).modern());
       for (TableDefinition table : tables) {
         graph
-            .problems(table.id(), targets(List.of(table), selection))
+            .problems(table.id(), targets(List.of(table), settings.selection()))
             .forEach(it -> findings.add(Finding.error(it.problem(), it.statements())));
       }
     }

@@ -15,30 +15,15 @@ import java.util.Objects;
 final class CheckView {
   private CheckView() {}
 
-  /** A line for each section, then each finding. Statements stand alone, to be pasted. */
+  /** A line for each section, then the findings. */
   static List<String> text(Report report) {
     List<List<String>> rows = new ArrayList<>(List.of(List.of("CHECK", "RESULT", "")));
     for (Section section : report.sections()) {
       rows.add(List.of(title(section), section.result().name(), section.note()));
     }
     List<String> lines = new ArrayList<>(Text.table(rows));
-    for (Section section : report.sections()) {
-      for (Finding finding : section.findings()) {
-        Problem problem = finding.problem();
-        String about =
-            problem.table() != null
-                ? problem.table() + ": "
-                : section.part() == Section.Part.FILE ? "" : title(section) + ": ";
-        lines.add("");
-        lines.add(
-            "%s %s: %s%s.".formatted(severity(finding), problem.code(), about, problem.message()));
-        if (!problem.fix().isEmpty()) {
-          lines.add("  " + problem.fix());
-        }
-        finding.statements().forEach(statement -> lines.add("    " + statement + ";"));
-      }
-    }
     lines.add("");
+    lines.addAll(findings(report));
     lines.add(
         "The check %s: %s, %s."
             .formatted(
@@ -46,6 +31,33 @@ final class CheckView {
                 count(report.count(true), "error"),
                 count(report.count(false), "warning")));
     return lines;
+  }
+
+  /** Warnings first, so that errors stay on the screen. Statements stand alone, to be pasted. */
+  static List<String> findings(Report report) {
+    List<String> warnings = new ArrayList<>();
+    List<String> errors = new ArrayList<>();
+    for (Section section : report.sections()) {
+      for (Finding finding : section.findings()) {
+        List<String> lines = finding.fails() ? errors : warnings;
+        Problem problem = finding.problem();
+        String about =
+            problem.table() != null
+                ? problem.table() + ": "
+                : section.part() == Section.Part.MYSQL || section.part() == Section.Part.CLICKHOUSE
+                    ? title(section) + ": "
+                    : "";
+        lines.add(
+            "%s %s: %s%s.".formatted(severity(finding), problem.code(), about, problem.message()));
+        if (!problem.fix().isEmpty()) {
+          lines.add("  " + problem.fix());
+          finding.statements().forEach(statement -> lines.add("    " + statement + ";"));
+          lines.add("");
+        }
+      }
+    }
+    warnings.addAll(errors);
+    return warnings;
   }
 
   static ObjectNode json(Report report) {

@@ -67,6 +67,7 @@ final class Logging {
     secrets.add(settings.target().servers().password());
     secrets.add(settings.ledger().servers().password());
     secrets.add(settings.history().servers().password());
+    secrets.add(settings.connector().servers().password());
     settings.node().token().ifPresent(secrets::add);
     settings.keeper().flatMap(KeeperSettings::auth).ifPresent(secrets::add);
     return secrets;

@@ -45,6 +45,7 @@ public final class Main {
     return new CommandLine(new Main())
         .addSubcommand(new RunCommand())
         .addSubcommand(new CheckCommand(terminal))
+        .addSubcommand(new ImportCommand(terminal))
         .addSubcommand(new StatusCommand(terminal))
         .addSubcommand(new WaitCommand(terminal))
         .addSubcommand(new HistoryCommand(terminal))

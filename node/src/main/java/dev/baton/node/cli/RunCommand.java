@@ -2,6 +2,7 @@ package dev.baton.node.cli;
 
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.altinity.ConnectorTables;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.Settings;
@@ -77,6 +78,7 @@ final class RunCommand implements Callable<Integer> {
     }
     Configuration configuration = Configuration.read(config, overrides);
     Logging.start(configuration.settings());
+    configuration = ConnectorTables.avoid(configuration);
     configuration.warnings().forEach(log()::warn);
     Thread.setDefaultUncaughtExceptionHandler(RunCommand::crash);
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "baton-stop"));

@@ -28,22 +28,18 @@ public record Configuration(Settings settings, List<String> warnings) {
     Optional<KeeperSettings> keeper = NodeKeys.keeper(values);
     SourceSettings source = ServerKeys.source(values);
     TargetSettings target = ServerKeys.target(values);
+    Servers replicas = target.servers();
     StoreSettings ledger =
-        ServerKeys.store(
-            values,
-            target.servers(),
-            Key.LEDGER_URLS,
-            Key.LEDGER_USER,
-            Key.LEDGER_PASSWORD,
-            Key.LEDGER_TABLE);
+        ConnectorKeys.ownsOffsets(values)
+            ? StoreKeys.LEDGER.passedOver(values, replicas, "Baton only reads")
+            : StoreKeys.LEDGER.read(values, replicas);
     StoreSettings history =
-        ServerKeys.store(
-            values,
-            target.servers(),
-            Key.HISTORY_URLS,
-            Key.HISTORY_USER,
-            Key.HISTORY_PASSWORD,
-            Key.HISTORY_TABLE);
+        ConnectorKeys.ownsHistory(values)
+            ? StoreKeys.HISTORY.passedOver(values, replicas, "Baton leaves alone")
+            : StoreKeys.HISTORY.read(values, replicas);
+    ConnectorSettings connector =
+        ConnectorKeys.read(
+            values, StoreKeys.LEDGER.servers(values, replicas), StoreKeys.LEDGER.database(values));
     if (ledger.table().equals(history.table())) {
       values.reject(Key.HISTORY_TABLE, "is the ledger's table too. Give each its own.");
     }
@@ -65,6 +61,7 @@ public record Configuration(Settings settings, List<String> warnings) {
             target,
             ledger,
             history,
+            connector,
             selection,
             buffer,
             copy,

@@ -3,7 +3,9 @@ package dev.baton.node.config;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Every key, with its default. An empty default is none, or one that depends on other things. */
 enum Key {
@@ -97,9 +99,25 @@ enum Key {
   FETCH_ROWS("snapshot.fetch.size", "0"),
   COPY_RATE("snapshot.max.rows.per.second", "0"),
 
+  CONNECTOR_HOST("clickhouse.server.url", ""),
+  CONNECTOR_PORT("clickhouse.server.port", ""),
+  CONNECTOR_RAW_BYTES("persist.raw.bytes", "false"),
+  CONNECTOR_BINARY("binary.handling.mode", "bytes"),
+  CONNECTOR_SOURCE_ZONE("database.connectionTimeZone", ""),
+  CONNECTOR_TARGET_ZONE("clickhouse.datetime.timezone", ""),
+  CONNECTOR_FLUSH("offset.flush.interval.ms", "5000"),
+  CONNECTOR_OFFSETS("offset.storage.jdbc.table.name", ""),
   VERIFY_INTERVAL("verify.interval", "0"),
   LOG_LEVEL("log.level", "info"),
   LOG_FORMAT("log.format", "text");
+
+  /** Other names that the files of Altinity's connector have for a key. Its own name wins. */
+  static final Map<String, Key> SPELLINGS =
+      Map.of(
+          "clickhouse.server.pass", TARGET_PASSWORD,
+          "database.connectionTimezone", CONNECTOR_SOURCE_ZONE,
+          "database.serverTimezone", CONNECTOR_SOURCE_ZONE,
+          "offset.storage.offset.storage.jdbc.offset.table.name", CONNECTOR_OFFSETS);
 
   private final String text;
   private final String fallback;
@@ -110,12 +128,17 @@ enum Key {
   }
 
   static Optional<Key> named(String name) {
-    return Arrays.stream(values()).filter(key -> key.text.equals(name)).findAny();
+    return Arrays.stream(values())
+        .filter(key -> key.text.equals(name))
+        .findAny()
+        .or(() -> Optional.ofNullable(SPELLINGS.get(name)));
   }
 
   /** Whether there are keys below this name, as there are below {@code database}. */
   static boolean isSection(String name) {
-    return Arrays.stream(values()).anyMatch(key -> key.text.startsWith(name + "."));
+    return Stream.concat(Arrays.stream(values()).map(Key::toString), SPELLINGS.keySet().stream())
+            .anyMatch(key -> key.startsWith(name + "."))
+        || Leftover.isSection(name);
   }
 
   static Key nearest(String name) {

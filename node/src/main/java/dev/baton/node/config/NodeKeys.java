@@ -19,6 +19,10 @@ final class NodeKeys {
   private NodeKeys() {}
 
   static String clusterName(Values values) {
+    if (!values.has(Key.NAME) && values.has(Key.CONNECTOR_HOST)) {
+      // The connector's default, under which it has stored its offset.
+      return "engine";
+    }
     values.require(Key.NAME, "a name for the cluster, such as shop");
     return safeName(values, Key.NAME, values.text(Key.NAME));
   }

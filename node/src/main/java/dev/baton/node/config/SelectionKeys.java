@@ -2,6 +2,7 @@ package dev.baton.node.config;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -21,9 +22,22 @@ final class SelectionKeys {
         overrides(values),
         values.flag(Key.IGNORE_DELETE),
         values.flag(Key.KEEP_DROPPED),
-        values.choice(Key.COPY_MODE, "initial", "no_data").equals("initial"),
+        copies(values),
         qualified(values, Key.COPY_INCLUDE, "database.table"),
         qualified(values, Key.CHANGELOGS, "database.table"));
+  }
+
+  /** Debezium has several names for each of the two. */
+  private static boolean copies(Values values) {
+    String mode = values.text(Key.COPY_MODE).toLowerCase(Locale.ROOT);
+    if (mode.equals("when_needed")) {
+      values.warn(
+          Key.COPY_MODE,
+          "is taken as initial: after a lost binlog, Baton waits for \"baton resync --all\".");
+      return true;
+    }
+    return !mode.matches("schema_only|never|(schema_only_)?recovery")
+        && values.choice(Key.COPY_MODE, "initial", "no_data").equals("initial");
   }
 
   /** A bare name matches nothing, and an exclusion that matches nothing lets data through. */

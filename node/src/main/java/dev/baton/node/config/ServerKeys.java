@@ -6,11 +6,11 @@ import dev.baton.node.config.TargetSettings.Compression;
 import java.net.URI;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads how to reach MySQL and ClickHouse. */
 final class ServerKeys {
-  private static final Secret NO_PASSWORD = new Secret("");
+  static final Secret NO_PASSWORD = new Secret("");
   private static final int MAX_SOCKET_BUFFER = 1 << 30;
 
   private ServerKeys() {}
@@ -29,14 +29,23 @@ final class ServerKeys {
   }
 
   static TargetSettings target(Values values) {
-    values.require(Key.TARGET_URLS, "the replicas' HTTP addresses, such as http://127.0.0.1:8123");
-    List<ClickHouseUrl> urls = values.list(Key.TARGET_URLS, ClickHouseUrl::parse);
+    Key key = Key.TARGET_URLS;
+    List<ClickHouseUrl> urls;
+    if (values.has(Key.CONNECTOR_HOST) && !values.has(key)) {
+      key = Key.CONNECTOR_HOST;
+      values.require(key, "the host of ClickHouse");
+      urls = ConnectorKeys.target(values);
+    } else {
+      values.require(key, "the replicas' HTTP addresses, such as http://127.0.0.1:8123");
+      urls = urls(values, key);
+      Stream.of(Key.CONNECTOR_HOST, Key.CONNECTOR_PORT)
+          .forEach(other -> values.warn(other, "is ignored: clickhouse.server.urls is set too."));
+    }
     if (urls.stream().anyMatch(url -> !url.database().isEmpty())) {
       values.reject(
-          Key.TARGET_URLS,
-          "has a path. Remove it; clickhouse.database.override.map chooses the databases.");
+          key, "has a path. Remove it; clickhouse.database.override.map chooses the databases.");
     }
-    TlsKeys.requireHttps(values, Key.TARGET_URLS, servers(urls));
+    TlsKeys.requireHttps(values, key, servers(urls));
     return new TargetSettings(
         new Servers(
             servers(urls),
@@ -53,30 +62,22 @@ final class ServerKeys {
         values.integer(Key.RECEIVE_BUFFER, 0, MAX_SOCKET_BUFFER));
   }
 
-  static StoreSettings store(
-      Values values, Servers target, Key urlKey, Key userKey, Key passwordKey, Key tableKey) {
-    List<ClickHouseUrl> urls = values.list(urlKey, ClickHouseUrl::parse);
-    Optional<String> user = values.optional(userKey);
-    Servers servers =
-        new Servers(
-            urls.isEmpty() ? target.urls() : servers(urls),
-            user.orElse(target.user()),
-            values.secret(passwordKey).orElse(user.isEmpty() ? target.password() : NO_PASSWORD),
-            target.tls());
-    TlsKeys.requireHttps(values, urlKey, servers(urls));
-    List<String> databases =
-        urls.stream().map(ClickHouseUrl::database).filter(db -> !db.isEmpty()).distinct().toList();
-    if (databases.size() > 1) {
-      values.reject(urlKey, "names several databases. Give all its URLs the same one.");
-    }
-    String name = values.text(tableKey);
+  static TableId table(Values values, Key key, String database) {
+    String name = values.text(key);
     if (!name.matches("([\\w$-]+\\.)?[\\w$-]+")) {
-      values.reject(tableKey, "must be database.table, in letters, digits and underscores.");
+      values.reject(key, "must be database.table, in letters, digits and underscores.");
     }
     int dot = name.indexOf('.');
-    String database =
-        dot >= 0 ? name.substring(0, dot) : databases.stream().findAny().orElse("baton");
-    return new StoreSettings(servers, new TableId(database, name.substring(dot + 1)));
+    return new TableId(dot >= 0 ? name.substring(0, dot) : database, name.substring(dot + 1));
+  }
+
+  static List<ClickHouseUrl> urls(Values values, Key key) {
+    List<ClickHouseUrl> urls = values.list(key, ClickHouseUrl::parse);
+    if (urls.stream().anyMatch(ClickHouseUrl::tuned)) {
+      values.warn(
+          key, "has parameters other than ssl=true, which are ignored. See clickhouse.ssl.mode.");
+    }
+    return urls;
   }
 
   private static Address mysqlServer(String text, int defaultPort) {
@@ -84,7 +85,7 @@ final class ServerKeys {
         .orElseThrow(() -> new BadValue("is not an address. Write host, or host:port,host:port."));
   }
 
-  private static List<URI> servers(List<ClickHouseUrl> urls) {
+  static List<URI> servers(List<ClickHouseUrl> urls) {
     return urls.stream().map(ClickHouseUrl::server).distinct().toList();
   }
 

@@ -12,8 +12,35 @@ public record Settings(
     TargetSettings target,
     StoreSettings ledger,
     StoreSettings history,
+    ConnectorSettings connector,
     Selection selection,
     BufferSettings buffer,
     CopySettings copy,
     Optional<Duration> verifyInterval,
-    LogSettings log) {}
+    LogSettings log) {
+  /** With other places for Baton's own tables, and what more is known of the connector. */
+  public Settings with(StoreSettings ledger, StoreSettings history, ConnectorSettings connector) {
+    return new Settings(
+        name,
+        node,
+        keeper,
+        source,
+        target,
+        ledger,
+        history,
+        connector,
+        selection,
+        buffer,
+        copy,
+        verifyInterval,
+        log);
+  }
+
+  public StoreSettings standardLedger() {
+    return StoreKeys.LEDGER.standard(target.servers());
+  }
+
+  public StoreSettings standardHistory() {
+    return StoreKeys.HISTORY.standard(target.servers());
+  }
+}

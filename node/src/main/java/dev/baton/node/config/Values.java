@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,7 @@ final class Values {
   private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{\\w+}");
 
   private final Map<Key, Entry> entries = new EnumMap<>(Key.class);
+  private final Map<String, Entry> leftovers = new LinkedHashMap<>();
   private final Path file;
   private final Placeholders placeholders;
   private final Findings findings = new Findings();
@@ -43,7 +45,8 @@ final class Values {
             ? PropertiesFile.parse(name, text, findings)
             : YamlFile.parse(name, text, findings)) {
       Entry first = seen.putIfAbsent(entry.key(), entry);
-      if (first != null && entries.containsValue(first)) {
+      if (first != null
+          && (Key.named(entry.key()).isPresent() || leftovers.containsKey(entry.key()))) {
         findings.error(
             entry.origin(), entry.key(), "is set twice; see " + first.origin() + ". Keep one.");
       } else {
@@ -58,13 +61,16 @@ final class Values {
         findings.error("command line", "--set", "has no \"=\". Write --set KEY=VALUE.");
       }
     }
+    leftovers.forEach((key, entry) -> Leftover.named(key).orElseThrow().judge(entry, findings));
   }
 
   private void accept(Entry entry) {
     String name = entry.key();
     Optional<Key> key = Key.named(name);
     if (key.isPresent()) {
-      entries.put(key.get(), entry);
+      put(key.get(), entry);
+    } else if (PLAIN_KEY.matcher(name).matches() && Leftover.named(name).isPresent()) {
+      leftovers.put(name, entry);
     } else if (!PLAIN_KEY.matcher(name).matches()) {
       findings.error(
           entry.origin(),
@@ -77,6 +83,43 @@ final class Values {
     }
   }
 
+  private void put(Key key, Entry entry) {
+    Entry other = entries.put(key, entry);
+    if (other != null && !other.key().equals(entry.key())) {
+      boolean loses = other.key().equals(key.toString());
+      entries.put(key, loses ? other : entry);
+      findings.warn(
+          (loses ? entry : other)
+              + " is ignored: "
+              + (loses ? other : entry).key()
+              + " is set too.");
+    }
+  }
+
+  /** Whether the key has a value. */
+  boolean has(Key key) {
+    Entry entry = entries.get(key);
+    return entry != null && !entry.blank();
+  }
+
+  /** Whether a key of Altinity's connector is set whose name matches. */
+  boolean hasLeftover(String regex) {
+    return leftovers.keySet().stream().anyMatch(name -> name.matches(regex));
+  }
+
+  /** As typed; empty if it is not set. */
+  String leftover(String name) {
+    Entry entry = leftovers.get(name);
+    return entry == null ? "" : String.join(",", entry.parts());
+  }
+
+  /** Notes a warning about the key, if it has a value; {@code text} goes on from its name. */
+  void warn(Key key, String text) {
+    if (has(key)) {
+      findings.warn(entries.get(key) + " " + text);
+    }
+  }
+
   Findings findings() {
     return findings;
   }
@@ -84,7 +127,10 @@ final class Values {
   /** Notes an error about the key; {@code text} goes on from its name. */
   void reject(Key key, String text) {
     Entry entry = entries.get(key);
-    findings.error(entry == null ? file.toString() : entry.origin(), key.toString(), text);
+    findings.error(
+        entry == null ? file.toString() : entry.origin(),
+        entry == null ? key.toString() : entry.key(),
+        text);
   }
 
   void require(Key key, String what) {

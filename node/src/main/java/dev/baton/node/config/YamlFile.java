@@ -21,6 +21,11 @@ import org.yaml.snakeyaml.reader.ReaderException;
  */
 final class YamlFile {
   private static final int MAX_DEPTH = 8;
+
+  /** An alias can make a section its own child. */
+  private static final int MAX_KEY = 100;
+
+  private static final int MAX_ENTRIES = 1000;
   private static final String QUOTE = "Put the value in single quotes.";
 
   private final String file;
@@ -73,8 +78,11 @@ final class YamlFile {
   }
 
   private void value(String key, Node node, String origin) {
-    boolean known = Key.named(key).isPresent();
-    if (node instanceof MappingNode mapping && Key.isSection(key)) {
+    boolean known = Key.named(key).isPresent() || Leftover.named(key).isPresent();
+    if (node instanceof MappingNode mapping
+        && Key.isSection(key)
+        && key.length() < MAX_KEY
+        && entries.size() < MAX_ENTRIES) {
       section(key + ".", mapping);
     } else if (!known) {
       boolean blank = node instanceof ScalarNode scalar && scalar.getValue().isEmpty();
@@ -107,11 +115,15 @@ final class YamlFile {
     }
     boolean folded =
         scalar.isPlain() && scalar.getStartMark().getLine() != scalar.getEndMark().getLine();
-    if (folded && scalar.getValue().replace(", ", ",").contains(" ")) {
+    // A statement of the connector's may well run over several lines.
+    if (folded
+        && !key.matches(".*\\.(ddl|delete|select|insert|view)")
+        && scalar.getValue().replace(", ", ",").contains(" ")) {
       findings.error(origin, key, "runs on into the next line. Check that line's indentation.");
       return "";
     }
-    boolean absent = scalar.getTag().equals(Tag.NULL) && !Key.named(key).orElseThrow().secret();
+    boolean absent =
+        scalar.getTag().equals(Tag.NULL) && Key.named(key).filter(Key::secret).isEmpty();
     return absent ? "" : scalar.getValue();
   }
 

@@ -90,6 +90,11 @@ public final class Planner {
     return site().table(name).isPresent();
   }
 
+  /** Whether a table says that some of its columns have yet to be filled. */
+  public boolean isUnfilled(TableId name) {
+    return site().table(name).filter(it -> it.statement().contains(Remedy.UNFILLED)).isPresent();
+  }
+
   /** Whether Baton can move the table that has this name. */
   public boolean isMovable(Layout layout) {
     return site()

@@ -4,15 +4,27 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.sink.Kept;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Marker;
+import dev.baton.node.types.Encoding;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
-/** The statements with which a person makes an existing table fit, and loses none of its rows. */
-record Remedy(ServerGroup group, ExistingTarget table, Encodings encodings, Wish wish) {
+/**
+ * The statements with which a person makes an existing table fit, and loses none of its rows.
+ *
+ * @param inherited whether it may be taken over without a copy, so that it must tell if it needs
+ *     one
+ */
+record Remedy(
+    ServerGroup group, ExistingTarget table, Encodings encodings, Wish wish, boolean inherited) {
+  /** In the comment of a column whose old rows lack their values. */
+  static final String UNFILLED = "[baton:unfilled]";
+
   /** Older tables of Altinity's connector have it in place of a delete column: -1 or 1. */
   private static final String SIGN = "_sign";
 
@@ -28,15 +40,13 @@ record Remedy(ServerGroup group, ExistingTarget table, Encodings encodings, Wish
     Layout standard = wish.standard(Marker.NONE);
     List<String> own = table.ownNames(wish, standard);
     if (engineFits && Collections.disjoint(own, wish.names())) {
-      InPlace inPlace =
-          new InPlace(new Reshaping(table, own, encodings, wish, Lineage.UNKNOWN, ""));
+      Reshaping change = new Reshaping(table, own, encodings, wish, Lineage.UNKNOWN, "");
+      InPlace inPlace = new InPlace(change);
       if (inPlace.isPossible()) {
-        return mendable(
-            problem,
-            "Alter it.",
-            inPlace.statements().stream()
-                .map(it -> "ALTER TABLE " + Sql.name(table.id()) + " " + String.join(", ", it))
-                .toList());
+        return owing(
+            change,
+            mendable(
+                problem, "Alter it.", inPlace.statements().stream().map(this::alter).toList()));
       }
     }
     return wish.kind() == Wish.Kind.ROWS ? rebuilt(problem, own) : aside(problem);
@@ -67,9 +77,9 @@ record Remedy(ServerGroup group, ExistingTarget table, Encodings encodings, Wish
       added.put(flag, signed ? SIGN + " < 0" : "toUInt8(0)");
       whole = whole.withColumn(flag, "UInt8");
     }
-    Rebuild rebuild =
-        new Rebuild(
-            new Reshaping(whole, List.of(version, flag), encodings, wish, Lineage.UNKNOWN, ""));
+    Reshaping change =
+        new Reshaping(whole, List.of(version, flag), encodings, wish, Lineage.UNKNOWN, "");
+    Rebuild rebuild = new Rebuild(change);
     Blueprint blueprint = rebuild.blueprint();
     if (signed) {
       // Queries that look at it go on working.
@@ -89,18 +99,70 @@ record Remedy(ServerGroup group, ExistingTarget table, Encodings encodings, Wish
     String engine =
         group.ddl().engine(group.active(), wish.kind().engine, before(), List.of(version, flag));
     String next = Sql.name(before());
-    return mendable(
-        problem,
-        "Build it again while nothing writes to it; the old table stays as %s.%s"
-            .formatted(before(), onEachReplica("all but the INSERT")),
-        List.of(
-            "CREATE TABLE " + next + onCluster() + " " + blueprint.definition(List.of(), engine),
-            "INSERT INTO "
-                + next
-                + " "
-                + rebuild.fill(true, from.toString())
-                + " SETTINGS max_partitions_per_insert_block = 0",
-            "EXCHANGE TABLES " + next + " AND " + Sql.name(table.id()) + onCluster()));
+    return owing(
+        change,
+        mendable(
+            problem,
+            "Build it again while nothing writes to it; the old table stays as %s.%s"
+                .formatted(before(), onEachReplica("all but the INSERT")),
+            List.of(
+                "CREATE TABLE "
+                    + next
+                    + onCluster()
+                    + " "
+                    + blueprint.definition(List.of(), engine),
+                "INSERT INTO "
+                    + next
+                    + " "
+                    + rebuild.fill(true, from.toString())
+                    + " SETTINGS max_partitions_per_insert_block = 0",
+                "EXCHANGE TABLES " + next + " AND " + Sql.name(table.id()) + onCluster())));
+  }
+
+  /**
+   * Marks the columns that only a copy can fill. A sorting key without MySQL's has lost whole rows.
+   */
+  private Mendable owing(Reshaping change, Mendable remedy) {
+    List<String> sorted =
+        Expressions.split(table.sortingKey()).stream().map(Expressions::unquote).toList();
+    List<String> clauses =
+        change.slots.stream()
+            .filter(
+                slot ->
+                    slot.from() == null
+                        || !slot.safe()
+                        || (wish.key().contains(slot.name()) && !sorted.contains(slot.name())))
+            .map(
+                slot ->
+                    "COMMENT COLUMN %s %s"
+                        .formatted(Sql.name(slot.name()), Sql.text(comment(change, slot.name()))))
+            .toList();
+    if (!inherited || clauses.isEmpty()) {
+      return remedy;
+    }
+    boolean computed =
+        wish.names().stream()
+            .anyMatch(name -> table.fields().containsKey(name) && !table.stores(name));
+    Problem problem = remedy.problem();
+    String fix =
+        problem.fix()
+            + " It then needs a copy, which an import sees to."
+            + (computed
+                ? " A computed column needs none of this if it is in column.exclude.list."
+                : "");
+    return new Mendable(
+        new Problem(problem.code(), problem.table(), problem.message(), fix),
+        Stream.concat(remedy.statements().stream(), Stream.of(alter(clauses))).toList());
+  }
+
+  private String comment(Reshaping change, String column) {
+    String old = encodings.comments().getOrDefault(column, "");
+    Kept kept = change.encoded.get(column);
+    return (kept == null ? Encoding.PLAIN : kept.encoding()).tag(old) + " " + UNFILLED;
+  }
+
+  private String alter(List<String> clauses) {
+    return "ALTER TABLE " + Sql.name(table.id()) + " " + String.join(", ", clauses);
   }
 
   /** That name, or one with more underscores if it is the source's or has another type. */

@@ -2,6 +2,7 @@ package dev.baton.node.run;
 
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.altinity.Habits;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.clickhouse.Prober;
@@ -10,11 +11,11 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Spreader;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.Settings;
-import dev.baton.node.ddl.Predecessor;
 import dev.baton.node.ddl.Workshop;
 import dev.baton.node.sink.Fences;
 import dev.baton.node.sink.Sink;
 import dev.baton.node.sink.Targets;
+import dev.baton.node.source.Source;
 import dev.baton.node.store.CopyLog;
 import dev.baton.node.store.EventLog;
 import dev.baton.node.store.KeeperMapLedger;
@@ -51,7 +52,7 @@ final class ClickHouse implements AutoCloseable {
   private final Map<Servers, ServerGroup> groups = new LinkedHashMap<>();
   private final List<Prober> probers = new ArrayList<>();
 
-  ClickHouse(Settings settings, MeterRegistry meters) {
+  ClickHouse(Settings settings, Source source, MeterRegistry meters) {
     Function<Servers, ServerGroup> group =
         servers ->
             groups.computeIfAbsent(servers, login -> new ServerGroup(login, settings.target()));
@@ -81,7 +82,7 @@ final class ClickHouse implements AutoCloseable {
             sink,
             settings.ledger().table().database(),
             () -> ledger.fetch(ledgerServers.active().replica()),
-            Predecessor.NONE);
+            Habits.logging(settings.connector(), source, targetServers));
   }
 
   /** Starts to probe. Throws what only a person can mend. */

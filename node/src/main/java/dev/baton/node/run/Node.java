@@ -10,6 +10,7 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.role.Coordinator;
 import dev.baton.coordinator.role.Observer;
+import dev.baton.node.altinity.Unimported;
 import dev.baton.node.api.ApiServer;
 import dev.baton.node.api.LeaderWatch;
 import dev.baton.node.batch.Services;
@@ -89,8 +90,10 @@ public final class Node implements AutoCloseable {
     Meters meters = Meters.create();
     Source source = new Source(settings.source());
     source.start();
-    ClickHouse clickHouse = new ClickHouse(settings, meters.all());
+    ClickHouse clickHouse = new ClickHouse(settings, source, meters.all());
     clickHouse.start();
+    Unimported.warn(
+        settings, () -> clickHouse.ledger.fetch(clickHouse.ledgerServers.active().replica()));
     Node node = new Node(settings, source, clickHouse, meters.all());
     try {
       node.serve(meters);

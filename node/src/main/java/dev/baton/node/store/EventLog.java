@@ -27,6 +27,7 @@ public final class EventLog extends OwnTable {
     REPAIR,
     RECOPY,
     POSITION_SET,
+    IMPORT,
     SKIP,
     SETTINGS,
     MENDED,

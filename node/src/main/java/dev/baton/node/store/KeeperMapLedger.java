@@ -167,7 +167,8 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
             .formatted(Sql.name(table), Sql.text(cluster), epoch, condition));
   }
 
-  private Ledger swap(Replica via, Ledger next) {
+  /** Blocks, and gives the row as it is afterwards, whoever wrote it. */
+  public Ledger swap(Replica via, Ledger next) {
     long started = System.nanoTime();
     try {
       store(via, next);

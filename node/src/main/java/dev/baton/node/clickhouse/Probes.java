@@ -1,9 +1,6 @@
-package dev.baton.node.check;
+package dev.baton.node.clickhouse;
 
 import dev.baton.coordinator.ledger.TableId;
-import dev.baton.node.clickhouse.Prober;
-import dev.baton.node.clickhouse.Server;
-import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.Settings;
 import java.time.Duration;
@@ -62,12 +59,12 @@ public final class Probes implements AutoCloseable {
     return Objects.requireNonNull(groups.get(login));
   }
 
-  Collection<ServerGroup> all() {
+  public Collection<ServerGroup> all() {
     return groups.values();
   }
 
   /** A healthy address of each server of a group, the one in use first. */
-  static List<Server> distinct(ServerGroup group) {
+  public static List<Server> distinct(ServerGroup group) {
     Set<String> seen = new HashSet<>();
     return group.healthy().stream()
         .filter(server -> seen.add(group.capabilities(server.replica()).identity()))

@@ -1,0 +1,213 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.VerifyRequest;
+import dev.baton.v1.VerifyResponse;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/**
+ * Moving from Altinity's sink connector, whose tables are made here as its source says it makes
+ * them.
+ */
+@ExtendWith(Servers.class)
+class ImportIT {
+  private static final String VERSION = "1900000000000000001";
+  private static final String VALUES =
+      "SELECT id, bytes, raw, b64, clock, utc, local, day, doc, real, flag, big FROM $db.kinds FINAL ORDER BY id";
+
+  @Test
+  void goesOnFromItsOffsetInItsEncodings(Stack stack) {
+    try (Scene scene = new Scene(stack, "moved", 1)) {
+      Cluster cluster = scene.cluster.set("database.connectionTimeZone", "America/Chicago");
+      Connector connector = new Connector(scene);
+      scene.mysql(
+          """
+          CREATE TABLE kinds (id BINARY(2) PRIMARY KEY, bytes BLOB, raw VARBINARY(9), b64 BLOB, clock TIME(2),
+            utc DATETIME(3), local DATETIME, day DATE, doc JSON, `real` DOUBLE, flag BOOLEAN, big BIGINT UNSIGNED)""",
+          """
+          INSERT INTO kinds VALUES (x'0a01', x'cafe', 'ab', x'fbff', '01:02:03.5', '2024-07-01 12:00:00.125',
+            '2024-07-01 12:00:00', '2024-07-01', '{"a": [1, "b c"]}', 0.1, 1, 7)""",
+          "INSERT INTO kinds (id) VALUES (x'0a02')",
+          "CREATE TABLE plain (id INT PRIMARY KEY, at DATETIME(3) NOT NULL, n INT)",
+          "INSERT INTO plain VALUES (1, '9999-12-31', 1), (2, '2024-01-01', 2)",
+          "CREATE TABLE bits (id INT PRIMARY KEY, b BIT(16) NOT NULL, twice INT AS (id * 2))",
+          "INSERT INTO bits (id, b) VALUES (1, 0x4142)",
+          "CREATE TABLE altered (id INT PRIMARY KEY)",
+          "CREATE TABLE gone (id INT PRIMARY KEY)");
+      connector.target(
+          "kinds",
+          """
+          id String, bytes Nullable(String) COMMENT 'a photo', raw Nullable(String), b64 Nullable(String), clock Nullable(String),
+          utc Nullable(DateTime64(3, 'UTC')), local Nullable(DateTime64(0, 'America/Chicago')), day Nullable(Date),
+          doc Nullable(String), real Nullable(Float32), flag Nullable(Bool), big Nullable(Int64)""",
+          "id",
+          """
+          '0a01', 'cafe', 'ab', '+/8=', '01:02:03.500000', '2024-07-01 12:00:00.125', '2024-07-01 12:00:00',
+          '2024-07-01', '{"a":[1,"b c"]}', 0.1, true, 7,"""
+              + VERSION,
+          "'0a02'," + " NULL,".repeat(11) + VERSION);
+      // Versions that leave no room above have the table rebuilt.
+      connector.target(
+          "plain",
+          "id Int32, at DateTime64(3, 'UTC'), n Nullable(Int32)",
+          "id",
+          "1, '2299-12-31 23:59:59.999', 1, 18446744073709551615",
+          "2, '2024-01-01 00:00:00', 2, 5");
+      connector.target(
+          "bits", "id Int32, b String, twice Nullable(Int32) ALIAS id * 2", "id", "1, 'BA', 5");
+      connector.target("altered", "id Int32", "id");
+      connector.reach(stack.mysql().executedGtids());
+      scene.mysql(
+          """
+          INSERT INTO kinds VALUES (x'0a03', x'00ff', 'cd', x'ff', '-01:00:00', '1000-01-01', '2024-01-01 06:00:00',
+            '1960-01-01', '[1, 2]', 1e300, 5, 18446744073709551615)""",
+          "DELETE FROM kinds WHERE id = x'0a02'",
+          "UPDATE plain SET n = 20 WHERE id = 2",
+          "INSERT INTO gone VALUES (1)",
+          "DROP TABLE gone",
+          "INSERT INTO altered VALUES (1)",
+          "ALTER TABLE altered ADD c INT NOT NULL DEFAULT 4",
+          "CREATE TABLE fresh (id INT PRIMARY KEY, bytes BLOB)",
+          "INSERT INTO fresh VALUES (1, x'cafe')");
+
+      Checked checked = Checked.by(cluster, 1);
+      assertThat(checked.lines())
+          .filteredOn(line -> !line.contains("SETTING_DOUBTFUL"))
+          .satisfiesExactlyInAnyOrder(
+              line -> assertThat(line).contains("ERROR TARGET_UNSUITABLE altered", "column c"),
+              line ->
+                  assertThat(line)
+                      .contains("ERROR TARGET_UNSUITABLE bits", "b is String", "column twice"),
+              line ->
+                  assertThat(line)
+                      .contains("WARNING COLUMN_UNFAITHFUL", "kinds.day", "1970 to 2149"),
+              line ->
+                  assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "kinds.real", "rounds"),
+              line -> assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "kinds.flag"),
+              line -> assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "kinds.big"),
+              line ->
+                  assertThat(line)
+                      .contains("WARNING COLUMN_UNFAITHFUL", "kinds.local", "America/Chicago"),
+              line -> assertThat(line).contains("WARNING SCHEMA_CHANGED altered", "copied again"),
+              line -> assertThat(line).contains("WARNING SCHEMA_CHANGED fresh"),
+              line -> assertThat(line).contains("WARNING SCHEMA_CHANGED gone"),
+              line -> assertThat(line).contains("WARNING NOT_IMPORTED", "miss the changes"));
+      assertThat(cluster.baton("import").expect(1).out())
+          .contains("after the connector's offset", "Nothing was imported");
+      checked.mend(stack);
+
+      assertThat(cluster.baton("import").expect(0).out())
+          .contains("without a copy: 2", "will be copied: moved.altered, moved.bits, moved.fresh.");
+      cluster.start();
+
+      String[] expected = {
+        "0a01 cafe ab +/8= 01:02:03.500000 2024-07-01 12:00:00.125 2024-07-01 12:00:00 2024-07-01 {\"a\":[1,\"b c\"]} 0.1 true 7",
+        "0a03 00ff cd /w== -01:00:00.000000 1900-01-01 00:00:00.000 2024-01-01 06:00:00 1970-01-01 [1, 2] 3.4028235e38 true -1"
+      };
+      assertThat(scene.select(VALUES)).containsExactly(expected);
+      assertThat(
+              scene.select(
+                  "SELECT _version = %s, _version > %1$s AND _version %% 2 = 0 FROM $db.kinds FINAL ORDER BY id"
+                      .formatted(VERSION)))
+          .containsExactly("1 0", "0 1");
+      assertThat(scene.select("SELECT id, at, n FROM $db.plain FINAL ORDER BY id"))
+          .containsExactly("1 2299-12-31 23:59:59.999 1", "2 2024-01-01 00:00:00.000 20");
+      scene.requireEqual("altered", "bits", "fresh");
+      assertThat(scene.history("IMPORT")).hasSize(1);
+      assertThat(verify(scene, false).getEqual()).isTrue();
+
+      // A repair and a copy write what the stream does, also after the columns have moved.
+      scene.clickhouse(
+          "ALTER TABLE $db.kinds UPDATE bytes = 'beef' WHERE id = '0a03' SETTINGS mutations_sync = 1");
+      assertThat(verify(scene, false).toString()).contains("x\\'0A03\\'");
+      assertThat(verify(scene, true).getEqual()).isTrue();
+      assertThat(scene.select(VALUES)).containsExactly(expected);
+      scene.mysql(
+          "ALTER TABLE kinds RENAME COLUMN bytes TO photo, RENAME COLUMN id TO uid, ADD later BLOB",
+          "UPDATE kinds SET later = 'x'");
+      cluster.awaitCaughtUp();
+      Scene.call(
+          cluster.leader(),
+          api -> api.resync(ResyncRequest.newBuilder().addTables("moved.kinds").build()));
+      cluster.awaitCaughtUp();
+      expected[0] = expected[0].replace(":[1,", ": [1, ");
+      assertThat(scene.select(VALUES.replace(" id", " uid").replace("bytes", "photo")))
+          .containsExactly(expected);
+      assertThat(scene.select("SELECT DISTINCT later, _version % 2 FROM $db.kinds FINAL"))
+          .containsExactly("x 1");
+      assertThat(
+              scene.select(
+                  "SELECT comment FROM system.columns WHERE database = '$db' AND table = 'kinds' AND name = 'photo'"))
+          .containsExactly("a photo [baton:hex]");
+      assertThat(connector.isUntouched()).isTrue();
+
+      assertThat(cluster.baton("import").expect(1).out())
+          .contains("IMPORT_REFUSED", "already has a position");
+      // To another cluster, this node looks like a connector that runs and has nothing to store.
+      scene.clickhouse(
+          "INSERT INTO $db.offsets SELECT 'x', replace(offset_key, 'moved', 'second'), offset_val, now(), 1 FROM $db.offsets");
+      assertThat(cluster.baton("import", "--set", "name=second").expect(1).out())
+          .contains("still running", "reads the binlog");
+    }
+  }
+
+  @Test
+  void refusesWhatIsUnsafeAndRunsWithoutAnImport(Stack stack) {
+    MySql mysql = stack.mysql();
+    try (Scene scene = new Scene(stack, "unmoved", 1)) {
+      Connector connector = new Connector(scene);
+      scene.mysql(
+          "CREATE TABLE t (id INT PRIMARY KEY, b BLOB NOT NULL)",
+          "INSERT INTO t VALUES (1, x'cafe')");
+      connector.target("t", "id Int32, b String", "id", "1, 'cafe', " + VERSION);
+      String reached = mysql.executedGtids();
+      connector.reach(reached);
+
+      AtomicBoolean running = new AtomicBoolean(true);
+      CompletableFuture<Void> storing =
+          CompletableFuture.runAsync(
+              () -> {
+                while (running.get()) {
+                  connector.reach(reached);
+                  scene.select("SELECT sleep(0.1)");
+                }
+              });
+      try {
+        assertThat(refusal(scene)).contains("still running", "has just changed");
+      } finally {
+        running.set(false);
+        storing.join();
+      }
+
+      scene.mysql("INSERT INTO t VALUES (2, x'beef')");
+      mysql.execute("PURGE BINARY LOGS TO '" + mysql.rotateBinlog() + "'");
+      assertThat(refusal(scene)).contains("BINLOG_PURGED", "the connector had not read");
+
+      scene.cluster.set("snapshot.mode", "initial").start();
+      assertThat(scene.cluster.leader().log().text())
+          .contains("NOT_IMPORTED", "offset.storage is ignored");
+      assertThat(scene.select("SELECT b FROM $db.t FINAL ORDER BY id"))
+          .containsExactly("cafe", "beef");
+      assertThat(connector.isUntouched()).isTrue();
+    }
+  }
+
+  private static String refusal(Scene scene) {
+    return scene.cluster.baton("import").expect(1).out();
+  }
+
+  private static VerifyResponse verify(Scene scene, boolean repair) {
+    return Scene.call(
+        scene.cluster.leader(),
+        api -> api.verify(VerifyRequest.newBuilder().setRepair(repair).build()));
+  }
+}

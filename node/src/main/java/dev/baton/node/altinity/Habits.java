@@ -1,0 +1,213 @@
+package dev.baton.node.altinity;
+
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.config.ConnectorSettings;
+import dev.baton.node.ddl.Predecessor;
+import dev.baton.node.ddl.Wish;
+import dev.baton.node.schema.Column;
+import dev.baton.node.source.Source;
+import dev.baton.node.types.Encoding;
+import dev.baton.node.types.Encoding.Kind;
+import dev.baton.node.types.TypeMapping;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Works out how the connector wrote each column. Its file and the column's type leave a few ways
+ * open, since its releases differ and settings change; the rows that are there decide among them.
+ */
+public final class Habits implements Predecessor {
+  private final ConnectorSettings connector;
+  private final Source source;
+  private final ServerGroup group;
+  private final Consumer<Problem> doubts;
+
+  private Habits(
+      ConnectorSettings connector, Source source, ServerGroup group, Consumer<Problem> doubts) {
+    this.connector = connector;
+    this.source = source;
+    this.group = group;
+    this.doubts = doubts;
+  }
+
+  /** {@code doubts} hears of each column that does not go on as a true copy of MySQL's. */
+  public static Predecessor of(
+      ConnectorSettings connector, Source source, ServerGroup group, Consumer<Problem> doubts) {
+    return connector.preceded() ? new Habits(connector, source, group, doubts) : Predecessor.NONE;
+  }
+
+  public static Predecessor logging(ConnectorSettings connector, Source source, ServerGroup group) {
+    return of(
+        connector, source, group, doubt -> LoggerFactory.getLogger(Habits.class).warn("{}", doubt));
+  }
+
+  @Override
+  public Map<String, Encoding> encodings(Wish wish, Map<String, String> types) {
+    Map<String, Encoding> chosen = new TreeMap<>();
+
+    Map<Column, List<Encoding>> open = new LinkedHashMap<>();
+    Supplier<String> serverZone =
+        com.google.common.base.Suppliers.memoize(() -> group.active().value("SELECT timezone()"));
+    for (Column column : wish.columns()) {
+      String type = types.get(column.name());
+      if (type != null) {
+        List<Encoding> ways =
+            ways(column, type, wish.source().key().contains(column.name()), serverZone);
+        if (ways.size() > 1
+            || (column.type().equals("timestamp") && TypeMapping.holds(type, column))) {
+          open.put(column, ways);
+        }
+        chosen.put(column.name(), ways.get(0));
+        loss(column, type, ways.get(0))
+            .ifPresent(loss -> doubts.accept(narrow(wish, column, type, loss)));
+      }
+    }
+    if (!open.isEmpty()) {
+      Sample.take(source, group.active(), wish, types, open)
+          .forEach((column, votes) -> chosen.put(column.name(), decide(wish, column, votes)));
+    }
+    chosen.values().removeIf(Encoding.PLAIN::equals);
+    return chosen;
+  }
+
+  /** Never empty; the likeliest first. */
+  private List<Encoding> ways(
+      Column column, String type, boolean key, Supplier<String> serverZone) {
+    Stream<Encoding> ways =
+        switch (column.type()) {
+          case "datetime" ->
+              zones(type, serverZone)
+                  .map(zone -> key ? zoned(zone) : new Encoding(Kind.CLAMPED, zone));
+          case "time" ->
+              Stream.of(column.scale() == 6 ? Kind.PLAIN : Kind.MICROS, Kind.PLAIN)
+                  .map(Encoding::of);
+          case "date", "json", "double", "tinyint", "bigint" ->
+              Stream.of(Kind.CLAMPED, Kind.JSON, Kind.FLOAT32, Kind.BOOL, Kind.WRAPPED)
+                  .map(Encoding::of);
+          default ->
+              Stream.of(
+                      Kind.valueOf(connector.bytes().toUpperCase(Locale.ROOT)),
+                      Kind.HEX,
+                      Kind.PLAIN,
+                      Kind.BASE64,
+                      Kind.BASE64URL)
+                  .map(Encoding::of);
+        };
+    List<Encoding> fitting =
+        ways.distinct()
+            .filter(
+                it -> it.equals(Encoding.PLAIN) || (it.fits(column, type) && !(key && it.merges())))
+            .toList();
+    return fitting.isEmpty() ? List.of(Encoding.PLAIN) : fitting;
+  }
+
+  /** Later releases take a DATETIME for a time in MySQL's zone; 2.4 takes it for one in UTC. */
+  private Stream<String> zones(String type, Supplier<String> serverZone) {
+    String own =
+        type.contains("'")
+            ? type.substring(type.indexOf('\'') + 1, type.lastIndexOf('\''))
+            : serverZone.get();
+    return Stream.of(
+            connector.sourceZone(), Optional.of("UTC"), connector.targetZone(), Optional.of(own))
+        .flatMap(Optional::stream)
+        .flatMap(zone -> known(zone).stream());
+  }
+
+  /** A zone's name as ClickHouse has it, if it has. */
+  static Optional<String> known(String zone) {
+    try {
+      if (ZoneId.of(zone).normalized() instanceof ZoneOffset offset
+          && offset.getTotalSeconds() % 3600 == 0) {
+        // These names count westwards.
+        int hours = -offset.getTotalSeconds() / 3600;
+        return Optional.of(hours == 0 ? "UTC" : String.format(Locale.ROOT, "Etc/GMT%+d", hours))
+            .filter(ZoneId.getAvailableZoneIds()::contains);
+      }
+      return Optional.of(zone).filter(ZoneId.getAvailableZoneIds()::contains);
+    } catch (DateTimeException notAZone) {
+      // Such as SERVER, which leaves the choice to the driver.
+      return Optional.empty();
+    }
+  }
+
+  private static Encoding zoned(String zone) {
+    return zone.equals("UTC") ? Encoding.PLAIN : new Encoding(Kind.ZONED, zone);
+  }
+
+  private Encoding decide(Wish wish, Column column, Sample.Votes votes) {
+    Encoding best = votes.best();
+    String name = "%s.%s".formatted(wish.target(), column.name());
+    String declare =
+        "ALTER TABLE %s COMMENT COLUMN %s '[baton:ENCODING]'"
+            .formatted(Sql.name(wish.target()), Sql.name(column.name()));
+    if (votes.isContrary()) {
+      doubt(
+          wish,
+          "none of the sampled values of %s equals MySQL's in any known encoding, so it goes on as \"%s\", and its old rows may differ from its new"
+              .formatted(name, best),
+          "If it is not just behind, declare its encoding with %s; or have \"baton verify --repair\" write the old rows again."
+              .formatted(declare));
+    } else if (votes.isMixed()) {
+      doubt(
+          wish,
+          "%s holds values in several encodings, and goes on as \"%s\"".formatted(name, best),
+          "Have \"baton verify --repair\" write the others again.");
+    } else if (votes.isUndecided() && column.type().equals("datetime")) {
+      doubt(
+          wish,
+          "no sampled value tells in which time zone %s is, so it goes on as \"%s\""
+              .formatted(name, best),
+          "If that is wrong, declare its encoding with %s.".formatted(declare));
+    }
+    if (!ZoneId.of(best.zone()).getRules().getTransitionRules().isEmpty()) {
+      doubt(
+          wish,
+          "%s holds local times of %s, so a time in the hour that its clocks skip is moved, and \"baton verify\" shows that row"
+              .formatted(name, best.zone()),
+          "Nothing is to do if MySQL has no such times.");
+    }
+    return best;
+  }
+
+  private static Optional<String> loss(Column column, String type, Encoding encoding) {
+    return Optional.ofNullable(
+        switch (encoding.kind()) {
+          case FLOAT32 -> "rounds to 7 digits";
+          case BOOL -> "makes true of all but 0";
+          case WRAPPED -> "makes negative numbers of those from 2^63 up";
+          case CLAMPED ->
+              type.contains("DateTime64")
+                  ? null
+                  : "holds only the years 1970 to " + (column.type().equals("date") ? 2149 : 2106);
+          default -> null;
+        });
+  }
+
+  private static Problem narrow(Wish wish, Column column, String type, String loss) {
+    return new Problem(
+        Code.COLUMN_UNFAITHFUL,
+        wish.source().id(),
+        "%s.%s is %s, which %s, and it goes on so"
+            .formatted(wish.target(), column.name(), type, loss),
+        "To keep every value, make it %s before the import, and run \"baton verify --repair\" after."
+            .formatted(TypeMapping.clickHouseType(column)));
+  }
+
+  private void doubt(Wish wish, String message, String fix) {
+    doubts.accept(new Problem(Code.COLUMN_UNFAITHFUL, wish.source().id(), message, fix));
+  }
+}

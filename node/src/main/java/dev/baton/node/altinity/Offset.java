@@ -1,0 +1,136 @@
+package dev.baton.node.altinity;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.Visit;
+import dev.baton.node.config.ConnectorSettings;
+import dev.baton.node.config.Settings;
+import dev.baton.node.source.GtidSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * The newest row that the connector has stored of its position.
+ *
+ * @param stamp when it was stored, and its number
+ * @param value Debezium's JSON
+ */
+public record Offset(TableId table, String stamp, String value) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final int MOST_CONNECTORS = 1000;
+
+  /**
+   * Of the connector that has the cluster's name. Empty if there is no offset table, or none that
+   * has rows; throws if only other connectors have any.
+   */
+  public static Optional<Offset> read(Settings settings) {
+    ConnectorSettings connector = settings.connector();
+    Set<String> others = new TreeSet<>();
+    Optional<Offset> found =
+        Visit.each(
+                connector.servers(),
+                settings.target(),
+                server -> find(server, connector.offsetTables(), settings.name(), others))
+            .stream()
+            .flatMap(Optional::stream)
+            .max(Comparator.comparing(Offset::stamp));
+    if (found.isEmpty() && !others.isEmpty()) {
+      throw refusal(
+          "the connector's table has no offset under the name %s, only under %s"
+              .formatted(settings.name(), others),
+          "Set name to what the connector's file has.");
+    }
+    return found;
+  }
+
+  /**
+   * The transactions that are in ClickHouse. Debezium leaves out the one that it was reading, so
+   * that one is written again, whole.
+   */
+  public GtidSet gtids() {
+    JsonNode json = parse(value);
+    if (!json.isObject()) {
+      throw refusal(
+          "the connector's offset in %s is not JSON".formatted(table),
+          "Start Baton without an import, which copies the tables.");
+    }
+    boolean copying =
+        !json.path("snapshot").asText("false").equals("false")
+            && !json.path("snapshot_completed").asBoolean();
+    if (copying || json.has("incremental_snapshot_collections")) {
+      throw refusal(
+          "the connector was stopped during a snapshot, so its tables are not whole",
+          "Let it finish and stream a change; or start Baton without an import, which copies the tables.");
+    }
+    try {
+      GtidSet gtids = GtidSet.parse(json.path("gtids").asText(""));
+      if (gtids.count() > 0) {
+        return gtids;
+      }
+    } catch (IllegalArgumentException e) {
+      throw refusal(
+          "the connector's offset in %s is damaged: %s".formatted(table, e.getMessage()),
+          "Start Baton without an import, which copies the tables.");
+    }
+    throw refusal(
+        "the connector's offset in %s has no GTIDs, only a place in one server's binlog"
+            .formatted(table),
+        "Turn on gtid_mode, and restart the connector until its offset has gtids; or start Baton without an import, which copies the tables.");
+  }
+
+  static ProblemException refusal(String why, String fix) {
+    return new ProblemException(Code.IMPORT_REFUSED, why, fix);
+  }
+
+  private static Optional<Offset> find(
+      Server server, List<TableId> tables, String name, Set<String> others) {
+    for (TableId table : tables) {
+      if (!Visit.hasColumn(server, table, ConnectorTables.OFFSET_COLUMN)) {
+        continue;
+      }
+      // Most of its tables keep every row that it ever stored.
+      String sql =
+          "SELECT offset_key, toUnixTimestamp(record_insert_ts), record_insert_seq, offset_val FROM %s ORDER BY record_insert_ts DESC, %srecord_insert_seq DESC LIMIT 1 BY offset_key LIMIT %d"
+              .formatted(
+                  Sql.name(table),
+                  Visit.hasColumn(server, table, "_version") ? "_version DESC, " : "",
+                  MOST_CONNECTORS);
+      for (List<String> row : server.select(sql)) {
+        String owner = owner(row.get(0));
+        if (owner.equals(name)) {
+          return Optional.of(
+              new Offset(table, "%20s %20s".formatted(row.get(1), row.get(2)), row.get(3)));
+        }
+        others.add(owner);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** A key is {@code ["name", {"server": …}]}, which older versions wrap in a payload. */
+  static String owner(String key) {
+    JsonNode json = parse(key);
+    return (json.has("payload") ? json.path("payload") : json)
+        .path(0)
+        .asText(key)
+        .replace("\"", "");
+  }
+
+  private static JsonNode parse(String text) {
+    try {
+      return JSON.readTree(text);
+    } catch (JsonProcessingException e) {
+      return MissingNode.getInstance();
+    }
+  }
+}

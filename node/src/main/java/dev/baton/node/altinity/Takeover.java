@@ -1,0 +1,176 @@
+package dev.baton.node.altinity;
+
+import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.ledger.Rules;
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.batch.Inheritance;
+import dev.baton.node.catalog.Copy;
+import dev.baton.node.clickhouse.Fault;
+import dev.baton.node.clickhouse.Probes;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.config.Settings;
+import dev.baton.node.ddl.Planner;
+import dev.baton.node.ddl.Predecessor;
+import dev.baton.node.sink.Targets;
+import dev.baton.node.source.Source;
+import dev.baton.node.store.EventLog;
+import dev.baton.node.store.KeeperMapLedger;
+import dev.baton.node.store.SchemaHistory;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * Makes the connector's offset and tables the first state of a cluster. One write to the ledger
+ * does it, so it happens whole or not at all, and only if no node has come first. The targets are
+ * only read: the first leader marks them.
+ */
+public final class Takeover {
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
+
+  /**
+   * What was taken over.
+   *
+   * @param version above which Baton's versions start
+   * @param continued the tables that go on without a copy
+   */
+  public record Done(
+      String gtids,
+      long transactionsBehind,
+      long version,
+      List<String> continued,
+      List<String> copied) {}
+
+  private final Settings settings;
+  private final Source source;
+  private final ServerGroup targets;
+  private final ServerGroup ledgerServers;
+  private final ServerGroup historyServers;
+  private final KeeperMapLedger ledger;
+
+  private Takeover(Settings settings, Probes probes) {
+    this.settings = settings;
+    this.source = new Source(settings.source());
+    this.targets = probes.targets();
+    this.ledgerServers = probes.of(settings.ledger().servers());
+    this.historyServers = probes.of(settings.history().servers());
+    this.ledger =
+        new KeeperMapLedger(
+            settings.name(), ledgerServers, settings.ledger().table(), new SimpleMeterRegistry());
+  }
+
+  /**
+   * Throws a {@link ProblemException} that says why it did not.
+   *
+   * @param stopped whether a person vouches that no reader of the binlog is the connector
+   */
+  public static Done run(Settings settings, boolean stopped) throws InterruptedException {
+    try (Probes probes = Probes.start(settings, Set.of())) {
+      return new Takeover(settings, probes).run(stopped);
+    } catch (Fault fault) {
+      throw new ProblemException(fault.problem(), fault);
+    }
+  }
+
+  private Done run(boolean stopped) throws InterruptedException {
+    Ledger before = unstarted();
+    Offset offset =
+        Offset.read(settings)
+            .orElseThrow(
+                () ->
+                    Offset.refusal(
+                        "no offset of the connector is in any of "
+                            + settings.connector().offsetTables(),
+                        "Name its table in offset.storage.jdbc.table.name, and its server in offset.storage.jdbc.url. An offset in a file can't be imported."));
+    Stillness stillness = new Stillness(settings, source);
+    stillness.watch(offset);
+    if (!stopped) {
+      stillness.requireNoReader();
+    }
+    Inheritance inheritance = Handover.of(offset, settings, source).inheritance();
+    Targets tables = new Targets(targets);
+    // The check before has told of the doubts.
+    Predecessor habits = Habits.of(settings.connector(), source, targets, doubt -> {});
+    Inheritance.Start start =
+        inheritance.start(new Planner(targets, tables, habits), tables.dateRange());
+    if (!start.catalog().problems().isEmpty()) {
+      throw new ProblemException(start.catalog().problems().get(0));
+    }
+    // The versions were read meanwhile, and any later row could lie above them.
+    stillness.requireUnmoved(offset);
+    commit(before, start, "from %s at %s".formatted(offset.table(), start.position().complete()));
+    return new Done(
+        start.position().complete(),
+        inheritance.transactionsBehind(),
+        start.version().value(),
+        names(start, false),
+        names(start, true));
+  }
+
+  private Ledger unstarted() {
+    Server server = ledgerServers.active();
+    boolean any =
+        ledgerServers.healthy().stream()
+            .anyMatch(each -> ServerGroup.exists(each, settings.ledger().table()));
+    if (any) {
+      ledger.create(server);
+    }
+    Ledger found = any ? ledger.fetch(server.replica()) : Ledger.ABSENT;
+    if (!found.committed().rules().equals(Rules.NONE)) {
+      throw started(settings.name(), found);
+    }
+    return found;
+  }
+
+  private static ProblemException started(String cluster, Ledger found) {
+    return Offset.refusal(
+        "the cluster %s already has a position, %s"
+            .formatted(cluster, found.committed().position().complete()),
+        "If it was imported, just run it. If it started without an import, \"baton resync --all\" brings whatever it has missed.");
+  }
+
+  private void commit(Ledger before, Inheritance.Start start, String detail) {
+    TableId table = settings.history().table();
+    SchemaHistory history = new SchemaHistory(settings.name(), historyServers, table, TIMEOUT);
+    EventLog events =
+        new EventLog(settings.name(), new NodeId("import"), historyServers, table, TIMEOUT);
+    ledgerServers.healthy().forEach(ledger::create);
+    for (Server server : historyServers.healthy()) {
+      history.create(server);
+      events.create(server);
+    }
+    // Store before naming: the first leader must find whatever the ledger points to.
+    Rules rules =
+        history.append(
+            new Mark(start.position(), start.version(), Rules.NONE),
+            start.catalog(),
+            "import " + detail);
+    Ledger next =
+        before
+            .amend(new Mark(start.position(), start.version(), rules), Set.of())
+            .revised(UUID.randomUUID().toString());
+    Ledger found = ledger.swap(ledgerServers.active().replica(), next);
+    if (!found.writeId().equals(next.writeId()) && !found.committed().rules().equals(rules)) {
+      throw Offset.refusal(
+          "a node of %s has started meanwhile".formatted(settings.name()),
+          "See \"baton status\"; \"baton resync --all\" brings whatever it has missed.");
+    }
+    events.add(next.epoch(), EventLog.Kind.IMPORT, detail);
+    events.flush();
+  }
+
+  private static List<String> names(Inheritance.Start start, boolean copied) {
+    return start.catalog().live().stream()
+        .filter(
+            live ->
+                copied == (live.keyed() ? !(live.copy() instanceof Copy.None) : live.owesCopy()))
+        .map(live -> live.id().toString())
+        .toList();
+  }
+}

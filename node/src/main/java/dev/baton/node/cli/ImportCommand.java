@@ -1,0 +1,97 @@
+package dev.baton.node.cli;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.altinity.ConnectorTables;
+import dev.baton.node.altinity.Takeover;
+import dev.baton.node.check.Checkup;
+import dev.baton.node.check.Report;
+import dev.baton.node.config.Configuration;
+import dev.baton.node.config.Settings;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "import",
+    description =
+        "Takes over the position and the tables of a stopped Altinity sink connector. Run it before the first node.")
+final class ImportCommand implements Callable<Integer> {
+  @Option(
+      names = "--config",
+      required = true,
+      paramLabel = "FILE",
+      description = "The connector's configuration, or the cluster's.")
+  Path config = Path.of("");
+
+  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a key of the file.")
+  List<String> overrides = new ArrayList<>();
+
+  @Option(
+      names = "--stopped",
+      description = "The connector has stopped, though its MySQL user still reads the binlog.")
+  boolean stopped;
+
+  @Option(names = "--yes", hidden = true, description = "It asks nothing.")
+  boolean yes;
+
+  @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
+  ClusterCommand.Format format = ClusterCommand.Format.TEXT;
+
+  private final Terminal terminal;
+
+  ImportCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws InterruptedException {
+    Configuration read = ConnectorTables.avoid(Configuration.read(config, overrides));
+    Settings settings =
+        read.settings()
+            .with(
+                read.settings().ledger(),
+                read.settings().history(),
+                read.settings().connector().confirmed());
+    // The file's warnings are for "baton check" to tell, and would hide what matters here.
+    Report report = Checkup.run(config, new Configuration(settings, List.of()), true);
+    Takeover.Done done = null;
+    if (report.allowsImport()) {
+      try {
+        done = Takeover.run(settings, stopped);
+      } catch (ProblemException e) {
+        report = report.refusedBy(e.problem());
+      }
+    }
+    if (format == ClusterCommand.Format.JSON) {
+      ObjectNode json = CheckView.json(report).put("imported", done != null);
+      json.remove("passed");
+      if (done != null) {
+        json.setAll(
+            new ObjectMapper()
+                .<ObjectNode>valueToTree(done)
+                .put("version", Long.toString(done.version())));
+      }
+      terminal.print(List.of(json.toString()));
+    } else {
+      terminal.print(CheckView.findings(report));
+      terminal.print(done == null ? List.of("Nothing was imported.") : summary(done));
+    }
+    return done == null ? CheckCommand.exitCode(report) : 0;
+  }
+
+  private static List<String> summary(Takeover.Done done) {
+    return List.of(
+        "Imported the position %s, which is %d transactions behind MySQL."
+            .formatted(done.gtids(), done.transactionsBehind()),
+        "Tables that go on without a copy: %d. Versions start above %d."
+            .formatted(done.continued().size(), done.version()),
+        "Tables that will be copied: %s."
+            .formatted(done.copied().isEmpty() ? "none" : String.join(", ", done.copied())),
+        "Never start the connector again. Now start the nodes with \"baton run\", then run \"baton verify\".");
+  }
+}

@@ -1,0 +1,30 @@
+package dev.baton.node.config;
+
+import dev.baton.coordinator.ledger.TableId;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a configuration tells of Altinity's sink connector.
+ *
+ * @param preceded whether the file is that connector's, so that existing targets are its work
+ * @param servers that hold its offset
+ * @param offsetTables where its offset may be, the likeliest first
+ * @param bytes how it wrote binary values: plain, hex, base64 or base64url
+ * @param flushInterval how often it stores its offset while it runs
+ */
+public record ConnectorSettings(
+    boolean preceded,
+    Servers servers,
+    List<TableId> offsetTables,
+    String bytes,
+    Optional<String> sourceZone,
+    Optional<String> targetZone,
+    Duration flushInterval) {
+  /** The same, once it is known that the connector has been at work. */
+  public ConnectorSettings confirmed() {
+    return new ConnectorSettings(
+        true, servers, offsetTables, bytes, sourceZone, targetZone, flushInterval);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.baton.node.altinity;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.node.types.Encoding;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class HabitsTest {
+  @Test
+  void aZoneGetsTheNameThatClickHouseKnows() {
+    assertThat(
+            Stream.of("US/Central", "+08:00", "GMT-3", "Etc/UTC", "+05:30", "SERVER", "x'y")
+                .map(zone -> Habits.known(zone).orElse("-")))
+        .containsExactly("US/Central", "Etc/GMT-8", "Etc/GMT+3", "UTC", "-", "-", "-");
+  }
+
+  @Test
+  void theRowsOutvoteTheFileAndTheFileBreaksATie() {
+    Encoding hex = Encoding.of(Encoding.Kind.HEX);
+    Map<Encoding, Long> matches = new LinkedHashMap<>();
+    matches.put(hex, 0L);
+    matches.put(Encoding.PLAIN, 0L);
+    assertThat(new Sample.Votes(9, matches, 0))
+        .matches(Sample.Votes::isContrary)
+        .returns(hex, Sample.Votes::best);
+    matches.putAll(Map.of(hex, 3L, Encoding.PLAIN, 6L));
+    assertThat(new Sample.Votes(9, matches, 9))
+        .matches(Sample.Votes::isMixed)
+        .returns(Encoding.PLAIN, Sample.Votes::best);
+  }
+}
