@@ -22,7 +22,7 @@ class ReplicatedDdlIT {
   /** The native ClickHouse has the macros, but lacks the other sign: system.zookeeper. */
   @BeforeEach
   void pretendToReplicate(Cluster cluster) {
-    cluster.links().traps().replace("name = 'zookeeper'", "name = 'one'");
+    cluster.links().traps().replace("system.zookeeper", "system.one");
   }
 
   @Test

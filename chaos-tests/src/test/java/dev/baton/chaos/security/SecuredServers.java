@@ -21,7 +21,7 @@ final class SecuredServers implements AutoCloseable {
 
   final Authority authority =
       new Authority("ours").issue("server", EC, 1).issue("node", EC, 1).issue("rsa", RSA, 1);
-  final Authority stranger = new Authority("stranger").issue("node", EC, 1);
+  final Authority stranger = new Authority("stranger").issue("server", EC, 1).issue("node", EC, 1);
   final Address keeperTls = Address.free();
   final Server keeper;
   final TlsProxy clickHouse;
@@ -50,14 +50,16 @@ final class SecuredServers implements AutoCloseable {
                     authority.file("ca.pem")));
     clickHouse = TlsProxy.before(stack.clickhouse().server().address(), authority.as("server"));
     mysql.execute(
+        "SET GLOBAL tls_version = 'TLSv1.2,TLSv1.3'", "ALTER USER " + MySql.USER + " REQUIRE X509");
+    certifyMySql(authority);
+  }
+
+  /** Has MySQL show new connections a certificate from this authority. */
+  void certifyMySql(Authority by) {
+    mysql.execute(
         "SET GLOBAL ssl_ca = '%s', GLOBAL ssl_cert = '%s', GLOBAL ssl_key = '%s'"
-            .formatted(
-                authority.file("ca.pem"),
-                authority.file("server.pem"),
-                authority.file("server.key")),
-        "SET GLOBAL tls_version = 'TLSv1.2,TLSv1.3'",
-        "ALTER INSTANCE RELOAD TLS",
-        "ALTER USER " + MySql.USER + " REQUIRE X509");
+            .formatted(by.file("ca.pem"), by.file("server.pem"), by.file("server.key")),
+        "ALTER INSTANCE RELOAD TLS");
   }
 
   /** Secures every link, each with files in another format. */

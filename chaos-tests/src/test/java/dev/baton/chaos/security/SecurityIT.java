@@ -104,7 +104,7 @@ class SecurityIT {
   }
 
   @Test
-  void verifyCaTakesAnyName(Stack stack) {
+  void verifyCaTakesAnyNameButNoOtherAuthority(Stack stack) {
     try (Cluster cluster = servers.secure(new Cluster(stack, "any_name", 1))) {
       for (String setting : byAnotherName()) {
         cluster.set(setting.split("=", 2)[0], setting.split("=", 2)[1]);
@@ -113,6 +113,15 @@ class SecurityIT {
         cluster.set(link + ".mode", "verify_ca");
       }
       cluster.set("advertised.host", "localhost").start().baton("wait").expect(0);
+
+      servers.certifyMySql(servers.stranger);
+      try {
+        cluster.expectError("TLS_REFUSED").links().mysql().cut();
+        cluster.awaitProblem("TLS_REFUSED");
+      } finally {
+        servers.certifyMySql(servers.authority);
+      }
+      cluster.awaitCaughtUp();
     }
   }
 

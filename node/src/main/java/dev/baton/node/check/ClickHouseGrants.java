@@ -26,7 +26,7 @@ record ClickHouseGrants(ServerGroup group, Server server) {
           "DROP VIEW");
   private static final List<String> WHERE_REPLICATED = List.of("TRUNCATE", "SYSTEM SYNC REPLICA");
   private static final List<String> SYSTEM_TABLES =
-      List.of("merge_tree_settings", "mutations", "parts", "processes");
+      List.of("merge_tree_settings", "mutations", "parts", "processes", "replication_queue");
 
   List<Finding> findings(Set<String> databases) {
     if (!server

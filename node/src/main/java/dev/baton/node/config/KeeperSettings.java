@@ -1,6 +1,5 @@
 package dev.baton.node.config;
 
-
 import dev.baton.coordinator.election.Ensemble;
 import dev.baton.node.tls.KeeperTls;
 import dev.baton.node.tls.Tls;
