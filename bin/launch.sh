@@ -6,7 +6,8 @@ java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
 # The options of "run". The optimizing compiler is kept for the row path, which passes these counts
 # at once. By default it would spend seconds on start-up code, and slow a failover that falls in them.
-node_options=(-XX:+ExitOnOutOfMemoryError -XX:Tier4InvocationThreshold=150000
+node_options=(-XX:+ExitOnOutOfMemoryError -XX:MaxRAMPercentage=60 -XX:ErgoHeapSizeLimit=2560m -XX:NewRatio=4
+  -XX:Tier4InvocationThreshold=150000
   -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=500000 -XX:Tier4BackEdgeThreshold=1000000)
 
 # The options of the other commands, which are over before that compiler would pay.

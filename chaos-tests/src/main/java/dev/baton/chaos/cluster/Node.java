@@ -175,14 +175,14 @@ public final class Node {
     return memory("VmHWM");
   }
 
-  /** The sum of a metric over all its labels. */
+  /** One series of a metric, named with its labels if it has any. */
   public double metric(String name) {
     return get("/metrics")
         .orElseThrow(() -> new Failure(id + " doesn't serve its metrics"))
         .lines()
-        .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
+        .filter(line -> line.startsWith(name + " "))
         .map(line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1)))
-        .reduce(Double::sum)
+        .findFirst()
         .orElseThrow(() -> new Failure(id + " has no metric " + name));
   }
 

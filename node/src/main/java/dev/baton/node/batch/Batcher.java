@@ -1,18 +1,23 @@
 package dev.baton.node.batch;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.baton.coordinator.commit.Block;
 import dev.baton.coordinator.commit.Step;
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.sink.Rows;
 import dev.baton.node.sink.Sink;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
+import dev.baton.node.types.RowBuffer;
 import dev.baton.node.types.RowImage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -29,9 +34,12 @@ final class Batcher {
     static final Savepoint START = new Savepoint(0, Map.of());
   }
 
-  /** Each table of a pending batch has a digest in the ledger's row, which must stay small. */
-  private static final int MAX_TABLES = 256;
+  /** Each table of a pending batch has a digest in the ledger's row, which travels in one query. */
+  private static final int MAX_LEDGER_BYTES = 160 << 10;
 
+  private static final int DIGEST_BYTES = 40;
+  private static final long NANOS_PER_INSERT = Duration.ofMillis(20).toNanos();
+  private static final long MOST_EXTRA_NANOS = Duration.ofSeconds(3).toNanos();
   private static final long NEVER = Long.MAX_VALUE;
 
   private final Head head;
@@ -44,7 +52,6 @@ final class Batcher {
   private final List<TargetBuffer> used = new ArrayList<>();
 
   private final List<TargetBuffer> open = new ArrayList<>();
-  private List<TargetBuffer> usedBefore = List.of();
 
   /** The XA transactions among the complete ones that have not ended. */
   private GtidSet prepared;
@@ -55,6 +62,12 @@ final class Batcher {
   private long version;
   private int rows;
   private long bytes;
+  private int ledgerBytes;
+
+  /** The size of the event that is being read, and what its rows may still be encoded to. */
+  private int eventBytes;
+
+  private long room;
   private long wholeVersion;
   private int wholeRows;
   private long wholeBytes;
@@ -103,15 +116,32 @@ final class Batcher {
     }
   }
 
+  void beginEvent(int size) {
+    eventBytes = size;
+    room = limits.heap().mostChange() - size;
+  }
+
+  /** The table's problem, if the heap can't carry one of its events. */
+  ProblemException tooLarge(TableId table, long size) {
+    return new ProblemException(limits.heap().exceededBy(table, size));
+  }
+
   void write(TargetBuffer target, RowImage image, int flag) {
     if (!target.isOpen()) {
       open.add(target);
       if (target.isEmpty()) {
         used.add(target);
+        ledgerBytes += ledgerBytes(target);
       }
     }
     version += 2;
-    bytes += target.write(image, version, flag);
+    try {
+      int written = target.write(image, version, flag, room);
+      bytes += written;
+      room -= written;
+    } catch (RowBuffer.Overflow e) {
+      throw tooLarge(target.source(), Math.min(eventBytes, image.span()));
+    }
     rows++;
   }
 
@@ -183,12 +213,21 @@ final class Batcher {
     if (complete.count() > endTransactions
         || (complete.count() == endTransactions && endRow == 0)) {
       cut("", 0);
+    } else if (rows > 0 && bytes >= (long) limits.tableBytes() * used.size() && !head.replaying()) {
+      head.awaitTurn();
+      flush();
     }
   }
 
-  /** Cuts if whole transactions have waited long enough, and the coordinator is ready for them. */
-  void linger() throws InterruptedException {
-    if (advanced && nanosToLinger() <= 0 && !head.backedUp()) {
+  /**
+   * Cuts if whole transactions have waited long enough, and the coordinator is ready for them.
+   *
+   * @param behind whether more are known to follow. Each table costs an insert, so a batch that
+   *     touches many then waits for more rows
+   */
+  void linger(boolean behind) throws InterruptedException {
+    long longer = behind ? Math.min(MOST_EXTRA_NANOS, used.size() * NANOS_PER_INSERT) : 0;
+    if (advanced && nanosToLinger() <= -longer && !head.backedUp()) {
       flush();
     }
   }
@@ -207,7 +246,13 @@ final class Batcher {
   }
 
   private boolean isFull() {
-    return rows >= limits.maxRecords() || bytes >= limits.maxBytes() || used.size() >= MAX_TABLES;
+    return rows >= limits.maxRecords()
+        || bytes >= limits.maxBytes()
+        || ledgerBytes >= MAX_LEDGER_BYTES / limits.maxInFlightBatches();
+  }
+
+  private static int ledgerBytes(TargetBuffer target) {
+    return target.source().toString().getBytes(UTF_8).length + DIGEST_BYTES;
   }
 
   private void split(Gtid transaction, long row) throws InterruptedException {
@@ -232,7 +277,6 @@ final class Batcher {
             : prepared.toString();
     Position position = new Position(complete.toString(), partial, skip, listed);
     Map<TableId, List<Rows>> tables = new LinkedHashMap<>();
-    long footprint = 0;
     for (TargetBuffer target : used) {
       adjustments.add(target.source(), target.takeAdjusted());
       Rows cut = target.cut().orElse(null);
@@ -240,21 +284,20 @@ final class Batcher {
         // A block's digest must not depend on which of its targets happened to be written first.
         List<Rows> parts = tables.computeIfAbsent(target.source(), table -> new ArrayList<>());
         parts.add(target.isPrimary() ? 0 : parts.size(), cut);
-        footprint += cut.footprint();
       }
     }
     List<Block> blocks = tables.values().stream().map(sink::block).toList();
-    usedBefore.stream().filter(target -> !used.contains(target)).forEach(TargetBuffer::shrink);
-    usedBefore = List.copyOf(used);
     used.removeIf(TargetBuffer::isEmpty);
+    ledgerBytes = used.stream().mapToInt(Batcher::ledgerBytes).sum();
     int count = wholeRows;
+    long size = wholeBytes;
     rows -= wholeRows;
     bytes -= wholeBytes;
     wholeRows = 0;
     wholeBytes = 0;
     advanced = false;
     Mark end = new Mark(position, new Version(wholeVersion), head.mark().rules());
-    head.emit(new Step.Batch(end, blocks), footprint, count, firstCommitMicros);
+    head.emit(new Step.Batch(end, blocks), size, count, firstCommitMicros);
     firstCommitMicros = lastCommitMicros;
     cutAt = System.nanoTime();
     aim();

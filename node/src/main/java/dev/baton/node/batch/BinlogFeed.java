@@ -130,6 +130,23 @@ public final class BinlogFeed implements Feed {
     return ddlCount.get();
   }
 
+  /** What the stream waits for at this moment; empty while it is paused. */
+  public Optional<Bottleneck> bottleneck() {
+    BinlogReader open = reader;
+    if (from.paused()) {
+      return Optional.empty();
+    }
+    if (committed().filter(now -> now.catalog().agenda().hasWork()).isPresent()) {
+      return Optional.of(Bottleneck.CLICKHOUSE);
+    }
+    return outbox
+        .heldUpBy()
+        .or(
+            () ->
+                Optional.of(
+                    open == null || open.isIdle() ? Bottleneck.SOURCE : Bottleneck.ENCODING));
+  }
+
   public long readBytes() {
     BinlogReader open = reader;
     return open == null ? 0 : open.queuedBytes();

@@ -9,6 +9,7 @@ import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.BinlogReader;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.MySqlServer;
+import dev.baton.node.util.Heap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,7 +23,18 @@ public final class DryRun {
   /** Reads little ahead, and has room for whatever one event can become. */
   public static final BufferSettings LIMITS =
       new BufferSettings(
-          10_000, 1 << 20, Duration.ZERO, MAX_EVENTS, MAX_EVENTS, 1 << 20, Long.MAX_VALUE, 1 << 10);
+          10_000,
+          1 << 20,
+          Integer.MAX_VALUE,
+          Duration.ZERO,
+          MAX_EVENTS,
+          MAX_EVENTS,
+          1 << 20,
+          Long.MAX_VALUE,
+          Long.MAX_VALUE,
+          1,
+          0,
+          Heap.ofThisProcess());
 
   private DryRun() {}
 

@@ -55,6 +55,15 @@ final class Head {
     return outbox.backedUp();
   }
 
+  void awaitTurn() throws InterruptedException {
+    outbox.awaitTurn();
+  }
+
+  /** For any thread. */
+  void awaitCommitted() throws InterruptedException {
+    outbox.awaitEmpty();
+  }
+
   /** Waits for room. While replaying, throws {@link Diverged} unless it is the recorded batch. */
   void emit(Step.Batch batch, long bytes, int rows, long commitMicros) throws InterruptedException {
     if (replaying()) {

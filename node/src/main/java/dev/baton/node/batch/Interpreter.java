@@ -89,6 +89,7 @@ final class Interpreter {
       case BinlogEvent.UPDATE_ROWS -> rows(RowCursor.Kind.UPDATE, event);
       case BinlogEvent.PARTIAL_UPDATE_ROWS -> rows(RowCursor.Kind.PARTIAL_UPDATE, event);
       case BinlogEvent.DELETE_ROWS -> rows(RowCursor.Kind.DELETE, event);
+      case BinlogEvent.OVERSIZE_ROWS -> router.oversize(event, current());
       case BinlogEvent.XID -> end();
       case BinlogEvent.QUERY, BinlogEvent.EXECUTE_LOAD -> query(event.query());
       case BinlogEvent.INCIDENT -> incident();

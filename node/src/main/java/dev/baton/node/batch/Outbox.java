@@ -22,11 +22,15 @@ final class Outbox {
    */
   record Item(Step step, Catalog catalog, long bytes, int rows, long commitMicros) {}
 
+  private static final long TURN_MILLIS = 10;
+
   private final BufferSettings limits;
   private final Runnable wake;
   private final Counter committedRows;
   private final Deque<Item> waiting = new ArrayDeque<>();
   private final Deque<Item> taken = new ArrayDeque<>();
+  private final Traffic traffic = new Traffic();
+  private boolean blocked;
   private long bytes;
   private long rows;
   private Ledger ledger;
@@ -48,9 +52,17 @@ final class Outbox {
     while (!isEmpty()
         && (bytes + item.bytes() > limits.encodedBytes()
             || rows + item.rows() > limits.encodedRows())) {
+      blocked = true;
       wait();
     }
-    waiting.add(item);
+    blocked = false;
+    waiting.add(
+        new Item(
+            traffic.follow(item.step()),
+            item.catalog(),
+            item.bytes(),
+            item.rows(),
+            item.commitMicros()));
     bytes += item.bytes();
     rows += item.rows();
     wake.run();
@@ -74,6 +86,7 @@ final class Outbox {
     ledger = now;
     for (int i = 0; i < steps; i++) {
       Item item = taken.removeFirst();
+      traffic.forget(item.step());
       bytes -= item.bytes();
       rows -= item.rows();
       catalog = item.catalog();
@@ -82,9 +95,27 @@ final class Outbox {
     notifyAll();
   }
 
-  /** Whether the coordinator is behind, so that the open batch may as well grow. */
+  /**
+   * Whether a block still waits for its turn. Another would only wait behind it, so the open batch
+   * may as well grow: fewer and larger inserts are what lets ClickHouse catch up.
+   */
   synchronized boolean backedUp() {
-    return !waiting.isEmpty();
+    return !waiting.isEmpty() || traffic.hasUnsent();
+  }
+
+  /** Returns once it is not {@link #backedUp}. */
+  synchronized void awaitTurn() throws InterruptedException {
+    while (backedUp()) {
+      // Nobody tells when a block is sent.
+      wait(TURN_MILLIS);
+    }
+  }
+
+  /** What the steps wait for, if they hold up the next. */
+  synchronized Optional<Bottleneck> heldUpBy() {
+    return blocked || backedUp()
+        ? Optional.of(traffic.isInserting() ? Bottleneck.CLICKHOUSE : Bottleneck.LEDGER)
+        : Optional.empty();
   }
 
   synchronized Ledger ledger() {

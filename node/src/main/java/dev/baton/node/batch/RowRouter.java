@@ -4,6 +4,7 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
+import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.types.RowCursor;
@@ -99,10 +100,8 @@ final class RowRouter {
   }
 
   void rows(RowCursor.Kind kind, byte[] body, Gtid transaction) throws InterruptedException {
-    Route route = routes.get(TableMap.tableNumber(body));
-    if (route == null) {
-      throw Halts.event(transaction, "has rows without a table map");
-    }
+    Route route = routeOf(body, transaction);
+    batcher.beginEvent(body.length);
     RowCursor cursor = route.cursor;
     cursor.open(kind, body);
     TableWriter writer = writerFor(route, transaction);
@@ -125,6 +124,28 @@ final class RowRouter {
     if (writer != null) {
       writer.setLastRow(earlierRows + row);
     }
+  }
+
+  /**
+   * Counts the row of an event that was too large to read, and halts its table. MySQL begins a new
+   * event for any row that would take one past binlog_row_event_max_size, so it has just the one.
+   */
+  void oversize(BinlogEvent event, Gtid transaction) throws InterruptedException {
+    Route route = routeOf(event.body(), transaction);
+    if (++row > skip) {
+      if (writerFor(route, transaction) != null) {
+        throw batcher.tooLarge(route.map.table(), event.oversizeRowBytes());
+      }
+      batcher.endRow(transaction, row);
+    }
+  }
+
+  private Route routeOf(byte[] rows, Gtid transaction) {
+    Route route = routes.get(TableMap.tableNumber(rows));
+    if (route == null) {
+      throw Halts.event(transaction, "has rows without a table map");
+    }
+    return route;
   }
 
   /** Null if the rows are rightly passed over. Throws the table's problem if they can't be read. */

@@ -41,6 +41,10 @@ final class Streamer {
   private final Source.Choice source;
   private final Batcher batcher;
   private final Interpreter interpreter;
+
+  /** Whether it has yet to read some of what MySQL had executed as it connected. */
+  private boolean behind = true;
+
   private long breakAt = System.nanoTime();
   private long lastEvent = System.nanoTime();
 
@@ -77,14 +81,16 @@ final class Streamer {
     return BinlogReader.open(
         source.server(),
         Prepares.readAfter(head.mark().position(), source.state().purged()),
-        services.limits());
+        services.limits(),
+        head::awaitCommitted);
   }
 
   /** Returns when a new connection is needed, and throws when the stream can't go on. */
   void run(BinlogReader reader) throws InterruptedException {
     try {
       while (step(reader)) {
-        batcher.linger();
+        behind = behind && !batcher.complete().containsAll(source.state().executed());
+        batcher.linger(behind);
       }
     } catch (ProblemException e) {
       // The transactions before the trouble are whole, and need not wait for its cure.

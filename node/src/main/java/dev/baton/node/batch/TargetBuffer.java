@@ -19,9 +19,6 @@ final class TargetBuffer {
     static final Extent NOTHING = new Extent(0, 0);
   }
 
-  private static final RowBuffer NONE = new RowBuffer(0);
-  private static final int FIRST_CAPACITY = 1024;
-
   private final TableDefinition table;
   private final Layout layout;
   private final DateRange dates;
@@ -29,11 +26,10 @@ final class TargetBuffer {
   private final RowEncoder encoder;
   private @Nullable PartialEncoder partialEncoder;
 
-  private RowBuffer buffer = NONE;
+  private final Chunks chunks = new Chunks();
   private int rows;
   private int wholeBytes;
   private int wholeRows;
-  private int capacity = FIRST_CAPACITY;
 
   /** A target is {@code primary} unless it is a changelog beside another. */
   TargetBuffer(TableDefinition table, Layout layout, DateRange dates, boolean primary) {
@@ -72,11 +68,18 @@ final class TargetBuffer {
     return rows > wholeRows;
   }
 
-  /** Gives the number of bytes added. {@code flag} is the row's delete mark or its sign. */
-  int write(RowImage image, long version, int flag) {
-    if (rows == 0) {
-      buffer = new RowBuffer(capacity);
-    }
+  /**
+   * Gives the number of bytes added, or throws {@link RowBuffer.Overflow} if they exceed {@code
+   * room}.
+   *
+   * @param flag the row's delete mark or its sign
+   */
+  int write(RowImage image, long version, int flag, long room) {
+    long expected = image.span() < Chunks.LARGE_ROW ? 0 : encoder.expectedBytes(image);
+    RowBuffer buffer =
+        expected < Chunks.LARGE_ROW
+            ? chunks.forRow()
+            : chunks.forRow(RowBuffer.within(expected, room));
     int before = buffer.size();
     if (image.complete()) {
       encoder.encode(image, buffer);
@@ -90,17 +93,17 @@ final class TargetBuffer {
   }
 
   Extent extent() {
-    return new Extent(rows - wholeRows, buffer.size() - wholeBytes);
+    return new Extent(rows - wholeRows, chunks.size() - wholeBytes);
   }
 
   /** Drops the open transaction's rows beyond an earlier {@link #extent}. */
   void truncate(Extent kept) {
     rows = wholeRows + kept.rows();
-    buffer.truncate(wholeBytes + kept.bytes());
+    chunks.truncate(wholeBytes + kept.bytes());
   }
 
   void endTransaction() {
-    wholeBytes = buffer.size();
+    wholeBytes = chunks.size();
     wholeRows = rows;
   }
 
@@ -109,25 +112,11 @@ final class TargetBuffer {
     if (wholeRows == 0) {
       return Optional.empty();
     }
-    RowBuffer full = buffer;
-    Rows block = new Rows(table.id(), layout, full.array(), wholeBytes, wholeRows);
-    int rest = full.size() - wholeBytes;
-    // A table under backlog fills batch after batch: spare it the growing.
-    capacity = Math.max(FIRST_CAPACITY, full.size() + full.size() / 16);
+    Rows block = new Rows(table.id(), layout, chunks.take(wholeBytes), wholeRows);
     rows -= wholeRows;
-    buffer = NONE;
-    if (rows > 0) {
-      buffer = new RowBuffer(capacity);
-      buffer.write(full.array(), wholeBytes, rest);
-    }
     wholeBytes = 0;
     wholeRows = 0;
     return Optional.of(block);
-  }
-
-  /** Forgets how large its blocks were, once it has sat out a batch. */
-  void shrink() {
-    capacity = FIRST_CAPACITY;
   }
 
   private PartialEncoder partialEncoder() {

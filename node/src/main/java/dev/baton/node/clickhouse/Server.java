@@ -15,14 +15,11 @@ import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import dev.baton.node.config.TargetSettings.Compression;
 import dev.baton.node.tls.Tls;
-import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.zip.GZIPOutputStream;
 
 /** One address of ClickHouse. Requests block, are never retried here, and fail as {@link Fault}. */
 public final class Server implements AutoCloseable {
@@ -156,19 +153,19 @@ public final class Server implements AutoCloseable {
    *
    * @param into what stands between {@code INSERT INTO} and {@code FORMAT}
    */
-  public void insert(
-      String into, String queryId, Map<String, String> settings, byte[] rows, int length) {
+  public void insert(String into, String queryId, Map<String, String> settings, Upload rows) {
+    Compression chosen = rows.choose(compression);
     InsertSettings request = new InsertSettings().setQueryId(queryId);
     settings.forEach(request::serverSetting);
     request.serverSetting("wait_end_of_query", "1");
-    switch (compression) {
-      case LZ4, ZSTD -> request.compressClientRequest(true);
+    switch (chosen) {
+      case AUTO, LZ4, ZSTD -> request.compressClientRequest(true);
       case GZIP -> request.appCompressedData(true, "gzip");
       case NONE -> request.compressClientRequest(false);
     }
     try (InsertResponse ignored =
         client
-            .insert(into, out -> write(rows, length, out), ClickHouseFormat.RowBinary, request)
+            .insert(into, out -> rows.writeTo(out, chosen), ClickHouseFormat.RowBinary, request)
             .join()) {
       // The answer holds nothing but the acknowledgement.
     } catch (RuntimeException e) {
@@ -179,16 +176,6 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     client.close();
-  }
-
-  private void write(byte[] rows, int length, OutputStream out) throws IOException {
-    if (compression == Compression.GZIP) {
-      try (OutputStream gzip = new GZIPOutputStream(out, 1 << 16)) {
-        gzip.write(rows, 0, length);
-      }
-    } else {
-      out.write(rows, 0, length);
-    }
   }
 
   private String send(String sql, Duration timeout, Map<String, String> serverSettings) {

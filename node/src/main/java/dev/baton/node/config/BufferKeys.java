@@ -1,11 +1,17 @@
 package dev.baton.node.config;
 
+import dev.baton.node.util.Heap;
+import java.util.Optional;
+
 /** Reads the sizes of batches and queues, and fits them into the heap. */
 final class BufferKeys {
   private static final long MIB = 1 << 20;
   private static final long MIN_BYTES = 1024;
 
-  /** A block exists up to three times: as it grows, as it is sealed, and compressed. */
+  /** One is inserted, one is recorded and waits, and one is encoded. */
+  private static final int FULL_BATCHES = 3;
+
+  /** A copy's block may exist three times: before it grows, after, and as the one before. */
   private static final int COPIES_OF_A_BLOCK = 3;
 
   private BufferKeys() {}
@@ -20,33 +26,40 @@ final class BufferKeys {
 
   static BufferSettings buffer(Values values, CopySettings copy, long heap) {
     int inFlight = values.integer(Key.IN_FLIGHT_BATCHES, 1, 16);
-    long share = heap / 32;
-    long batch =
-        values.number(Key.BUFFER_BYTES, MIN_BYTES, 1L << 30).orElse(Math.min(16 * MIB, share));
+    long ownBatch = heap / 10;
+    long ownQueue = heap / 16;
+    Optional<Long> given = values.number(Key.BUFFER_BYTES, MIN_BYTES, 1L << 30);
+    long batch = given.orElse(Math.min(256 * MIB, ownBatch));
     long queue =
         values
             .number(Key.READ_QUEUE_BYTES, MIN_BYTES, 1L << 40)
-            .orElse(Math.min(32 * MIB, 2 * share));
-
-    // 72% of the heap, which is what the defaults add up to at most.
-    long room = 23 * share;
-    long blocks = COPIES_OF_A_BLOCK * (inFlight + 1L + copy.threads());
-    if (queue + blocks * batch > room) {
+            .orElse(Math.min(32 * MIB, ownQueue));
+    // With the copy's 3/16 that is 11/16 of the heap. Large rows and the program need the rest.
+    long room = heap / 2;
+    if (queue + FULL_BATCHES * batch > room) {
       // Each side keeps its default part of the room, so that only the one that asks too much pays.
-      long queueFits = Math.min(queue, Math.max(2 * share, room - blocks * batch));
-      long batchFits = Math.min(batch, (room - queueFits) / blocks);
+      long queueFits = Math.min(queue, Math.max(ownQueue, room - FULL_BATCHES * batch));
+      long batchFits = Math.min(batch, (room - queueFits) / FULL_BATCHES);
       queue = lower(values, Key.READ_QUEUE_BYTES, queue, queueFits, heap);
       batch = lower(values, Key.BUFFER_BYTES, batch, batchFits, heap);
     }
     return new BufferSettings(
         values.integer(Key.BUFFER_RECORDS, 1, Integer.MAX_VALUE),
         (int) batch,
+        (int) (given.isPresent() ? batch : Math.min(batch, 64 * MIB)),
         values.millis(Key.FLUSH_TIME, 1),
         values.integer(Key.HAND_OVER_EVENTS, 1, 1 << 20),
         values.integer(Key.READ_QUEUE_EVENTS, 1, Integer.MAX_VALUE),
         queue,
         values.integer(Key.ENCODED_ROWS, 1, Integer.MAX_VALUE),
-        inFlight);
+        // Small batches may all be in flight, with one that waits.
+        Math.min(batch * (inFlight + 1), (FULL_BATCHES - 1) * Math.max(batch, ownBatch)),
+        inFlight,
+        (int)
+            Math.min(
+                Math.min(batch, 16 * MIB),
+                heap * 3 / 16 / COPIES_OF_A_BLOCK / Math.max(2, copy.threads())),
+        new Heap(heap));
   }
 
   private static long lower(Values values, Key key, long asked, long fits, long heap) {

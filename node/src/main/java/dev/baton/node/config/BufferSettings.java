@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import dev.baton.node.util.Heap;
 import java.time.Duration;
 
 /**
@@ -7,24 +8,26 @@ import java.time.Duration;
  *
  * @param maxRecords {@code buffer.max.records}
  * @param maxBytes {@code buffer.max.bytes}
+ * @param tableBytes a batch with this much for each of its tables gains nothing by growing
  * @param flushTime {@code buffer.flush.time.ms}
  * @param handOverEvents {@code max.batch.size}: binlog events that the encoder takes at once
  * @param readQueueEvents {@code max.queue.size}: binlog events read but not encoded
  * @param readQueueBytes {@code max.queue.size.in.bytes}
  * @param encodedRows {@code sink.connector.max.queue.size}: rows encoded but not acknowledged
+ * @param encodedBytes the same in bytes
  * @param maxInFlightBatches {@code max.in.flight.batches}
+ * @param copyBytes the size of a copy's blocks
  */
 public record BufferSettings(
     int maxRecords,
     int maxBytes,
+    int tableBytes,
     Duration flushTime,
     int handOverEvents,
     int readQueueEvents,
     long readQueueBytes,
     long encodedRows,
-    int maxInFlightBatches) {
-  /** The bytes encoded but not acknowledged: the batches in flight, and one that waits. */
-  public long encodedBytes() {
-    return (long) maxBytes * (maxInFlightBatches + 1);
-  }
-}
+    long encodedBytes,
+    int maxInFlightBatches,
+    int copyBytes,
+    Heap heap) {}

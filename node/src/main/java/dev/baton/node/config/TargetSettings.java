@@ -28,6 +28,8 @@ public record TargetSettings(
 
   /** Of uploads. */
   public enum Compression {
+    /** LZ4 for the blocks that it shrinks enough to be worth its time. */
+    AUTO,
     LZ4,
     ZSTD,
     GZIP,

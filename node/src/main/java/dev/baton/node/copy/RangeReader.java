@@ -11,17 +11,23 @@ import dev.baton.node.copy.KeyRanges.Range;
 import dev.baton.node.sink.Rows;
 import dev.baton.node.source.MySqlServer;
 import dev.baton.node.types.RowEncoder;
+import dev.baton.node.types.SizeGuard;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.Semaphore;
 
 /** Cuts the head off a range that it has taken, reads it, and inserts it. */
 final class RangeReader {
+  /** The heap holds one large row at a time. */
+  private static final Semaphore LARGE_ROWS = new Semaphore(1);
+
   private final TableCopy copy;
   private final CopyTools tools;
   private final Link link;
+  private final boolean large;
   private Range range;
   private double expectedBytes;
   private long inserted;
@@ -31,22 +37,28 @@ final class RangeReader {
     this.range = range;
     this.tools = tools;
     this.link = link;
+    this.large = copy.hasLargeRows;
   }
 
   /** What fails is left to be read again, and reported meanwhile. */
   void run(Pace pace) throws InterruptedException {
+    LARGE_ROWS.acquire(large ? 1 : 0);
     try {
       copyHead(pace);
       copy.succeeded();
       return;
     } catch (CancellationException unwanted) {
       // The agenda is about to drop this copy, or to hold it while the cluster is paused.
+    } catch (SizeGuard.HeldBack tooLargeForMany) {
+      copy.hasLargeRows = true;
     } catch (SQLException e) {
       copy.failed(link.problem(e));
     } catch (Fault fault) {
       copy.failed(fault.problem());
     } catch (ProblemException e) {
       copy.failed(e.problem());
+    } finally {
+      LARGE_ROWS.release(large ? 1 : 0);
     }
     link.close();
     copy.ranges = null;
@@ -110,6 +122,9 @@ final class RangeReader {
     Version counter = committed.ledger().committed().version();
     RowEncoder encoder =
         new RowEncoder(table.definition(), table.layout().columns(), committed.catalog().dates());
+    if (!large) {
+      encoder.guard().holdBackLargeRows();
+    }
     RowPacker packer =
         new RowPacker(
             table.id(),

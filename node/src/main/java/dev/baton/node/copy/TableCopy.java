@@ -19,6 +19,9 @@ final class TableCopy {
   /** The bytes of a row in the range that was read last; 0 before the first. */
   volatile double width;
 
+  /** Once set, the table is read by one reader at a time. */
+  volatile boolean hasLargeRows;
+
   /** Null until it is looked up, and after a failure. */
   volatile @Nullable KeyRanges ranges;
 

@@ -18,6 +18,8 @@ final class Feeds implements Feed.Factory {
   private record Open(BinlogFeed feed, Term term) {}
 
   private final Services services;
+  private final Bottlenecks bottlenecks =
+      new Bottlenecks(() -> current().flatMap(BinlogFeed::bottleneck));
   private volatile @Nullable Open latest;
 
   Feeds(Services services) {
@@ -37,6 +39,10 @@ final class Feeds implements Feed.Factory {
 
   Optional<BinlogFeed> current() {
     return live().map(Open::feed);
+  }
+
+  Bottlenecks bottlenecks() {
+    return bottlenecks;
   }
 
   Optional<Term> term() {

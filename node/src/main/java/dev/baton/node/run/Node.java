@@ -137,6 +137,7 @@ public final class Node implements AutoCloseable {
           "The ledger is on other servers than the targets, so inserts are guarded by deduplication alone");
     }
     closers.add(Threads.repeat("supervisor", () -> SUPERVISE_EVERY, supervisor::round)::interrupt);
+    closers.add(parts.feeds().bottlenecks().start(meters.all()));
     closers.add(Threads.repeat("chores", () -> CHORES_EVERY, chores::round)::interrupt);
     closers.add(LeaderWatch.start(settings.node(), seat.roster(), seat.challenger())::close);
     closers.addAll(
@@ -180,7 +181,7 @@ public final class Node implements AutoCloseable {
         clickHouse.copies,
         adjustments,
         settings.copy(),
-        settings.buffer().maxBytes(),
+        settings.buffer().copyBytes(),
         Counter.builder("baton.rows.copied")
             .description("Existing rows that this node copied")
             .register(meters));
@@ -193,7 +194,7 @@ public final class Node implements AutoCloseable {
         copying.inserter(),
         copying.throttle(),
         clickHouse.events,
-        settings.buffer().maxBytes());
+        settings.buffer().copyBytes());
   }
 
   private Coordinator coordinator(Feeds feeds) {

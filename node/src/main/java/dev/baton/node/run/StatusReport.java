@@ -61,6 +61,7 @@ final class StatusReport {
             .setThroughput(parts.rates().current())
             .addAllUnknowns(Unknowns.of(parts, view.leading(), ledger))
             .setReportedBy(parts.self().value())
+            .setBottleneck(parts.feeds().bottlenecks().main())
             .setVerification(parts.verifier().summary());
     addNodes(status, view);
     addReplicas(status);

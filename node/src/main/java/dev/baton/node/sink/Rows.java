@@ -1,29 +1,33 @@
 package dev.baton.node.sink;
 
 import dev.baton.coordinator.ledger.TableId;
+import java.nio.ByteBuffer;
+import java.util.List;
 
-/** Encoded rows of one table: the first {@code length} bytes of an array that no longer changes. */
+/** Encoded rows of one table, in pieces of arrays that no longer change. */
 public final class Rows {
   final TableId source;
   final Layout layout;
-  final byte[] bytes;
-  final int length;
+  final List<ByteBuffer> pieces;
   final int count;
 
-  public Rows(TableId source, Layout layout, byte[] bytes, int length, int count) {
+  public Rows(TableId source, Layout layout, List<ByteBuffer> pieces, int count) {
     this.source = source;
     this.layout = layout;
-    this.bytes = bytes;
-    this.length = length;
+    this.pieces = pieces;
     this.count = count;
+  }
+
+  /** The first {@code length} bytes of one array. */
+  public Rows(TableId source, Layout layout, byte[] bytes, int length, int count) {
+    this(source, layout, List.of(ByteBuffer.wrap(bytes, 0, length)), count);
   }
 
   public int count() {
     return count;
   }
 
-  /** The memory that they hold. */
-  public int footprint() {
-    return bytes.length;
+  public long size() {
+    return pieces.stream().mapToLong(ByteBuffer::remaining).sum();
   }
 }

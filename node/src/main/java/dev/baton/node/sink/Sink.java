@@ -19,11 +19,13 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Spreader;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.Upload;
 import dev.baton.node.util.Hashes;
 import dev.baton.node.util.Threads;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
@@ -35,6 +37,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -70,7 +73,7 @@ public final class Sink {
     Digest digest =
         new Digest(
             parts.stream()
-                .map(rows -> Hashes.of(rows.bytes, rows.length))
+                .map(rows -> Hashes.of(rows.pieces))
                 .reduce((one, other) -> Hashes.of(one + other))
                 .orElseThrow());
     return new Block() {
@@ -208,8 +211,7 @@ public final class Sink {
           "FUNCTION null('n UInt8')",
           queryIdPrefix(layout.target()) + UUID.randomUUID(),
           InsertStatement.settings(1, Optional.empty(), 1, capabilities),
-          new byte[1],
-          1);
+          new Upload(List.of(ByteBuffer.allocate(1))));
     }
   }
 
@@ -217,13 +219,36 @@ public final class Sink {
       Rows rows, Epoch epoch, Version above, Optional<String> fence, Optional<String> token) {}
 
   private CompletableFuture<Outcome<Verdict>> start(Replica via, Attempt attempt) {
-    // The socket's time-out does not cover an upload that nobody reads.
-    return CompletableFuture.supplyAsync(() -> insert(via, attempt), threads)
-        .orTimeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-        .exceptionally(failure -> Fault.of(via, failure).unknown());
+    Upload upload = new Upload(attempt.rows().pieces);
+    CompletableFuture<Outcome<Verdict>> answer =
+        CompletableFuture.supplyAsync(() -> insert(via, attempt, upload), threads);
+    watch(upload, answer);
+    return answer.exceptionally(failure -> Fault.of(via, failure).unknown());
   }
 
-  private Outcome<Verdict> insert(Replica via, Attempt attempt) {
+  /**
+   * The socket's time-out does not cover an upload that nobody reads. One that still moves gets all
+   * the time it needs: a recorded block can't be made smaller for a slow link.
+   */
+  private void watch(Upload upload, CompletableFuture<Outcome<Verdict>> answer) {
+    long left = timeout.minus(upload.stalledFor()).toNanos();
+    if (left <= 0) {
+      answer.completeExceptionally(new TimeoutException());
+      return;
+    }
+    var unused =
+        answer
+            .copy()
+            .orTimeout(left, TimeUnit.NANOSECONDS)
+            .whenComplete(
+                (outcome, failure) -> {
+                  if (!answer.isDone()) {
+                    watch(upload, answer);
+                  }
+                });
+  }
+
+  private Outcome<Verdict> insert(Replica via, Attempt attempt, Upload upload) {
     Rows rows = attempt.rows();
     Capabilities capabilities = group.capabilities(via);
     String queryId = queryId(rows.source, attempt.above(), attempt.epoch());
@@ -234,7 +259,7 @@ public final class Sink {
           InsertStatement.settings(
               rows.count, attempt.token(), group.quorum(via, rows.layout.target()), capabilities);
       Consumer<Map<String, String>> insert =
-          given -> group.server(via).insert(into, queryId, given, rows.bytes, rows.length);
+          given -> group.server(via).insert(into, queryId, given, upload);
       if (attempt.token().isPresent()) {
         windows.insert(via, rows, settings, insert);
       } else {

@@ -25,6 +25,9 @@ public final class BinlogEvent {
   public static final int TRANSACTION_PAYLOAD = 40;
   public static final int TAGGED_GTID = 42;
 
+  /** Not MySQL's: stands for a rows event that was too large to read. */
+  public static final int OVERSIZE_ROWS = -1;
+
   /** A QUERY event. All but the statement is read on demand, since most are a mere BEGIN. */
   public static final class Query {
     private static final int STATUS = 13;
@@ -91,6 +94,21 @@ public final class BinlogEvent {
       case 3, 4, 5, 9, 11, 13, 14, FORMAT_DESCRIPTION, 17, 27, 28, 29, 35, 36, 37, 41 -> true;
       default -> false;
     };
+  }
+
+  static boolean isRows(int type) {
+    return (type >= WRITE_ROWS && type <= DELETE_ROWS) || type == PARTIAL_UPDATE_ROWS;
+  }
+
+  /** Keeps the first eight bytes of a rows event, which name its table. */
+  static BinlogEvent oversize(int type, byte[] start, long length) {
+    long images = type == WRITE_ROWS || type == DELETE_ROWS ? 1 : 2;
+    return new BinlogEvent(
+        OVERSIZE_ROWS, ByteBuffer.allocate(16).put(start, 0, 8).putLong(length / images).array());
+  }
+
+  public long oversizeRowBytes() {
+    return ByteBuffer.wrap(body).getLong(8);
   }
 
   public int type() {

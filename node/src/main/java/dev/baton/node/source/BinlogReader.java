@@ -10,6 +10,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.config.SourceSettings;
+import dev.baton.node.util.Heap;
 import dev.baton.node.util.Threads;
 import java.io.EOFException;
 import java.io.IOException;
@@ -30,6 +31,11 @@ import javax.net.ssl.SSLSocket;
  * its connection as raw bytes, and any failure ends that connection for good.
  */
 public final class BinlogReader implements AutoCloseable {
+  /** What follows the reader, and holds memory too. */
+  public interface Downstream {
+    void awaitEmpty() throws InterruptedException;
+  }
+
   private static final Duration HEARTBEAT = Duration.ofMillis(500);
 
   /** A link without a heartbeat for this long is dead. */
@@ -40,23 +46,35 @@ public final class BinlogReader implements AutoCloseable {
 
   private final MySqlServer server;
   private final int handOverEvents;
+  private final Heap heap;
+  private final Downstream downstream;
   private final EventQueue queue;
   private final Socket socket = new Socket();
   private final Thread thread;
   private List<BinlogEvent> gathered = new ArrayList<>();
   private long gatheredBytes;
 
-  private BinlogReader(MySqlServer server, String gtids, BufferSettings limits) {
+  private BinlogReader(
+      MySqlServer server, String gtids, BufferSettings limits, Downstream downstream) {
+    this.heap = limits.heap();
+    this.downstream = downstream;
     this.server = server;
     this.handOverEvents = Math.min(limits.handOverEvents(), limits.readQueueEvents());
     this.queue = new EventQueue(limits);
     this.thread = Threads.named("binlog").newThread(() -> read(gtids));
   }
 
-  /** Connects, and reads ahead every transaction that is not in {@code gtids}. */
+  /** For a taker that keeps nothing of the events. */
   public static BinlogReader open(MySqlServer server, String gtids, BufferSettings limits)
       throws InterruptedException {
-    BinlogReader reader = new BinlogReader(server, gtids, limits);
+    return open(server, gtids, limits, () -> {});
+  }
+
+  /** Connects, and reads ahead every transaction that is not in {@code gtids}. */
+  public static BinlogReader open(
+      MySqlServer server, String gtids, BufferSettings limits, Downstream downstream)
+      throws InterruptedException {
+    BinlogReader reader = new BinlogReader(server, gtids, limits, downstream);
     reader.thread.start();
     try {
       reader.queue.awaitStart();
@@ -70,6 +88,11 @@ public final class BinlogReader implements AutoCloseable {
   /** The next events, or none after about that time. Throws the problem that ended the link. */
   public List<BinlogEvent> poll(long nanos) throws InterruptedException {
     return queue.poll(nanos);
+  }
+
+  /** Whether all that was read is dealt with. */
+  public boolean isIdle() {
+    return queue.isIdle();
   }
 
   public long queuedBytes() {
@@ -129,7 +152,7 @@ public final class BinlogReader implements AutoCloseable {
   /** Returns only once the queue has failed. */
   private void pump(InputStream in) {
     Packets packets = new Packets(in);
-    EventFramer framer = new EventFramer(Runtime.getRuntime().maxMemory() / 8, this::gather);
+    EventFramer framer = new EventFramer(heap, new Gatherer());
     try {
       try {
         while (true) {
@@ -201,18 +224,28 @@ public final class BinlogReader implements AutoCloseable {
     }
   }
 
-  private void gather(BinlogEvent event) throws InterruptedException {
-    gathered.add(event);
-    gatheredBytes += event.body().length;
-    if (gathered.size() >= handOverEvents || gatheredBytes >= HAND_OVER_BYTES) {
-      handOver();
-    }
-  }
-
   private void handOver() throws InterruptedException {
     queue.put(gathered, gatheredBytes);
     gathered = new ArrayList<>();
     gatheredBytes = 0;
+  }
+
+  private final class Gatherer implements EventFramer.Receiver {
+    @Override
+    public void accept(BinlogEvent event) throws InterruptedException {
+      gathered.add(event);
+      gatheredBytes += event.body().length;
+      if (gathered.size() >= handOverEvents || gatheredBytes >= HAND_OVER_BYTES) {
+        handOver();
+      }
+    }
+
+    @Override
+    public void makeRoom() throws InterruptedException {
+      handOver();
+      queue.awaitIdle();
+      downstream.awaitEmpty();
+    }
   }
 
   /** Opens up the client's connection. */

@@ -1,14 +1,19 @@
 package dev.baton.node.source;
 
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.google.common.io.ByteStreams;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.util.Heap;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a byte stream into events, verifies their checksums, and unwraps compressed transactions.
@@ -17,21 +22,24 @@ final class EventFramer {
   /** May block. */
   interface Receiver {
     void accept(BinlogEvent event) throws InterruptedException;
+
+    /** Returns once there is memory for one large event. */
+    default void makeRoom() throws InterruptedException {}
   }
 
   private static final int HEADER = 19;
   private static final int CHECKSUM = 4;
   private static final int IGNORABLE_FLAG = 0x80;
 
-  private final long maxEventBytes;
+  private final Heap heap;
   private final Receiver receiver;
   private final byte[] header = new byte[HEADER];
   private final byte[] trailer = new byte[CHECKSUM];
   private final CRC32 crc = new CRC32();
   private boolean checksums;
 
-  EventFramer(long maxEventBytes, Receiver receiver) {
-    this.maxEventBytes = maxEventBytes;
+  EventFramer(Heap heap, Receiver receiver) {
+    this.heap = heap;
     this.receiver = receiver;
   }
 
@@ -45,66 +53,113 @@ final class EventFramer {
   /** Reads exactly one event, and gives its type. */
   int read(InputStream in) throws IOException, InterruptedException {
     fill(in, header);
-    return readAfterHeader(in, checksums);
+    return readAfterHeader(in);
   }
 
-  private int readAfterHeader(InputStream in, boolean checked)
-      throws IOException, InterruptedException {
-    int type = header[4] & 0xFF;
-    long length = BinlogEvent.number(header, 9, 4) - HEADER;
-    if (length > maxEventBytes) {
-      throw new ProblemException(
-          Code.UNSUPPORTED_EVENT,
-          "the binlog holds an event of %d MB, and this heap allows %d MB"
-              .formatted(length >> 20, maxEventBytes >> 20),
-          "Restart the nodes with BATON_OPTS=-Xmx%dm or more.".formatted((length >> 20) * 10));
-    }
-    if (BinlogEvent.isNoise(type) || (header[17] & IGNORABLE_FLAG) != 0) {
+  private int readAfterHeader(InputStream in) throws IOException, InterruptedException {
+    int type = type();
+    long length = length();
+    if (type == BinlogEvent.FORMAT_DESCRIPTION) {
       byte[] body = fill(in, new byte[(int) length]);
-      if (type == BinlogEvent.FORMAT_DESCRIPTION) {
-        checksums = body[body.length - CHECKSUM - 1] == 1;
-      }
-      return type;
-    }
-    byte[] body = fill(in, new byte[(int) length - (checked ? CHECKSUM : 0)]);
-    if (checked) {
+      checksums = body[body.length - CHECKSUM - 1] == 1;
+    } else if (isNoise()) {
+      in.skipNBytes(length);
+    } else {
       crc.reset();
       crc.update(header);
-      crc.update(body);
-      if (crc.getValue() != BinlogEvent.number(fill(in, trailer), 0, CHECKSUM)) {
+      InputStream checked = new CheckedInputStream(in, crc);
+      length -= checksums ? CHECKSUM : 0;
+      BinlogEvent last;
+      if (type == BinlogEvent.TRANSACTION_PAYLOAD && length > heap.large()) {
+        last = unwrap(ByteStreams.limit(checked, length));
+      } else {
+        last = body(checked, length);
+      }
+      if (checksums && crc.getValue() != BinlogEvent.number(fill(in, trailer), 0, CHECKSUM)) {
         throw unreadable("an event has a wrong checksum");
       }
-    }
-    if (type == BinlogEvent.TRANSACTION_PAYLOAD) {
-      unwrap(body);
-    } else {
-      receiver.accept(new BinlogEvent(type, body));
+      if (last != null && last.type() == BinlogEvent.TRANSACTION_PAYLOAD) {
+        last = unwrap(new ByteArrayInputStream(last.body()));
+      }
+      if (last != null) {
+        receiver.accept(last);
+      }
     }
     return type;
   }
 
-  /** A payload is a list of (kind, length, value), a zero, and then events without checksums. */
-  private void unwrap(byte[] payload) throws IOException, InterruptedException {
-    ByteArrayInputStream fields = new ByteArrayInputStream(payload);
+  private BinlogEvent body(InputStream in, long length) throws IOException, InterruptedException {
+    int type = type();
+    if (BinlogEvent.isRows(type) && length > heap.mostEvent()) {
+      byte[] start = fill(in, new byte[8]);
+      in.skipNBytes(length - start.length);
+      return BinlogEvent.oversize(type, start, length);
+    }
+    // A statement is copied as it is read.
+    if (!BinlogEvent.isRows(type) && length > heap.mostEvent() / 3) {
+      throw new ProblemException(
+          Code.UNSUPPORTED_EVENT,
+          "the binlog holds a statement of %d MiB, and this heap allows %d MiB"
+              .formatted(length >> 20, heap.mostEvent() / 3 >> 20),
+          "Restart the nodes with BATON_OPTS=-Xmx%dm or more.".formatted((length >> 20) * 10));
+    }
+    if (length > heap.large()) {
+      receiver.makeRoom();
+    }
+    return new BinlogEvent(type, fill(in, new byte[(int) length]));
+  }
+
+  /**
+   * A payload is a list of (kind, length, value), a zero, and then events without checksums. Gives
+   * its commit instead of handing it on, since a large payload's checksum is known only afterwards.
+   */
+  private @Nullable BinlogEvent unwrap(InputStream payload)
+      throws IOException, InterruptedException {
     boolean compressed = true;
-    for (long kind = packed(fields); kind != 0; kind = packed(fields)) {
-      byte[] value = fields.readNBytes((int) packed(fields));
+    for (long kind = packed(payload); kind != 0; kind = packed(payload)) {
+      byte[] value = payload.readNBytes((int) packed(payload));
       if (kind == 2) {
         compressed = packed(new ByteArrayInputStream(value)) == 0;
       }
     }
+    InputStream kept =
+        new FilterInputStream(payload) {
+          @Override
+          public void close() {}
+        };
+    BinlogEvent commit = null;
     try (InputStream events =
         compressed
-            ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(fields), 1 << 16)
-            : fields) {
-      for (int first = events.read(); first >= 0; first = events.read()) {
-        header[0] = (byte) first;
-        if (events.readNBytes(header, 1, HEADER - 1) != HEADER - 1) {
-          throw new EOFException("a compressed transaction ends within an event");
+            ? new BufferedInputStream(new ZstdInputStreamNoFinalizer(kept), 1 << 16)
+            : kept) {
+      for (int read = events.readNBytes(header, 0, HEADER);
+          read > 0;
+          read = events.readNBytes(header, 0, HEADER)) {
+        if (read < HEADER || commit != null) {
+          throw unreadable("a compressed transaction doesn't end where it should");
         }
-        readAfterHeader(events, false);
+        if (isNoise()) {
+          events.skipNBytes(length());
+        } else if (type() == BinlogEvent.XID) {
+          commit = body(events, length());
+        } else {
+          receiver.accept(body(events, length()));
+        }
       }
     }
+    return commit;
+  }
+
+  private int type() {
+    return header[4] & 0xFF;
+  }
+
+  private long length() {
+    return BinlogEvent.number(header, 9, 4) - HEADER;
+  }
+
+  private boolean isNoise() {
+    return BinlogEvent.isNoise(type()) || (header[17] & IGNORABLE_FLAG) != 0;
   }
 
   private static long packed(InputStream in) throws IOException {

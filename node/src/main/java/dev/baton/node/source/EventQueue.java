@@ -18,6 +18,10 @@ final class EventQueue {
   private long bytes;
   private int events;
   private boolean started;
+
+  /** The taker has come back for more, and found nothing. */
+  private boolean idle = true;
+
   private @Nullable RuntimeException failure;
 
   EventQueue(BufferSettings limits) {
@@ -33,6 +37,7 @@ final class EventQueue {
     }
     if (!more.isEmpty()) {
       parcels.add(new Parcel(more, size));
+      idle = false;
       bytes += size;
       events += more.size();
     }
@@ -58,10 +63,19 @@ final class EventQueue {
     }
   }
 
+  /** Returns once the taker is done with all events. */
+  synchronized void awaitIdle() throws InterruptedException {
+    while (!idle) {
+      wait();
+    }
+  }
+
   /** The next events, or none if none came in about that time. */
   @SuppressWarnings("WaitNotInLoop") // Returning early with nothing is harmless.
   synchronized List<BinlogEvent> poll(long nanos) throws InterruptedException {
     if (parcels.isEmpty() && failure == null) {
+      idle = true;
+      notifyAll();
       TimeUnit.NANOSECONDS.timedWait(this, nanos);
     }
     Parcel parcel = parcels.poll();
@@ -75,6 +89,10 @@ final class EventQueue {
     events -= parcel.events().size();
     notifyAll();
     return parcel.events();
+  }
+
+  synchronized boolean isIdle() {
+    return idle;
   }
 
   synchronized long bytes() {

@@ -7,11 +7,31 @@ import java.util.Objects;
 public final class RowBuffer {
   private static final int MAX_CAPACITY = Integer.MAX_VALUE - 8;
 
+  /** Up to here an array doubles. Beyond, that would waste too much of a small heap. */
+  private static final int DOUBLING = 64 << 10;
+
+  /** The rows need more memory than the buffer was allowed. */
+  public static final class Overflow extends RuntimeException {
+    private static final long serialVersionUID = 1;
+  }
+
+  private long room = 2L * MAX_CAPACITY;
   private byte[] bytes;
   private int size;
 
   public RowBuffer(int capacity) {
     bytes = new byte[capacity];
+  }
+
+  /** For about so many bytes. Its array, and while it grows the next one too, must fit the room. */
+  public static RowBuffer within(long expected, long room) {
+    if (expected > Math.min(room, MAX_CAPACITY)) {
+      throw new Overflow();
+    }
+    RowBuffer buffer =
+        new RowBuffer((int) Math.min(expected + expected / 32, Math.min(room, MAX_CAPACITY)));
+    buffer.room = room;
+    return buffer;
   }
 
   public int size() {
@@ -128,9 +148,13 @@ public final class RowBuffer {
   }
 
   private void grow(long needed) {
-    if (needed > MAX_CAPACITY) {
-      throw new IllegalStateException("A block of rows can't exceed 2 GB");
+    long most = Math.min(MAX_CAPACITY, room - bytes.length);
+    if (needed > most) {
+      throw new Overflow();
     }
-    bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_CAPACITY, Math.max(needed, 2L * bytes.length)));
+    // What follows a large value must not make it grow again.
+    long wanted =
+        needed < DOUBLING ? 2 * needed : Math.max(needed + DOUBLING / 16, bytes.length * 5L / 4);
+    bytes = Arrays.copyOf(bytes, (int) Math.min(most, wanted));
   }
 }

@@ -16,6 +16,7 @@ public final class RowCursor {
   private static final int EXTRA_DATA = 8;
 
   private static final int PARTIAL_JSON = 1;
+  private static final byte[] NOTHING = new byte[0];
 
   private final TableMap map;
   private final int partialBitmapLength;
@@ -26,7 +27,7 @@ public final class RowCursor {
   private final RowImage before;
   private final RowImage after;
   private Kind kind = Kind.INSERT;
-  private byte[] body = new byte[0];
+  private byte[] body = NOTHING;
   private int position;
 
   /** Where this row's bits say which documents are logged as differences; or -1. */
@@ -88,6 +89,11 @@ public final class RowCursor {
   public boolean next() {
     int start = position;
     if (start == body.length) {
+      // A cursor outlives its event, which may be large.
+      body = NOTHING;
+      position = 0;
+      before.clear();
+      after.clear();
       return false;
     }
     try {

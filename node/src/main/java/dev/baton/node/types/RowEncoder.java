@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /**
  * Writes one table's rows as RowBinary of the types that {@link TypeMapping} names, with the same
@@ -27,10 +26,14 @@ public final class RowEncoder {
           "SET SESSION sql_mode = 'ALLOW_INVALID_DATES,NO_BACKSLASH_ESCAPES'",
           "SET SESSION character_set_results = utf8mb4");
 
+  /** A marker, a length, or a number that is widened. */
+  private static final int MOST_OVERHEAD = 32;
+
   private record Field(int index, String name, boolean nullable, ValueEncoder encoder) {}
 
   private final TableDefinition table;
   private final Field[] fields;
+  private final SizeGuard guard;
 
   /**
    * Prepares to send the named columns.
@@ -49,6 +52,15 @@ public final class RowEncoder {
       Column column = table.columns().get(index);
       fields[i] = new Field(index, column.name(), column.nullable(), encoderFor(column, range));
     }
+    guard =
+        new SizeGuard(
+            table.id(),
+            Arrays.stream(fields).map(field -> table.columns().get(field.index())).toList());
+  }
+
+  /** Limits the rows that {@link #selectList} reads. */
+  public SizeGuard guard() {
+    return guard;
   }
 
   /** Why this definition must not decode that map's rows. Ask before encoding any of them. */
@@ -76,15 +88,27 @@ public final class RowEncoder {
     }
   }
 
+  /** What {@link #encode} will append, with a version and a flag, unless text grows on the way. */
+  public long expectedBytes(RowImage row) {
+    long bytes = 0;
+    for (Field field : fields) {
+      int start = row.start(field.index());
+      bytes += MOST_OVERHEAD + (start < 0 ? 0 : row.end(field.index()) - start);
+    }
+    return bytes;
+  }
+
   /** The expressions that a copy's SELECT begins with. */
   public String selectList() {
-    return Arrays.stream(fields)
-        .map(field -> field.encoder().select(MySqlNames.quote(field.name())))
-        .collect(Collectors.joining(", "));
+    return guard.selectList(
+        Arrays.stream(fields)
+            .map(field -> field.encoder().select(MySqlNames.quote(field.name())))
+            .toList());
   }
 
   /** Appends the current row of a text-protocol result that begins with {@link #selectList()}. */
   public void encode(ResultSet row, RowBuffer out) throws SQLException {
+    guard.requireWhole(row);
     int start = out.size();
     for (int i = 0; i < fields.length; i++) {
       Field field = fields[i];

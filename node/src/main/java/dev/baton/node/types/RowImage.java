@@ -11,16 +11,19 @@ public final class RowImage {
   /** The column was written, but its new value can't be worked out. */
   private static final int UNKNOWN = -3;
 
+  private static final byte[] NOTHING = new byte[0];
+
   private final int[] widths;
   private final int[] starts;
   private final int[] ends;
-  private byte[] event = new byte[0];
+  private byte[] event = NOTHING;
 
   /** The event, unless this row's values had to be put together elsewhere. */
   private byte[] body = event;
 
   private int presence;
   private int present;
+  private int span;
 
   RowImage(int[] widths) {
     this.widths = widths;
@@ -40,8 +43,10 @@ public final class RowImage {
     }
   }
 
-  /** Turns to an event that has no such image. */
+  /** Lets go of the event, or turns to one that has no such image. */
   void clear() {
+    event = NOTHING;
+    body = NOTHING;
     present = 0;
   }
 
@@ -72,7 +77,13 @@ public final class RowImage {
         ends[column] = position;
       }
     }
+    span = position - offset;
     return position;
+  }
+
+  /** About how many bytes its values take. */
+  public int span() {
+    return span;
   }
 
   /** Whether the event logs every column in this image. */
@@ -123,6 +134,7 @@ public final class RowImage {
         ends[column] = rebuilt.size();
       }
     }
+    span += before.span;
     if (rebuilt != null) {
       body = rebuilt.array();
     }

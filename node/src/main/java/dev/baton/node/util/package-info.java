@@ -1,2 +1,2 @@
-/** Threads and hashes. Uses nothing of the node's. */
+/** Threads, hashes and the heap. Uses nothing of the node's. */
 package dev.baton.node.util;

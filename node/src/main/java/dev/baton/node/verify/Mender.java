@@ -65,7 +65,7 @@ record Mender(KeyedTable table) {
       int count = some.stream().mapToInt(Difference::wrongRows).sum();
       Rows tombstones =
           table.target().tombstones(attempt.entry.id(), keys(some), count, below.forCopy());
-      if (tombstones.footprint() > 0) {
+      if (tombstones.size() > 0) {
         insert(tombstones, below);
       }
     }

@@ -31,6 +31,7 @@ import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.types.DateRange;
 import dev.baton.node.types.RowBuffer;
+import dev.baton.node.util.Heap;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.time.Duration;
@@ -66,7 +67,19 @@ final class Rig implements Mending {
 
   Rig(Mark from, List<Pending> pending, int maxRecords, boolean ignoreDelete) {
     BufferSettings limits =
-        new BufferSettings(maxRecords, 1 << 20, Duration.ofDays(1), 1, 1, 1, 1 << 20, 4);
+        new BufferSettings(
+            maxRecords,
+            1 << 20,
+            1 << 20,
+            Duration.ofDays(1),
+            1,
+            1,
+            1,
+            1 << 20,
+            1 << 24,
+            4,
+            0,
+            new Heap(1 << 28));
     Ledger ledger =
         new Ledger(1, 1, "", new Epoch(1), new NodeId("n"), false, from, pending, Map.of());
     this.from = from.position();

@@ -50,7 +50,7 @@ class ConfigurationTest {
         .containsExactly(URI.create("http://ch1:8123"), URI.create("https://ch2:8443"));
     assertThat(settings.ledger())
         .isEqualTo(new StoreSettings(settings.target().servers(), new TableId("baton", "state")));
-    assertThat(settings.buffer().maxBytes()).isEqualTo(16 * MIB);
+    assertThat(settings.buffer().maxBytes()).isEqualTo(heap / 10);
     assertThat(settings.buffer().readQueueBytes()).isEqualTo(32 * MIB);
   }
 
@@ -281,7 +281,6 @@ class ConfigurationTest {
   @ParameterizedTest
   @CsvSource({
     "buffer.max.bytes=1000000000, buffer.max.bytes",
-    "max.in.flight.batches=16, buffer.max.bytes",
     "max.queue.size.in.bytes=1000000000, max.queue.size.in.bytes"
   })
   void lowersWhatTheHeapCannotHold(String override, String lowered) throws IOException {
@@ -289,8 +288,8 @@ class ConfigurationTest {
     Configuration configuration = read("a.yaml", FLAT, override);
     BufferSettings buffer = configuration.settings().buffer();
     assertThat(configuration.warnings()).singleElement().asString().startsWith(lowered + " is low");
-    assertThat(buffer.readQueueBytes() + 3 * buffer.encodedBytes() + 6L * buffer.maxBytes())
-        .isBetween(heap * 70 / 100, heap * 72 / 100);
+    assertThat(buffer.readQueueBytes() + buffer.encodedBytes() + buffer.maxBytes())
+        .isBetween(heap * 49 / 100, heap / 2);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.baton.node.source;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.baton.node.util.Heap;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,12 +12,13 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.junit.jupiter.api.Test;
 
 class EventFramerTest {
   private final List<BinlogEvent> received = new ArrayList<>();
-  private final EventFramer framer = new EventFramer(100, received::add);
+  private final EventFramer framer = new EventFramer(new Heap(3000), received::add);
 
   @Test
   void stripsAGoodChecksumAndRefusesABadOne() throws Exception {
@@ -41,8 +43,39 @@ class EventFramerTest {
   }
 
   @Test
-  void refusesAnEventThatTheHeapCannotHold() {
-    assertThatThrownBy(() -> read(event(BinlogEvent.WRITE_ROWS, new int[200])))
+  void keepsOnlyTheTableAndTheSizeOfRowsThatTheHeapCannotHold() throws Exception {
+    read(event(BinlogEvent.FORMAT_DESCRIPTION, 1));
+    int[] body = new int[1200];
+    body[0] = 42;
+    read(event(BinlogEvent.UPDATE_ROWS, body));
+    assertThat(received)
+        .singleElement()
+        .returns(BinlogEvent.OVERSIZE_ROWS, BinlogEvent::type)
+        .returns((byte) 42, it -> it.body()[0])
+        .returns(600L, BinlogEvent::oversizeRowBytes);
+  }
+
+  @Test
+  void aLargePayloadWithAWrongChecksumNeverCommits() throws Exception {
+    read(event(BinlogEvent.FORMAT_DESCRIPTION, 1));
+    // Its fields say that it is not compressed.
+    ByteBuffer inner = ByteBuffer.allocate(256).put(new byte[] {2, 3, (byte) 252, -1, 0, 0});
+    inner.put(event(BinlogEvent.WRITE_ROWS, new int[100])).put(event(BinlogEvent.XID, 7));
+    byte[] payload =
+        event(
+            BinlogEvent.TRANSACTION_PAYLOAD,
+            IntStream.range(0, inner.position()).map(inner::get).toArray());
+    read(payload);
+    payload[60] ^= 1;
+    assertThatThrownBy(() -> read(payload)).hasMessageContaining("wrong checksum");
+    assertThat(received)
+        .extracting(BinlogEvent::type)
+        .containsExactly(BinlogEvent.WRITE_ROWS, BinlogEvent.XID, BinlogEvent.WRITE_ROWS);
+  }
+
+  @Test
+  void refusesAStatementThatTheHeapCannotHold() {
+    assertThatThrownBy(() -> read(event(BinlogEvent.QUERY, new int[400])))
         .hasMessageContaining("UNSUPPORTED_EVENT")
         .hasMessageContaining("-Xmx");
   }

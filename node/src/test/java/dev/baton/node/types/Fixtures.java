@@ -43,13 +43,14 @@ final class Fixtures {
         new TableDefinition(TABLE, List.of(column), key ? name : List.of()), name, range);
   }
 
-  /** A row of the text protocol. */
+  /** A row of the text protocol, which is not too large. */
   static ResultSet result(byte[]... values) {
     return (ResultSet)
         Proxy.newProxyInstance(
             Fixtures.class.getClassLoader(),
             new Class<?>[] {ResultSet.class},
-            (proxy, method, arguments) -> values[(int) arguments[0] - 1]);
+            (proxy, method, arguments) ->
+                method.getName().equals("getLong") ? (Object) 0L : values[(int) arguments[0] - 1]);
   }
 
   static byte[] copy(RowEncoder encoder, byte[] value) throws SQLException {

@@ -1,0 +1,206 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Stopwatch;
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Links;
+import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Address;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.process.Child;
+import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.process.Log;
+import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Request;
+import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.stack.Stack;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Each setting of batches, queues and inserts does what the tuning page says. */
+@ExtendWith(Servers.class)
+class TuningIT {
+  private static final List<String> TABLES = List.of("a", "b", "c");
+
+  /** In the binlog and in RowBinary, to within a few percent. */
+  private static final int ROW_BYTES = 1000;
+
+  private static final int TOO_MANY_PARTS = 252;
+
+  @Test
+  void batchesGrowWhileClickHouseIsBehindAndTheStatusNamesTheStage(Stack stack) {
+    try (Scene scene = start(stack, "growing", Map.of())) {
+      awaitBottleneck(scene, "source");
+      Trap inserts = scene.traps().watch(Wire.STREAMED);
+      try (Dam dam = new Dam(scene.traps(), Wire.STREAMED)) {
+        write(scene, "a", 0, 1);
+        dam.await();
+        for (int id = 1; id < 30; id++) {
+          write(scene, "a", id, 1);
+          scene.mysql("DO SLEEP(0.02)");
+        }
+        awaitBottleneck(scene, "clickhouse");
+      }
+      scene.requireEqual("a");
+      assertThat(inserts.caught()).as("one held, one behind it, and the rest").hasSize(3);
+      assertThat(inserts.caught().get(2).body().length)
+          .as("random bytes travel uncompressed")
+          .isEqualTo(rowsOf(inserts.caught().get(2)) * (4 + 2 + ROW_BYTES + 9));
+
+      try (Dam dam = new Dam(scene.traps(), Wire.LEDGER_WRITE)) {
+        write(scene, "a", 30, 1);
+        dam.await();
+        awaitBottleneck(scene, "ledger");
+        assertThat(scene.cluster.leader().metric("baton_bottleneck{stage=\"ledger\"}"))
+            .isPositive();
+      }
+    }
+  }
+
+  @Test
+  void countsBoundBatchesAndInsertsThatKeepEachTablesOrder(Stack stack) {
+    Map<String, String> settings =
+        Map.of(
+            "buffer.max.records", "30",
+            "max.in.flight.batches", "3",
+            "thread.pool.size", "2");
+    try (Scene scene = start(stack, "counts", settings)) {
+      Node node = scene.cluster.leader();
+      Trap inserts = scene.traps().watch(Wire.STREAMED);
+      try (Dam dam = new Dam(scene.traps(), Wire.STREAMED)) {
+        scene.mysql(
+            IntStream.range(0, 30)
+                .mapToObj(i -> insert(TABLES.get(i % 3), 10 * i, 10))
+                .collect(Collectors.joining(";", "BEGIN;", ";COMMIT")));
+        dam.await();
+        Await.until(
+            "full queues", () -> node.metric("baton_batches_pending") == 3 && inserts.hits() >= 2);
+        awaitBottleneck(scene, "clickhouse");
+        assertThat(inserts.hits()).as("of three tables").isEqualTo(2);
+        assertThat(node.metric("baton_batches_pending")).isEqualTo(3);
+      }
+      scene.requireEqual("a", "b", "c");
+      assertThat(inserts.caught()).hasSize(30).allMatch(insert -> rowsOf(insert) == 10);
+      for (String table : TABLES) {
+        assertThat(inserts.caught().stream().filter(Wire.into(table)).map(TuningIT::firstVersion))
+            .isSorted();
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"max.queue.size, 4, 2048", "max.queue.size.in.bytes, 1024, 4"})
+  void readingStopsWhenTheQueuesAreFull(String key, String value, String handOver, Stack stack) {
+    Map<String, String> settings =
+        Map.of(
+            key,
+            value,
+            "max.batch.size",
+            handOver,
+            "buffer.max.bytes",
+            "50000",
+            "sink.connector.max.queue.size",
+            "100");
+    try (Scene scene = start(stack, "queues_" + value, settings)) {
+      Node node = scene.cluster.leader();
+      Trap inserts = scene.traps().watch(Wire.STREAMED);
+      try (Dam dam = new Dam(scene.traps(), Wire.STREAMED)) {
+        write(scene, "a", 0, 900);
+        dam.await();
+        awaitBottleneck(scene, "clickhouse");
+        Await.until("a read queue", () -> node.metric("baton_queue_read_bytes") > 0);
+        assertThat(node.metric("baton_queue_read_bytes")).as("4 events").isLessThan(4 * 8192);
+        assertThat(node.metric("baton_queue_encoded_bytes")).isBetween(1e5, 1.1e5);
+      }
+      scene.requireEqual("a");
+      assertThat(inserts.caught()).hasSize(18).allMatch(insert -> rowsOf(insert) == 50);
+    }
+  }
+
+  @Test
+  void timesAndSocketBuffersApply(Stack stack) {
+    Map<String, String> settings =
+        Map.of(
+            "buffer.flush.time.ms", "1500",
+            "request.timeout.ms", "2000",
+            "retry.backoff.ms", "1000",
+            "socket.send.buffer.bytes", "50000",
+            "socket.receive.buffer.bytes", "60000");
+    try (Scene scene = start(stack, "times", settings)) {
+      Stopwatch clock = Stopwatch.createStarted();
+      write(scene, "a", 0, 1);
+      scene.cluster.awaitCaughtUp();
+      try (Hold held = scene.traps().holdRequest(Wire.STREAMED)) {
+        write(scene, "a", 1, 1);
+        held.await();
+        assertThat(clock.elapsed())
+            .as("between two batches")
+            .isGreaterThan(Duration.ofMillis(1500));
+        // Linux doubles what it is asked for.
+        Links links = scene.cluster.links();
+        assertThat(sockets(links.mysql().address())).contains("rb120000,", "tb100000,");
+        assertThat(sockets(held.await().via())).contains("rb120000,", "tb100000,");
+
+        Trap refusals = scene.traps().fail(Wire.STREAMED, TOO_MANY_PARTS, "Too many parts");
+        Await.until(
+            "a retry long before the default", Duration.ofSeconds(40), () -> refusals.hits() > 0);
+        clock.reset().start();
+        int before = refusals.hits();
+        Await.until("two more", () -> refusals.hits() >= before + 2);
+        assertThat(clock.elapsed()).as("the back-off").isGreaterThan(Duration.ofMillis(1000));
+        refusals.close();
+      }
+      scene.requireEqual("a");
+    }
+  }
+
+  private static Scene start(Stack stack, String name, Map<String, String> settings) {
+    Scene scene = new Scene(stack, "tuning_" + name, 1);
+    for (String table : TABLES) {
+      scene.mysql("CREATE TABLE %s (id INT PRIMARY KEY, body BLOB NOT NULL)".formatted(table));
+    }
+    settings.forEach(scene.cluster::set);
+    scene.cluster.set("snapshot.mode", "no_data").start();
+    return scene;
+  }
+
+  private static void write(Scene scene, String table, int firstId, int rows) {
+    scene.mysql(insert(table, firstId, rows));
+  }
+
+  private static String insert(String table, int firstId, int rows) {
+    return IntStream.range(firstId, firstId + rows)
+        .mapToObj(id -> "(%d, RANDOM_BYTES(%d))".formatted(id, ROW_BYTES))
+        .collect(Collectors.joining(",", "INSERT INTO " + table + " VALUES ", ""));
+  }
+
+  private static void awaitBottleneck(Scene scene, String stage) {
+    scene.cluster.await("the bottleneck " + stage, status -> status.getBottleneck().equals(stage));
+  }
+
+  private static int rowsOf(Request insert) {
+    return Integer.parseInt(insert.parameters().get("max_block_size")) - 1;
+  }
+
+  private static long firstVersion(Request insert) {
+    return Long.parseLong(
+        insert.parameters().get(Wire.TOKEN).replaceAll(".*/(\\d+)-\\d+/.*", "$1"));
+  }
+
+  /** What the kernel says of the sockets that lead to an address. */
+  private static String sockets(Address to) {
+    Path out = Folders.temporary().resolve("sockets");
+    Child.start("ss", List.of("ss", "-tmn", "dport", "=", ":" + to.port()), out)
+        .awaitSuccess(Await.PATIENCE);
+    return new Log(out).text();
+  }
+}

@@ -1,0 +1,42 @@
+package dev.baton.node.util;
+
+import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+
+/** The heap's size, and how large one change may be in it. */
+public record Heap(long bytes) {
+  public static Heap ofThisProcess() {
+    return new Heap(Runtime.getRuntime().maxMemory());
+  }
+
+  /** A row or an event of more bytes passes alone, once the queues are empty. */
+  public long large() {
+    return bytes / 32;
+  }
+
+  /** The most that a row may hold. An update's event has it twice, and its block once more. */
+  public long mostRow() {
+    return Math.min(bytes / 6, 1 << 29);
+  }
+
+  public long mostEvent() {
+    return 2 * mostRow();
+  }
+
+  /** For an event together with all that it is encoded to. */
+  public long mostChange() {
+    return 3 * mostRow();
+  }
+
+  /** Halts a table, of which a change or a row takes about so many bytes. */
+  public Problem exceededBy(TableId table, long needed) {
+    return new Problem(
+        Code.VALUE_UNSUPPORTED,
+        table,
+        "a row of about %d MiB is too large: a heap of %d MiB carries %d MiB, and less with a changelog, a changed key or text that grows as it is converted"
+            .formatted(needed >> 20, bytes >> 20, mostRow() >> 20),
+        "Restart the nodes with BATON_OPTS=-Xmx%dm or more, or leave the column out with column.exclude.list. Then run \"baton resync %s\"."
+            .formatted(Math.max(2 * bytes, 8 * needed) >> 20, table));
+  }
+}
