@@ -41,10 +41,11 @@ archive_classes() {
     return
   fi
   { mkdir -p "${archive%/*}" && rm -f "$archive" && echo "$made_for" >"$archive.for"; } 2>/dev/null || return 0
-  # Twice in the background, so that it is no child of the JVM that this shell becomes.
+  # Twice in the background, so that it is no child of the JVM that this shell becomes. It is
+  # on the disk before it gets its name, since a file that a power cut left short would crash the JVM.
   ({
-    nice "$java" -XX:+UseSerialGC "${client_options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" \
-      dev.baton.node.cli.Training && mv -f "$archive.$$" "$archive"
+    "$java" -XX:+UseSerialGC "${client_options[@]}" "-XX:ArchiveClassesAtExit=$archive.$$" \
+      dev.baton.node.cli.Training && sync "$archive.$$" && mv -f "$archive.$$" "$archive"
     rm -f "$archive.$$"
   } </dev/null >/dev/null 2>&1 &)
 }

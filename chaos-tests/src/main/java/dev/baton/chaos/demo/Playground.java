@@ -28,9 +28,9 @@ record Playground(Screen screen, Cluster cluster, SteadyWriter writer) {
     hint(
         "ClickHouse, at " + cluster.stack().clickhouse().server().address().url(),
         "curl -K " + shown(clickhouseLogin()) + " -d 'SELECT count() FROM shop.orders FINAL'");
-    screen.aside("The nodes");
+    screen.aside("The nodes, each with the status page");
     for (Node node : cluster.nodes()) {
-      screen.line("  %s  pid %d  %s/cluster".formatted(node, node.pid(), node.http().url()));
+      screen.line("  %s  pid %d  %s".formatted(node, node.pid(), node.http().url()));
     }
     screen.line("");
     screen.line("The shop gets a transaction each second. Ctrl-C stops and removes everything.");

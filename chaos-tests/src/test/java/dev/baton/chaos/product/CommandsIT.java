@@ -10,6 +10,7 @@ import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.cluster.Outcome;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Event;
@@ -102,6 +103,9 @@ class CommandsIT {
     assertThat(printed.getLeader()).isEqualTo(leader.id());
     assertThat(cluster.baton("status").expect(0).out())
         .contains("Cluster commands", "leader " + leader.id());
+    Await.until(
+        "the commands' class archive",
+        Folders.root().resolve("node/target/client.jsa").toFile()::isFile);
   }
 
   @Test

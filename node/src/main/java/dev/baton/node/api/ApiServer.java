@@ -15,6 +15,7 @@ import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.grpc.protobuf.services.HealthStatusManager;
+import io.grpc.protobuf.services.ProtoReflectionService;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
@@ -105,6 +106,7 @@ public final class ApiServer implements AutoCloseable {
     httpThreads.shutdownNow();
   }
 
+  @SuppressWarnings("deprecation") // Many clients know only the older reflection service.
   private static Server grpcServer(
       NodeSettings node, Gate gate, ClusterService cluster, PeerService peers) {
     HealthStatusManager health = new HealthStatusManager();
@@ -127,6 +129,7 @@ public final class ApiServer implements AutoCloseable {
         .addService(peers)
         .addService(health.getHealthService())
         .addService(ProtoReflectionServiceV1.newInstance())
+        .addService(ProtoReflectionService.newInstance())
         .intercept(new ForwardedMark())
         .intercept(gate)
         .build();

@@ -10,11 +10,15 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Steps that are made but not committed, bounded in bytes and in rows. One may exceed the bounds.
  */
 final class Outbox {
+  private static final Logger LOG = LoggerFactory.getLogger(Outbox.class);
+
   /**
    * A step with the catalog that holds after it.
    *
@@ -66,6 +70,7 @@ final class Outbox {
     bytes += item.bytes();
     rows += item.rows();
     wake.run();
+    trace("Encoded", item);
   }
 
   synchronized void awaitEmpty() throws InterruptedException {
@@ -91,6 +96,7 @@ final class Outbox {
       rows -= item.rows();
       catalog = item.catalog();
       committedRows.increment(item.rows());
+      trace("Committed", item);
     }
     notifyAll();
   }
@@ -134,6 +140,21 @@ final class Outbox {
   synchronized long oldestCommitMicros() {
     Item oldest = taken.isEmpty() ? waiting.peek() : taken.peek();
     return oldest == null ? 0 : oldest.commitMicros();
+  }
+
+  private void trace(String done, Item item) {
+    if (LOG.isTraceEnabled() && item.step() instanceof Step.Batch batch) {
+      LOG.trace(
+          "{} a batch of {} rows in {} blocks, {} bytes, up to {}; the encoded queue holds {} batches, {} rows, {} bytes",
+          done,
+          item.rows(),
+          batch.blocks().size(),
+          item.bytes(),
+          batch.end().position().complete(),
+          waiting.size() + taken.size(),
+          rows,
+          bytes);
+    }
   }
 
   private boolean isEmpty() {

@@ -28,7 +28,7 @@ final class Training {
             .build()
             .start();
     Path file = Files.createTempFile("baton-", ".yaml");
-    int code = 0;
+    boolean wrong = false;
     try {
       // The stand-in is no Keeper, so the command tries that way and then the other.
       Files.writeString(
@@ -41,14 +41,16 @@ final class Training {
           """
               .formatted(LOOPBACK, server.getPort()));
       for (String format : new String[] {"text", "json"}) {
-        code |=
+        wrong |=
             Main.commandLine(Terminal.system())
-                .execute("status", "--config", file.toString(), "--format", format);
+                    .execute("status", "--config", file.toString(), "--format", format)
+                == Failure.WRONG_CALL;
       }
     } finally {
       Files.delete(file);
     }
-    System.exit(code);
+    // A call that timed out on a busy machine has still loaded most of the classes.
+    System.exit(wrong ? Failure.WRONG_CALL : 0);
   }
 
   private static final class StandIn extends ClusterGrpc.ClusterImplBase {

@@ -30,6 +30,9 @@ import java.util.TreeMap;
 
 /** The cluster as this node knows it. Asks no server, so it answers whatever is down. */
 final class StatusReport {
+  private static final Comparator<Problem> GRAVEST_FIRST =
+      Comparator.comparing((Problem problem) -> problem.code().severity()).reversed();
+
   private final Parts parts;
   private final Chores chores;
 
@@ -48,8 +51,9 @@ final class StatusReport {
     if (!view.leading()) {
       catalog.ifPresent(known -> problems.addAll(known.problems()));
       if (stopping(problems).isEmpty() && !ledger.equals(Ledger.ABSENT)) {
-        problems.add(0, noLeader(ledger));
+        problems.add(noLeader(ledger));
       }
+      problems.sort(GRAVEST_FIRST);
     }
     Status.Builder status =
         Status.newBuilder()
@@ -105,7 +109,7 @@ final class StatusReport {
       problems.addAll(Notices.of(parts));
     }
     List<Problem> sorted = new ArrayList<>(problems);
-    sorted.sort(Comparator.comparing((Problem problem) -> problem.code().severity()).reversed());
+    sorted.sort(GRAVEST_FIRST);
     return sorted;
   }
 

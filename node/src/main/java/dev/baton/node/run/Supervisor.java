@@ -4,16 +4,13 @@ import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.io.Replicas;
-import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.role.View;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
 import java.time.Duration;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -26,12 +23,11 @@ final class Supervisor {
   /** Longer than it takes all nodes to notice an outage that they share, or its end. */
   private static final long HAND_OVER_NANOS = Duration.ofSeconds(3).toNanos();
 
-  private static final Set<Code> ELECTION = Set.of(Code.KEEPER_UNREACHABLE, Code.DUPLICATE_NODE_ID);
-
   private final Parts parts;
   private final Chores chores;
   private final StatusReport report;
-  private Set<String> logged = Set.of();
+  private final ProblemLog problemLog =
+      new ProblemLog(problem -> LOG.warn("{}", problem), key -> LOG.info("Over: {}", key));
   private @Nullable Replica replica;
   private long outdoneSince = System.nanoTime();
 
@@ -87,20 +83,8 @@ final class Supervisor {
 
   private void log() {
     List<Problem> problems = report.ownProblems();
-    // The election logs its own.
-    problems.removeIf(problem -> ELECTION.contains(problem.code()));
-    Set<String> now = new LinkedHashSet<>();
-    for (Problem problem : problems) {
-      String key = problem.code() + (problem.table() == null ? "" : " of " + problem.table());
-      if (now.add(key) && !logged.contains(key)) {
-        LOG.warn("{}", problem);
-      }
-    }
     boolean leading = parts.coordinator().view().leading();
-    if (leading) {
-      logged.stream().filter(key -> !now.contains(key)).forEach(key -> LOG.info("Over: {}", key));
-    }
-    logged = now;
+    problemLog.update(problems, leading);
     Replicas replicas = parts.clickHouse().targetServers.replicas();
     Replica active = replicas.active().orElse(replica);
     if (leading

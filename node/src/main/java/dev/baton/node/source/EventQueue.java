@@ -6,11 +6,15 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Events that are read but not encoded, bounded in bytes and in number. One may exceed the bytes.
  */
 final class EventQueue {
+  private static final Logger LOG = LoggerFactory.getLogger(EventQueue.class);
+
   private record Parcel(List<BinlogEvent> events, long bytes) {}
 
   private final BufferSettings limits;
@@ -40,6 +44,14 @@ final class EventQueue {
       idle = false;
       bytes += size;
       events += more.size();
+      if (LOG.isTraceEnabled()) {
+        LOG.trace(
+            "Read {} events, {} bytes; the read queue holds {} events, {} bytes",
+            more.size(),
+            size,
+            events,
+            bytes);
+      }
     }
     started = true;
     notifyAll();

@@ -260,7 +260,7 @@ class GrpcApiTest {
                 .getListServicesResponse()
                 .getServiceList())
         .map(ServiceResponse::getName)
-        .contains("baton.v1.Cluster");
+        .contains("baton.v1.Cluster", "grpc.reflection.v1alpha.ServerReflection");
   }
 
   @Test
