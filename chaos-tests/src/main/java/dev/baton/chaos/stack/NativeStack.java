@@ -1,10 +1,12 @@
 package dev.baton.chaos.stack;
 
 import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.process.Log;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * MySQL, ZooKeeper and one ClickHouse as local processes, with their data in a temporary folder.
@@ -60,8 +62,16 @@ public final class NativeStack implements Stack {
 
   /** Starts another, empty ClickHouse on the same ZooKeeper. It ends with the stack. */
   public ClickHouse addClickHouse(String name) {
+    return addClickHouse(name, UnaryOperator.identity());
+  }
+
+  /** The same, with the text of its configuration and of its users changed. */
+  public ClickHouse addClickHouse(String name, UnaryOperator<String> edit) {
     Path data = Folders.create(folder.resolve(name));
     Server server = launch(NativeClickHouse.create(name, chdb, keepers, data, logs));
+    for (Path file : List.of(data.resolve("config.xml"), data.resolve("users.xml"))) {
+      Folders.write(file, edit.apply(new Log(file).text()));
+    }
     server.start();
     return new ClickHouse(server);
   }

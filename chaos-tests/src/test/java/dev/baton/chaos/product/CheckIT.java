@@ -1,14 +1,21 @@
 package dev.baton.chaos.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Outcome;
 import dev.baton.chaos.process.Address;
+import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.NativeStack;
+import dev.baton.chaos.stack.Server;
 import dev.baton.chaos.stack.Stack;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -120,6 +127,58 @@ class CheckIT {
           "DROP USER IF EXISTS checked",
           "DROP TABLE IF EXISTS mysql.rds_configuration",
           "DROP PROCEDURE IF EXISTS mysql.rds_set_configuration");
+    }
+  }
+
+  /** The native server takes grants only from its file, so each step has a server of its own. */
+  @Test
+  void itsGrantsAreAllThatANodeNeedsInClickHouse(Stack stack) {
+    assumeTrue(stack instanceof NativeStack, "only the native stack can add a server");
+    List<Server> servers = new ArrayList<>();
+    try (Scene scene = new Scene(stack, "check_grants", 1)) {
+      scene.mysql(
+          "CREATE TABLE t (id INT PRIMARY KEY)",
+          "CREATE TABLE keyless (n INT)",
+          "INSERT INTO t VALUES (1)",
+          "INSERT INTO keyless VALUES (1)");
+      BiConsumer<String, String> serve =
+          (grants, without) -> {
+            servers.forEach(Server::kill);
+            String user =
+                "<bare><password>%s</password><networks><ip>127.0.0.1</ip></networks><grants>%s</grants></bare>"
+                    .formatted(ClickHouse.PASSWORD, grants);
+            Server server =
+                ((NativeStack) stack)
+                    .addClickHouse(
+                        "bare" + servers.size(),
+                        xml -> xml.replace("</users>", user + "</users>").replaceAll(without, ""))
+                    .server();
+            servers.add(server);
+            // Else a user with these grants has no database in which to try KeeperMap.
+            new ClickHouse(server).execute("CREATE DATABASE baton ENGINE = Atomic");
+            scene
+                .cluster
+                .set("clickhouse.server.urls", server.address().url())
+                .set("clickhouse.server.user", "bare");
+          };
+      serve.accept("<query>GRANT SELECT ON system.one</query>", "");
+      String grants =
+          Checked.by(scene.cluster, 1).problems().stream()
+              .flatMap(finding -> finding.statements().stream())
+              .map(grant -> "<query>" + grant.replace(" TO `bare`", "") + "</query>")
+              .collect(Collectors.joining());
+
+      serve.accept(grants, "<keeper_map_path_prefix>.*");
+      assertThat(Checked.by(scene.cluster, 1).lines())
+          .singleElement()
+          .asString()
+          .contains("ERROR CLICKHOUSE_MISCONFIGURED", "keeper_map_path_prefix");
+
+      serve.accept(grants, "");
+      assertThat(Checked.by(scene.cluster, 0).lines()).isEmpty();
+      scene.cluster.start();
+    } finally {
+      servers.forEach(Server::kill);
     }
   }
 

@@ -89,14 +89,14 @@ class ImportIT {
                       .contains("ERROR TARGET_UNSUITABLE bits", "b is String", "column twice"),
               line ->
                   assertThat(line)
-                      .contains("WARNING COLUMN_UNFAITHFUL", "kinds.day", "1970 to 2149"),
+                      .contains("WARNING COLUMN_UNFAITHFUL", "column day", "1970 to 2149"),
               line ->
-                  assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "kinds.real", "rounds"),
-              line -> assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "kinds.flag"),
-              line -> assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "kinds.big"),
+                  assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "column real", "rounds"),
+              line -> assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "column flag"),
+              line -> assertThat(line).contains("WARNING COLUMN_UNFAITHFUL", "column big"),
               line ->
                   assertThat(line)
-                      .contains("WARNING COLUMN_UNFAITHFUL", "kinds.local", "America/Chicago"),
+                      .contains("WARNING COLUMN_UNFAITHFUL", "column local", "America/Chicago"),
               line -> assertThat(line).contains("WARNING SCHEMA_CHANGED altered", "copied again"),
               line -> assertThat(line).contains("WARNING SCHEMA_CHANGED fresh"),
               line -> assertThat(line).contains("WARNING SCHEMA_CHANGED gone"),

@@ -150,7 +150,7 @@ public final class Habits implements Predecessor {
 
   private Encoding decide(Wish wish, Column column, Sample.Votes votes) {
     Encoding best = votes.best();
-    String name = "%s.%s".formatted(wish.target(), column.name());
+    String name = "its column " + column.name();
     String declare =
         "ALTER TABLE %s COMMENT COLUMN %s '[baton:ENCODING]'"
             .formatted(Sql.name(wish.target()), Sql.name(column.name()));
@@ -178,7 +178,7 @@ public final class Habits implements Predecessor {
           wish,
           "%s holds local times of %s, so a time in the hour that its clocks skip is moved, and \"baton verify\" shows that row"
               .formatted(name, best.zone()),
-          "Nothing is to do if MySQL has no such times.");
+          "If MySQL has no such times, there is nothing to do.");
     }
     return best;
   }
@@ -201,8 +201,7 @@ public final class Habits implements Predecessor {
     return new Problem(
         Code.COLUMN_UNFAITHFUL,
         wish.source().id(),
-        "%s.%s is %s, which %s, and it goes on so"
-            .formatted(wish.target(), column.name(), type, loss),
+        "its column %s is %s, which %s, and it goes on so".formatted(column.name(), type, loss),
         "To keep every value, make it %s before the import, and run \"baton verify --repair\" after."
             .formatted(TypeMapping.clickHouseType(column)));
   }

@@ -48,7 +48,7 @@ public record Offset(TableId table, String stamp, String value) {
       throw refusal(
           "the connector's table has no offset under the name %s, only under %s"
               .formatted(settings.name(), others),
-          "Set name to what the connector's file has.");
+          "Set name to the one that is meant.");
     }
     return found;
   }
@@ -117,13 +117,17 @@ public record Offset(TableId table, String stamp, String value) {
     return Optional.empty();
   }
 
-  /** A key is {@code ["name", {"server": …}]}, which older versions wrap in a payload. */
+  /**
+   * A key is {@code ["name", {"server": …}]}, which older versions wrap in a payload. What a
+   * cluster's name can't hold becomes an underscore.
+   */
   static String owner(String key) {
     JsonNode json = parse(key);
     return (json.has("payload") ? json.path("payload") : json)
         .path(0)
         .asText(key)
-        .replace("\"", "");
+        .replace("\"", "")
+        .replaceAll("[^\\w.-]", "_");
   }
 
   private static JsonNode parse(String text) {

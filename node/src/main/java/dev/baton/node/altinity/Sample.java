@@ -7,6 +7,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.ddl.Wish;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.MySqlNames;
+import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
 import dev.baton.node.types.Encoding;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Counts, for each way in which a column may be encoded, the target's rows that then hold a value
- * of MySQL's. It reads both ends of the table by its key, so it takes the same time at any size.
+ * of MySQL's. It reads both ends of the table by its key, so its cost is bounded.
  */
 final class Sample {
   private static final int ROWS_AT_EACH_END = 50;
@@ -40,10 +42,14 @@ final class Sample {
   /** Of longer bytes, this many are compared. */
   private static final int PREFIX = 24;
 
-  /**
-   * Where the first column of the key can't be looked for, or is not what the target is sorted by.
-   */
+  /** Where the key can't be looked for, or is not what the target is sorted by. */
   private static final String READ_LIMIT = "20000000";
+
+  /**
+   * The table has changed since the stream's definition of it, may not be read, or has a key that
+   * gives no order. Asking again would not help, so the connector's file decides.
+   */
+  private static final Set<Integer> NO_SAMPLE = Set.of(1049, 1054, 1142, 1143, 1146, 3024);
 
   private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
@@ -90,52 +96,57 @@ final class Sample {
       Wish wish,
       Map<String, String> types,
       Map<Column, List<Encoding>> open) {
-    Column lead =
-        wish.columns().stream()
-            .filter(it -> it.name().equals(wish.source().key().get(0)))
-            .findAny()
-            .orElseThrow();
+    List<Column> key =
+        wish.columns().stream().filter(it -> wish.source().key().contains(it.name())).toList();
     List<Column> columns = new ArrayList<>(open.keySet());
+    List<String> expressions =
+        Stream.concat(columns.stream().map(Sample::inMySql), key.stream().map(Sample::wholeInMySql))
+            .toList();
     List<Set<String>> values =
         source
             .choose(new GtidSet())
             .server()
-            .ask(TIMEOUT, connection -> read(connection, wish, lead, columns));
-    String rows =
-        "(SELECT * FROM %s WHERE %s)"
-            .formatted(
-                Sql.name(wish.target()),
-                among(
-                    lead,
-                    types.get(lead.name()),
-                    open.getOrDefault(lead, List.of(Encoding.PLAIN)),
-                    values.get(columns.size())));
+            .ask(TIMEOUT, connection -> read(connection, wish.source(), expressions));
+    StringJoiner rows =
+        new StringJoiner(" AND ", "(SELECT * FROM " + Sql.name(wish.target()) + " WHERE ", ")");
+    for (int i = 0; i < key.size(); i++) {
+      Column part = key.get(i);
+      rows.add(
+          among(
+              part,
+              types.get(part.name()),
+              open.getOrDefault(part, List.of(Encoding.PLAIN)),
+              values.get(columns.size() + i)));
+    }
     Map<Column, Votes> votes = new LinkedHashMap<>();
     for (int i = 0; i < columns.size(); i++) {
       Column column = columns.get(i);
       votes.put(
           column,
-          count(server, rows, column, Objects.requireNonNull(open.get(column)), values.get(i)));
+          count(
+              server,
+              rows.toString(),
+              column,
+              Objects.requireNonNull(open.get(column)),
+              values.get(i)));
     }
     return votes;
   }
 
   /**
-   * Each column's values in hex, or as they print if they are times; and last those of the lead.
+   * The values of each expression, but for NULL and the empty one, which is the same in any
+   * encoding.
    */
   private static List<Set<String>> read(
-      Connection connection, Wish wish, Column lead, List<Column> columns) throws SQLException {
-    List<String> expressions = new ArrayList<>(columns.stream().map(Sample::inMySql).toList());
-    expressions.add(
-        "HEX(CONVERT(%s USING %s))"
-            .formatted(MySqlNames.quote(lead.name()), isBinary(lead) ? "binary" : "utf8mb4"));
+      Connection connection, TableDefinition table, List<String> expressions) throws SQLException {
     List<Set<String>> values =
         expressions.stream().<Set<String>>map(unused -> new TreeSet<>()).toList();
     try (Statement statement = connection.createStatement()) {
-      statement.execute("SET SESSION time_zone = '+00:00'");
+      statement.execute(
+          "SET SESSION time_zone = '+00:00', max_execution_time = " + TIMEOUT.toMillis() / 3);
       for (String direction : List.of(" ASC", " DESC")) {
         String order =
-            wish.source().key().stream()
+            table.key().stream()
                 .map(name -> MySqlNames.quote(name) + direction)
                 .collect(Collectors.joining(", "));
         try (ResultSet row =
@@ -143,7 +154,7 @@ final class Sample {
                 "SELECT %s FROM %s ORDER BY %s LIMIT %d"
                     .formatted(
                         String.join(", ", expressions),
-                        MySqlNames.quote(wish.source().id()),
+                        MySqlNames.quote(table.id()),
                         order,
                         ROWS_AT_EACH_END))) {
           while (row.next()) {
@@ -155,8 +166,17 @@ final class Sample {
           }
         }
       }
+    } catch (SQLException e) {
+      if (!NO_SAMPLE.contains(e.getErrorCode())) {
+        throw e;
+      }
     }
     return values;
+  }
+
+  private static String wholeInMySql(Column column) {
+    return "HEX(CONVERT(%s USING %s))"
+        .formatted(MySqlNames.quote(column.name()), isBinary(column) ? "binary" : "utf8mb4");
   }
 
   private static String inMySql(Column column) {
@@ -209,31 +229,31 @@ final class Sample {
     return new Votes(counts.get(ways.size() + 1), matches, counts.get(ways.size()));
   }
 
-  /** A condition that the sampled rows meet, however the first column of their key is encoded. */
+  /** A condition that the sampled rows meet, however this column of their key is encoded. */
   private static String among(
-      Column lead, @Nullable String type, List<Encoding> ways, Set<String> hex) {
-    if (hex.isEmpty() || type == null) {
-      return hex.isEmpty() ? "0" : "1";
+      Column part, @Nullable String type, List<Encoding> ways, Set<String> hex) {
+    if (type == null) {
+      return "1";
     }
     Stream<String> constants;
-    if (lead.type().endsWith("int") && type.matches("(Nullable\\()?U?Int.*")) {
+    if (part.type().endsWith("int") && type.matches("(Nullable\\()?U?Int.*")) {
       constants =
           hex.stream()
               .map(it -> new BigInteger(new String(HexFormat.of().parseHex(it), UTF_8)).toString());
-    } else if (lead.type().matches("(var)?(char|binary)")
+    } else if (part.type().matches("(var)?(char|binary)")
         && type.contains("String")
         && !type.contains("Fixed")) {
       // Long keys would make a long query.
       constants =
           hex.stream()
-              .filter(it -> it.length() <= 256)
+              .filter(it -> it.length() <= 128)
               .flatMap(
-                  it -> ways.stream().map(way -> way.write("unhex('" + it + "')", lead, type)));
+                  it -> ways.stream().map(way -> way.write("unhex('" + it + "')", part, type)));
     } else {
       return "1";
     }
     String list = constants.collect(Collectors.joining(", "));
-    return list.isEmpty() ? "1" : Sql.name(lead.name()) + " IN (" + list + ")";
+    return list.isEmpty() ? "1" : Sql.name(part.name()) + " IN (" + list + ")";
   }
 
   private static boolean isBinary(Column column) {

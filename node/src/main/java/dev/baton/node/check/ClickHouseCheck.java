@@ -1,8 +1,8 @@
 package dev.baton.node.check;
 
 import dev.baton.coordinator.io.Replica;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.Capabilities;
 import dev.baton.node.clickhouse.Fault;
@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Tests each address of ClickHouse, for whatever the configuration uses it for. */
@@ -32,7 +33,10 @@ record ClickHouseCheck(Probes probes, Settings settings) {
         try {
           Optional<Problem> fault = group.replicas().fault(replica);
           if (fault.isPresent()) {
-            throw new ProblemException(fault.get());
+            sections.add(
+                unusable(
+                    subject, fault.get(), () -> examine(group, group.server(replica), tables)));
+            continue;
           }
           Capabilities known = group.capabilities(replica);
           boolean first = examined.add(known.identity());
@@ -42,14 +46,21 @@ record ClickHouseCheck(Probes probes, Settings settings) {
                   subject,
                   first ? "version " + known.version() : "another address of the same server",
                   first ? examine(group, group.server(replica), tables) : List.of()));
-        } catch (ProblemException e) {
-          sections.add(Section.unusable(Part.CLICKHOUSE, subject, e.problem()));
+
         } catch (Fault fault) {
           sections.add(Section.unusable(Part.CLICKHOUSE, subject, fault.problem()));
         }
       }
     }
     return sections;
+  }
+
+  /** A probe stops at the first grant that it lacks, so the server is asked for all of them. */
+  private static Section unusable(String subject, Problem problem, Supplier<List<Finding>> grants) {
+    List<Finding> lacking = problem.code() == Code.ACCESS_DENIED ? grants.get() : List.of();
+    return lacking.stream().anyMatch(Finding::fails)
+        ? Section.of(Part.CLICKHOUSE, subject, "", lacking)
+        : Section.unusable(Part.CLICKHOUSE, subject, problem);
   }
 
   private List<Finding> examine(

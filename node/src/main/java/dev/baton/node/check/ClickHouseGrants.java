@@ -1,5 +1,6 @@
 package dev.baton.node.check;
 
+import com.google.common.collect.Iterables;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.clickhouse.Fault;
@@ -26,7 +27,22 @@ record ClickHouseGrants(ServerGroup group, Server server) {
           "DROP VIEW");
   private static final List<String> WHERE_REPLICATED = List.of("TRUNCATE", "SYSTEM SYNC REPLICA");
   private static final List<String> SYSTEM_TABLES =
-      List.of("merge_tree_settings", "mutations", "parts", "processes", "replication_queue");
+      List.of(
+          "clusters",
+          "macros",
+          "merge_tree_settings",
+          "mutations",
+          "parts",
+          "processes",
+          "replicas",
+          "replication_queue");
+
+  /** Every user has them, unless the server has table_engines_require_grant on. */
+  private static final List<String> ENGINES =
+      List.of("Atomic", "KeeperMap", "Null", "MergeTree", "ReplacingMergeTree");
+
+  private static final List<String> REPLICATED_ENGINES =
+      List.of("ReplicatedMergeTree", "ReplicatedReplacingMergeTree");
 
   List<Finding> findings(Set<String> databases) {
     if (!server
@@ -51,6 +67,14 @@ record ClickHouseGrants(ServerGroup group, Server server) {
         database -> lacking(privileges, Sql.name(database) + ".*").ifPresent(findings::add));
     SYSTEM_TABLES.forEach(
         table -> lacking(List.of("SELECT"), "system." + table).ifPresent(findings::add));
+    for (String engine :
+        group.replicates() ? Iterables.concat(ENGINES, REPLICATED_ENGINES) : ENGINES) {
+      lacking(List.of("TABLE ENGINE"), Sql.name(engine)).ifPresent(findings::add);
+    }
+    // Without it, the views in other databases go unseen.
+    lacking(List.of("SHOW"), "*.*")
+        .map(it -> Finding.warning(it.problem(), it.statements()))
+        .ifPresent(findings::add);
     if (group.ddl().isQueued()) {
       lacking(List.of("CLUSTER"), "*.*").ifPresent(findings::add);
     }

@@ -1,13 +1,18 @@
 package dev.baton.node.config;
 
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Collects what is wrong with a configuration, so that the user hears all of it at once. */
 final class Findings {
+  private static final Pattern LINE = Pattern.compile(", line (\\d{1,9}): ");
+
   private final Map<String, String> errors = new LinkedHashMap<>();
   private final Set<String> warnings = new LinkedHashSet<>();
 
@@ -25,9 +30,16 @@ final class Findings {
     return List.copyOf(warnings);
   }
 
+  /** What has no line comes last. */
+  private static int line(String error) {
+    Matcher number = LINE.matcher(error);
+    return number.find() ? Integer.parseInt(number.group(1)) : Integer.MAX_VALUE;
+  }
+
   void throwIfAny() {
     if (!errors.isEmpty()) {
-      throw new ConfigurationException(List.copyOf(errors.values()));
+      throw new ConfigurationException(
+          errors.values().stream().sorted(Comparator.comparingInt(Findings::line)).toList());
     }
   }
 }

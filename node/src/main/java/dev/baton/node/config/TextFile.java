@@ -1,5 +1,7 @@
 package dev.baton.node.config;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,13 +19,22 @@ final class TextFile {
 
   private TextFile() {}
 
+  /** The file and the line of a character. */
+  static String at(String file, String text, int index) {
+    return file + ", line " + (text.substring(0, Math.max(0, index)) + ".").lines().count();
+  }
+
   static String read(Path file) {
+    byte[] bytes = bytes(file, file.toString());
     try {
       StringWriter text = new StringWriter();
-      new UnicodeReader(new ByteArrayInputStream(bytes(file, file.toString()))).transferTo(text);
+      new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
       return text.toString();
     } catch (IOException e) {
-      throw new ConfigurationException(file + " is not UTF-8 text. Save it as UTF-8.");
+      String text = new String(bytes, UTF_8);
+      throw new ConfigurationException(
+          at(file.toString(), text, text.indexOf('\uFFFD'))
+              + " is not UTF-8 text. Save it as UTF-8.");
     }
   }
 

@@ -25,6 +25,7 @@ final class Values {
   private static final Pattern SEPARATOR = Pattern.compile("(?<!\\\\),(?!\\d*})|\\R");
 
   private static final Pattern PLAIN_KEY = Pattern.compile("[\\w.-]{1,100}");
+  private static final Pattern CURLY_QUOTES = Pattern.compile("[“„‘].*[”“’]");
   private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{\\w+}");
 
   private final Map<Key, Entry> entries = new EnumMap<>(Key.class);
@@ -39,6 +40,9 @@ final class Values {
     this.placeholders = new Placeholders(host.environment(), file);
     String name = file.toString();
     String text = TextFile.read(file);
+    if (text.isBlank() && overrides.isEmpty()) {
+      throw new ConfigurationException(name + " is empty. Check the path.");
+    }
     Map<String, Entry> seen = new HashMap<>();
     for (Entry entry :
         name.toLowerCase(Locale.ROOT).endsWith(".properties")
@@ -265,6 +269,13 @@ final class Values {
     }
     if (entry.parts().stream().anyMatch(SHELL_VARIABLE.asMatchPredicate())) {
       findings.warn(entry + " is taken as typed. For an environment variable, write ${env:NAME}.");
+    }
+    if (CURLY_QUOTES.matcher(String.join(",", entry.parts())).matches()) {
+      if (key.secret()) {
+        findings.warn(entry + " includes its curly quotes, as typed.");
+      } else {
+        reject(key, "is in curly quotes, which are no quotes here. Remove them.");
+      }
     }
     try {
       return entry.parts().stream().map(placeholders::fill).toList();

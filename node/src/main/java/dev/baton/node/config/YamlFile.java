@@ -47,7 +47,8 @@ final class YamlFile {
     } catch (ReaderException e) {
       throw new ConfigurationException(
           "%s holds the control character U+%04X. Remove it, and save the file as UTF-8."
-              .formatted(file, e.getCodePoint()));
+              .formatted(
+                  TextFile.at(file, text, text.indexOf(e.getCodePoint())), e.getCodePoint()));
     } catch (YAMLException e) {
       throw new ConfigurationException(
           file + " nests too deeply or has too many aliases. Write flat keys, one on each line.");
@@ -147,14 +148,16 @@ final class YamlFile {
     int pasted = text.indexOf(":\u00A0");
     if (pasted >= 0) {
       return new ConfigurationException(
-          "%s, line %s: a no-break space follows the colon. Type a plain space."
-              .formatted(file, text.substring(0, pasted + 1).lines().count()));
+          TextFile.at(file, text, pasted)
+              + ": a no-break space follows the colon. Type a plain space.");
     }
     String said = e.getContext() + " " + e.getProblem();
     Mark mark = e.getProblemMark();
     String cause;
     if (said.contains("(TAB)")) {
       cause = "YAML allows no tab here. Use spaces.";
+    } else if (said.contains("'`'") && text.contains("```")) {
+      cause = "``` belongs to the page that this was copied from. Remove those lines.";
     } else if (said.contains("escape")) {
       cause = "a backslash in double quotes starts an escape. " + QUOTE;
     } else if (said.contains("quoted scalar")) {

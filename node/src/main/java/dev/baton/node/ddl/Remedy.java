@@ -146,7 +146,7 @@ record Remedy(
     Problem problem = remedy.problem();
     String fix =
         problem.fix()
-            + " It then needs a copy, which an import sees to."
+            + " An import copies it again."
             + (computed
                 ? " A computed column needs none of this if it is in column.exclude.list."
                 : "");

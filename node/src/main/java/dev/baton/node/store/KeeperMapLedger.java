@@ -93,6 +93,9 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
     if (!group.capabilities(server.replica()).modern()) {
       throw noKeeperMap(server, "it is too old");
     }
+    if (lacksKeeper(server)) {
+      throw noKeeperMap(server, "it has no Keeper");
+    }
     for (String database : List.of(table.database(), "default")) {
       try {
         server.execute(
@@ -109,6 +112,22 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
       }
     }
     return false;
+  }
+
+  /** False too where the server doesn't tell, or not this user. */
+  private static boolean lacksKeeper(Server server) {
+    try {
+      return !ServerGroup.exists(server, new TableId("system", "zookeeper"))
+          && !server
+              .select(
+                  "SELECT 1 FROM system.server_settings WHERE name = 'keeper_hosts' AND value = ''")
+              .isEmpty();
+    } catch (Fault fault) {
+      if (!fault.answered()) {
+        throw fault;
+      }
+      return false;
+    }
   }
 
   /** What a failed request to the ledger means. */

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.baton.coordinator.ledger.TableId;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -52,6 +53,21 @@ class ConfigurationTest {
         .isEqualTo(new StoreSettings(settings.target().servers(), new TableId("baton", "state")));
     assertThat(settings.buffer().maxBytes()).isEqualTo(heap / 10);
     assertThat(settings.buffer().readQueueBytes()).isEqualTo(32 * MIB);
+  }
+
+  @Test
+  void whatAnEditorOrAWebPageLeavesInItIsNamedWithItsLine() throws IOException {
+    assertThatThrownBy(() -> read("a.yaml", "```yaml\n" + FLAT + "```\n"))
+        .hasMessageContaining("line 1: ``` belongs");
+    assertThatThrownBy(() -> read("a.yaml", FLAT.replace("shop,café", "“shop”")))
+        .hasMessageContaining("line 4: database.include.list is in curly quotes");
+    assertThatThrownBy(() -> read("a.yaml", FLAT + "\u001a"))
+        .hasMessageContaining("line 7 holds the control character U+001A");
+    assertThatThrownBy(() -> read("a.yaml", "\r\n")).hasMessageContaining("is empty");
+    Path latin =
+        Files.writeString(folder.resolve("a.properties"), PROPERTIES, StandardCharsets.ISO_8859_1);
+    assertThatThrownBy(() -> Configuration.read(latin, List.of()))
+        .hasMessageContaining("line 4 is not UTF-8");
   }
 
   @Test
