@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +35,8 @@ public final class ClassArchive {
             "CREATE TABLE " + table + " (id INT PRIMARY KEY)",
             "INSERT INTO " + table + " VALUES (1)");
     try (Cluster cluster = new Cluster(stack, DATABASE, 1)) {
+      // Has the launcher make its own, for the commands.
+      cluster.command(List.of(), "--version").expect(0);
       cluster.env("BATON_OPTS", "-Xlog:disable -XX:ArchiveClassesAtExit=" + draft).start();
       stack.mysql().execute("UPDATE " + table + " SET id = 2");
       cluster.awaitCaughtUp();

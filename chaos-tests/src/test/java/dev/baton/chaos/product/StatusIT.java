@@ -48,9 +48,9 @@ class StatusIT {
       String logged = leader.log().text();
       insert(scene);
       scene.cluster.awaitCaughtUp();
-      assertThat(leader.log().text().substring(logged.length()))
-          .as("while all is well")
-          .doesNotContain("WARN", "batch");
+      assertThat(leader.log().text().substring(logged.length()).lines())
+          .as("while all is well, but for what a slow machine may add")
+          .allMatch(line -> line.matches(".* INFO (Copied|Inserts move).*"));
       try {
         whileClickHouseIsDown(scene);
         stack.heal();

@@ -58,6 +58,7 @@ class StatusPageIT {
       browser.awaitText("header", db + " RUNNING");
       browser.awaitText("#nodes", "n1 LEADER " + leader.grpc() + " n2 FOLLOWER " + follower.grpc());
       assertThat(browser.text("#replicas")).contains("ACTIVE", "STANDBY");
+      Await.until("a bottleneck", () -> browser.text("#figures").matches(".*Bottleneck \\w.*"));
       browser.awaitText("#tables", " of ~");
       browser.awaitText("#problems", "FOREIGN_KEY_CASCADE " + db + "." + MARKUP);
       assertThat(browser.text("#problems")).contains("Fix: Set verify.interval");
@@ -65,7 +66,9 @@ class StatusPageIT {
       assertThat(browser.count("main img")).isZero();
       Await.until(
           "the rows' line to rise", () -> height(browser, "#rows-chart .line.series-0") > 0);
-      assertThat(browser.complaints()).noneMatch(line -> !line.contains("/history"));
+      assertThat(browser.complaints())
+          .as("but for a slow leader")
+          .allMatch(line -> line.contains("/history"));
       assertThat(loadedFrom(browser)).isEqualTo(follower.http().toString());
 
       leader.kill();

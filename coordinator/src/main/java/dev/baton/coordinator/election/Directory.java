@@ -19,6 +19,8 @@ public final class Directory {
   /** The client gives each server an equal share of this to answer in. */
   private static final Duration SESSION = Duration.ofSeconds(4);
 
+  private static final Duration LOADING = Duration.ofSeconds(20);
+
   private Directory() {}
 
   /**
@@ -34,11 +36,15 @@ public final class Directory {
     }
     String connect = ensemble.connect();
     CompletableFuture<List<Member>> answer = new CompletableFuture<>();
+    CompletableFuture<Boolean> started = new CompletableFuture<>();
     // On another thread, since both a read and the close can outlast the time-out.
-    Thread thread = new Thread(() -> look(ensemble, cluster, timeout, answer), "baton-directory");
+    Thread thread =
+        new Thread(() -> look(ensemble, cluster, timeout, started, answer), "baton-directory");
     thread.setDaemon(true);
     thread.start();
     try {
+      // Loading the client's classes takes seconds on a busy machine, and is not Keeper's delay.
+      CompletableFuture.anyOf(started, answer).get(LOADING.toNanos(), TimeUnit.NANOSECONDS);
       return answer.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
     } catch (ExecutionException e) {
       throw new ProblemException(
@@ -58,10 +64,15 @@ public final class Directory {
   }
 
   private static void look(
-      Ensemble ensemble, String cluster, Duration timeout, CompletableFuture<List<Member>> answer) {
+      Ensemble ensemble,
+      String cluster,
+      Duration timeout,
+      CompletableFuture<Boolean> started,
+      CompletableFuture<List<Member>> answer) {
     Semaphore changed = new Semaphore(0);
     try (Keeper keeper = new Keeper(ensemble, SESSION, timeout, changed::release)) {
       keeper.start();
+      started.complete(true);
       while (!keeper.connected()) {
         changed.acquire();
       }

@@ -25,7 +25,7 @@ final class StatusView {
       lines.add("Position " + status.getPosition().getGtids());
     }
     if (status.hasThroughput() && !status.getLeader().isEmpty()) {
-      lines.add(throughput(status.getThroughput()));
+      lines.add(throughput(status.getThroughput()) + bottleneck(status));
     }
     section(
         lines,
@@ -123,6 +123,13 @@ final class StatusView {
         ? streamed
         : String.format(
             Locale.ROOT, "%s, copying %,.0f rows/s", streamed, rows.getCopiedRowsPerSecond());
+  }
+
+  private static String bottleneck(Status status) {
+    String stage = status.getBottleneck();
+    return stage.isEmpty() || status.getState() != Status.State.RUNNING
+        ? ""
+        : "; bottleneck: " + stage;
   }
 
   private static List<Table> notStreaming(Status status) {

@@ -94,12 +94,12 @@ class CommandsTest {
 
   @Test
   void statusTellsTheSpeedAndWhatIsNotKnown() {
-    Status.Builder details = Status.newBuilder();
+    Status.Builder details = Status.newBuilder().setBottleneck("ledger");
     details.getThroughputBuilder().setStreamedRowsPerSecond(12_345.6).setCopiedRowsPerSecond(7);
     details.addUnknownsBuilder().addFields("nodes").setReason("Keeper is down.");
     cluster.details = details.build();
     assertThat(via("status").out())
-        .contains("Streaming 12,346 rows/s, copying 7 rows/s")
+        .contains("Streaming 12,346 rows/s, copying 7 rows/s; bottleneck: ledger")
         .endsWith("NOT KNOWN  WHY\nnodes      Keeper is down.\n");
   }
 

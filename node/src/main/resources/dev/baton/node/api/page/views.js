@@ -13,6 +13,12 @@ const MEANINGS = {
   WAITING: 'The stream stands, and goes on by itself.',
   HALTED: 'The stream stands until a person acts.',
 };
+const STAGES = {
+  source: ['MySQL', 'Baton waits for changes'],
+  encoding: ['Encoding', "the leader's processor"],
+  ledger: ['Ledger', 'writes through Keeper'],
+  clickhouse: ['ClickHouse', 'inserts take longest'],
+};
 const URGENCY = { HALTED: 0, COPYING: 1, STREAMING: 2 };
 
 /** The lists that the reader has asked to see in full. */
@@ -56,13 +62,15 @@ export function figures(status) {
   const figure = (title, value, note, tone) =>
     element('div', 'figure', element('small', '', title), element('strong', tone, value), element('small', '', note));
   const inState = state => status.tables.filter(it => it.state === state).length;
+  const running = status.state === 'RUNNING';
   const lag = status.position.lagSeconds;
   const rows = status.throughput;
   const standBy = status.nodes.filter(it => it.role === 'FOLLOWER' && !it.unready).length;
   const busy = ['HALTED', 'COPYING'].filter(inState).map(it => `${whole(inState(it))} ${it.toLowerCase()}`);
   return [
     status.leader
-      ? figure('Leader', status.leader, `epoch ${status.epoch}, ${standBy} standing by`)
+      ? figure('Leader', status.leader,
+          `epoch ${status.epoch}` + (isUnknown(status, 'nodes') ? '' : `, ${standBy} standing by`))
       : figure('Leader', 'none', `as far as ${status.reportedBy} can see`, 'bad'),
     isUnknown(status, 'position')
       ? figure('Lag', 'unknown', '', 'plain')
@@ -72,9 +80,13 @@ export function figures(status) {
       ? figure('Rows per second', 'unknown', '', 'plain')
       : figure('Rows per second', whole(rows.streamedRowsPerSecond),
           rows.copiedRowsPerSecond ? `streamed, and ${whole(rows.copiedRowsPerSecond)} copied` : 'streamed'),
+    running && status.bottleneck
+      ? figure('Bottleneck', ...(STAGES[status.bottleneck] ?? [status.bottleneck]))
+      : figure('Bottleneck', '–', 'nothing streams', 'plain'),
     isUnknown(status, 'tables')
       ? figure('Tables', 'unknown', '', 'plain')
-      : figure('Tables', whole(status.tables.length), busy.join(', ') || 'all streaming', inState('HALTED') ? 'bad' : ''),
+      : figure('Tables', whole(status.tables.length),
+          busy.join(', ') || (running && 'all streaming'), inState('HALTED') ? 'bad' : ''),
   ];
 }
 
