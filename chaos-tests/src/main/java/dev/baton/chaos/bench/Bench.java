@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 record Bench(
     Screen screen, NativeStack stack, long changes, int rounds, Set<Part> parts, Scores scores) {
-  private static final int MANY_TABLES = 200;
+  static final int MANY_TABLES = 200;
 
   /** What was measured on the main backlog. */
   private record Main(Rounds rounds, long residentMebibytes) {}

@@ -1,8 +1,6 @@
 package dev.baton.chaos.bench;
 
-import dev.baton.chaos.proxy.DelayProxy;
 import dev.baton.chaos.stack.MySql;
-import dev.baton.chaos.stack.Stack;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * The mixed backlog in one table: Baton beside the floor and the baseline, and over other links.
  */
 record MainBacklog(Bench bench, BatonNodes baton, Backlog backlog) {
-  private static final Duration ROUND_TRIP = Duration.ofMillis(50);
 
   /** The contenders take turns, so that a slow minute of the machine falls on all. */
   Rounds race(@Nullable StockDebezium debezium) {
@@ -60,13 +57,8 @@ record MainBacklog(Bench bench, BatonNodes baton, Backlog backlog) {
   }
 
   void overDistance(Rounds local) {
-    Stack stack = bench.stack();
-    try (DelayProxy mysql = DelayProxy.before(stack.mysql().server().address(), ROUND_TRIP);
-        DelayProxy target = DelayProxy.before(stack.clickhouse().server().address(), ROUND_TRIP)) {
-      Rounds far =
-          with(
-              "Baton, 50 ms from both",
-              BatonNodes.through(mysql.address(), List.of(target.address())));
+    try (LongLinks links = new LongLinks(bench.stack())) {
+      Rounds far = with("Baton, 50 ms from both", links.settings());
       bench
           .scores()
           .atLeast("50 ms round trips: share of the rate", far.rate().over(local.rate()), 0.7);

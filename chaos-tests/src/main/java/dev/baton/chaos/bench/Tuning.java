@@ -1,67 +1,126 @@
 package dev.baton.chaos.bench;
 
+import static dev.baton.chaos.terminal.Screen.count;
+
 import dev.baton.chaos.cluster.Node;
-import dev.baton.chaos.terminal.Screen;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 
-/** Drains one backlog under one changed setting after another. */
+/** Repeats one piece of work under one changed setting after another. */
 record Tuning(Bench bench) {
-  private static final String ROW = "%-36s  %-18s  %8s  %9s  %8s";
+  private static final String ROW = "%-36s  %-18s  %8s  %8s  %6s";
 
   private static final List<String> ONE_TABLE =
       List.of(
           "buffer.max.records=10000",
-          "buffer.max.bytes=4194304",
+          "buffer.max.bytes=16777216",
           "buffer.flush.time.ms=10",
-          "max.in.flight.batches=1",
           "max.batch.size=1",
           "max.queue.size=16",
           "max.queue.size.in.bytes=65536",
           "sink.connector.max.queue.size=10000",
-          "compression.type=none",
+          "compression.type=lz4",
           "compression.type=zstd",
           "compression.type=gzip",
           "socket.receive.buffer.bytes=16384",
           "socket.send.buffer.bytes=16384",
           "-Xmx256m");
-
-  private static final List<String> MANY_TABLES =
-      List.of("thread.pool.size=1", "thread.pool.size=16", "-Xmx256m");
+  private static final List<String> FAR =
+      List.of("max.in.flight.batches=1", "buffer.max.bytes=4194304");
+  private static final List<String> COPY =
+      List.of(
+          "snapshot.max.threads=1",
+          "snapshot.max.threads=4",
+          "incremental.snapshot.chunk.size=1024",
+          "snapshot.fetch.size=10000",
+          "snapshot.max.rows.per.second=100000");
+  private static final List<String> MANY_TABLES = List.of("thread.pool.size=1", "-Xmx256m");
 
   void all() {
-    compare(1, ONE_TABLE);
-    compare(200, MANY_TABLES);
+    Load load = Load.mixed("bench_tuning", bench.changes(), 1);
+    on(
+        load,
+        (baton, backlog) -> {
+          Supplier<Timing> drain = () -> baton.drain(backlog);
+          compare(baton, Map.of(), ONE_TABLE, drain);
+          String table = load.database() + ".t0";
+          bench.screen().step("SELECT sum(amount) over that target");
+          new FinalCost(bench.stack().clickhouse(), table).print(bench.screen());
+
+          bench.screen().step("The same, 50 ms from both servers");
+          try (LongLinks far = new LongLinks(bench.stack())) {
+            compare(baton, far.settings(), FAR, drain);
+            baton.kill();
+          }
+
+          long rows = Long.parseLong(bench.stack().mysql().value("SELECT COUNT(*) FROM " + table));
+          bench.screen().step("A copy of its " + count(rows) + " rows");
+          baton.restartWith(Map.of(), "");
+          baton.cluster().baton("resume").expect(0);
+          compare(
+              baton,
+              Map.of(),
+              COPY,
+              () -> {
+                baton.empty(load);
+                return baton.copy(table, rows);
+              });
+        });
+    on(
+        Load.mixed("bench_tuning_tables", bench.changes(), Bench.MANY_TABLES),
+        (baton, backlog) -> compare(baton, Map.of(), MANY_TABLES, () -> baton.drain(backlog)));
   }
 
-  void compare(int tables, List<String> changes) {
-    Screen screen = bench.screen();
-    Load load = Load.mixed("bench_tuning_" + tables, bench.changes(), tables);
-    screen.step("%s changes over %d table(s)".formatted(Screen.count(load.changes()), tables));
+  void only(List<String> changes) {
+    on(
+        Load.mixed("bench_tuning", bench.changes(), 1),
+        (baton, backlog) -> compare(baton, Map.of(), changes, () -> baton.drain(backlog)));
+  }
+
+  private void on(Load load, BiConsumer<BatonNodes, Backlog> work) {
+    int tables = load.tables().size();
+    bench
+        .screen()
+        .step(
+            "%s changes to %d table%s"
+                .formatted(count(load.changes()), tables, tables > 1 ? "s" : ""));
     bench.on(
         load,
         baton -> {
-          Backlog backlog = baton.pausedBefore(load, screen);
-          screen.aside(ROW.formatted("", "share of the rate", "CPU-s/M", "inserts", "MiB"));
-          Rounds defaults = baton.drain(backlog, bench.rounds());
-          print(
-              "defaults: " + Screen.count(Math.round(defaults.rate().median())) + " a second",
-              defaults,
-              defaults,
-              baton);
-          for (String change : changes) {
-            int sign = change.indexOf('=');
-            if (change.startsWith("-") || sign < 0) {
-              baton.restartWith(Map.of(), change);
-            } else {
-              baton.restartWith(Map.of(change.substring(0, sign), change.substring(sign + 1)), "");
-            }
-            print(change, baton.drain(backlog, bench.rounds()), defaults, baton);
-          }
+          work.accept(baton, baton.pausedBefore(load, bench.screen()));
           baton.requireRight();
-          return defaults;
+          return load;
         });
+  }
+
+  private void compare(
+      BatonNodes baton, Map<String, String> common, List<String> changes, Supplier<Timing> work) {
+    bench.screen().aside(ROW.formatted("", "share of the rate", "CPU-s/M", "inserts", "MiB"));
+    baton.restartWith(common, "");
+    Rounds defaults = measure(work);
+    print(
+        "defaults, " + count(Math.round(defaults.rate().median())) + " a second",
+        defaults,
+        defaults,
+        baton);
+    for (String change : changes) {
+      Map<String, String> settings = new HashMap<>(common);
+      int sign = change.startsWith("-") ? -1 : change.indexOf('=');
+      if (sign > 0) {
+        settings.put(change.substring(0, sign), change.substring(sign + 1));
+      }
+      baton.restartWith(settings, sign > 0 ? "" : change);
+      print(change, measure(work), defaults, baton);
+    }
+  }
+
+  private Rounds measure(Supplier<Timing> work) {
+    Timing unusedWarmUp = work.get();
+    return Rounds.of(bench.rounds(), work);
   }
 
   private void print(String name, Rounds measured, Rounds defaults, BatonNodes baton) {
@@ -73,8 +132,7 @@ record Tuning(Bench bench) {
                 name,
                 measured.rate().over(defaults.rate()).show(2),
                 String.format(Locale.ROOT, "%.1f", measured.cost().median()),
-                Screen.count(
-                    (long) leader.metric("baton_inserts_seconds_count") / (bench.rounds() + 1)),
-                Screen.count(leader.peakResidentMebibytes())));
+                count((long) leader.metric("baton_inserts_seconds_count") / (bench.rounds() + 1)),
+                count(leader.peakResidentMebibytes())));
   }
 }

@@ -34,7 +34,7 @@ final class TuningCommand implements Callable<Integer> {
       if (changes.isEmpty()) {
         tuning.all();
       } else {
-        tuning.compare(1, changes);
+        tuning.only(changes);
       }
     }
     return 0;

@@ -15,6 +15,9 @@ final class Bytes {
 
   /** An unsigned little-endian number of up to eight bytes. */
   static long little(byte[] bytes, int from, int length) {
+    if (length > 0 && from <= bytes.length - Long.BYTES) {
+      return (long) LONG.get(bytes, from) & (-1L >>> (Long.SIZE - 8 * length));
+    }
     long value = 0;
     for (int i = from + length - 1; i >= from; i--) {
       value = (value << 8) | (bytes[i] & 0xFF);
@@ -24,6 +27,9 @@ final class Bytes {
 
   /** An unsigned big-endian number of up to eight bytes. */
   static long big(byte[] bytes, int from, int length) {
+    if (length > 0 && from <= bytes.length - Long.BYTES) {
+      return Long.reverseBytes((long) LONG.get(bytes, from)) >>> (Long.SIZE - 8 * length);
+    }
     long value = 0;
     for (int i = from; i < from + length; i++) {
       value = (value << 8) | (bytes[i] & 0xFF);

@@ -9,9 +9,30 @@ final class JsonDouble {
   /** No two decimals of up to this many digits are the same normal double. */
   private static final int SAFE_DIGITS = 15;
 
+  private static final double SAFE_LIMIT = 1e15;
   private static final int ENOUGH_DIGITS = 17;
 
   private JsonDouble() {}
+
+  /** Prices and their like are printed without making an object. */
+  static void print(double value, RowBuffer out) {
+    double magnitude = Math.abs(value);
+    for (int decimals = 1; decimals <= PackedDecimal.GROUP && magnitude > 0; decimals++) {
+      int unit = PackedDecimal.powerOfTen(decimals);
+      double digits = Math.rint(magnitude * unit);
+      // Both are exact, so the division rounds just as reading that decimal would.
+      if (digits < SAFE_LIMIT && digits / unit == magnitude) {
+        if (value < 0) {
+          out.writeByte('-');
+        }
+        out.writeDigits((long) digits / unit, 1);
+        out.writeByte('.');
+        out.writeDigits((long) digits % unit, decimals);
+        return;
+      }
+    }
+    out.writeAscii(print(value));
+  }
 
   static String print(double value) {
     if (!Double.isFinite(value)) {

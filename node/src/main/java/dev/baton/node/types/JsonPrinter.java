@@ -27,6 +27,10 @@ final class JsonPrinter {
   private static final int SQL_DATETIME = 12;
   private static final int SQL_DECIMAL = 246;
 
+  // Each with the space that follows it.
+  private static final int COMMA = ',' | (' ' << 8);
+  private static final int COLON = ':' | (' ' << 8);
+
   /** MySQL's own limit. */
   private static final int MAX_DEPTH = 100;
 
@@ -63,7 +67,7 @@ final class JsonPrinter {
       case UINT32 -> integer(number(at, 4));
       case INT64 -> out.writeAscii(Long.toString(number(at, 8)));
       case UINT64 -> out.writeAscii(Long.toUnsignedString(number(at, 8)));
-      case DOUBLE -> out.writeAscii(JsonDouble.print(Double.longBitsToDouble(number(at, 8))));
+      case DOUBLE -> JsonDouble.print(Double.longBitsToDouble(number(at, 8)), out);
       case STRING -> quoted(afterLength(at), length(at));
       case OPAQUE -> opaque((int) number(at, 1), afterLength(at + 1), length(at + 1));
       default -> throw BadValue.malformed();
@@ -83,12 +87,12 @@ final class JsonPrinter {
     out.writeByte(object ? '{' : '[');
     for (int i = 0; i < count; i++) {
       if (i > 0) {
-        out.writeAscii(", ");
+        out.writeNumber(COMMA, 2);
       }
       if (object) {
         int key = keys + i * (width + 2);
         quoted(start + size(key, width), size(key + width, 2));
-        out.writeAscii(": ");
+        out.writeNumber(COLON, 2);
       }
       int entry = values + i * (1 + width);
       int type = (int) number(entry, 1);

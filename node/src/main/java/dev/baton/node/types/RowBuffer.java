@@ -109,9 +109,12 @@ public final class RowBuffer {
   }
 
   void writeAscii(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      writeByte(text.charAt(i));
+    int length = text.length();
+    reserve(length);
+    for (int i = 0; i < length; i++) {
+      bytes[size + i] = (byte) text.charAt(i);
     }
+    size += length;
   }
 
   /** A number that is not negative, as text with leading zeros up to {@code minDigits}. */
