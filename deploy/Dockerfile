@@ -12,8 +12,7 @@ RUN useradd --uid 10001 --user-group --create-home baton
 COPY --from=build /opt/baton /opt/baton
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
-ENV PATH=/opt/baton/bin:$PATH \
-    BATON_OPTS=-XX:MaxRAMPercentage=60
+ENV PATH=/opt/baton/bin:$PATH
 EXPOSE 7400 7480
 ENTRYPOINT ["baton"]
 CMD ["run", "--config", "/etc/baton/baton.yaml"]

@@ -1,5 +1,6 @@
 package dev.baton.node.cli;
 
+import com.google.common.net.InetAddresses;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.Status;
@@ -23,7 +24,7 @@ final class Training {
   public static void main(String[] args) throws IOException {
     Logging.silence();
     Server server =
-        NettyServerBuilder.forAddress(new InetSocketAddress(LOOPBACK, 0))
+        NettyServerBuilder.forAddress(new InetSocketAddress(InetAddresses.forString(LOOPBACK), 0))
             .addService(new StandIn())
             .build()
             .start();
