@@ -43,7 +43,7 @@ public record Refusals(String peer, String keys) {
         return Optional.of(
             problem(
                 "it ends the handshake (" + alert.group(1) + ")",
-                "If it wants a client certificate, set %1$s.keystore. It must offer TLS 1.2 or 1.3."));
+                "If it wants a client certificate, set PREFIX.keystore. It must offer TLS 1.2 or 1.3."));
       }
       if (PLAIN_TEXT.matcher(text).find()) {
         return Optional.of(offersNone());
@@ -77,17 +77,20 @@ public record Refusals(String peer, String keys) {
 
   public Problem offersNone() {
     return problem(
-        "it offers no TLS on this port", "Switch TLS on there, or correct the port or %1$s.mode.");
+        "it offers no TLS on this port",
+        "Switch TLS on there, or correct the port or PREFIX.mode.");
   }
 
   private Problem wantsCertificate(String alert) {
     return problem(
         "it wants a client certificate that it trusts (" + alert + ")",
-        "Set %1$s.keystore to a valid one from an authority that it knows.");
+        "Set PREFIX.keystore to a valid one from an authority that it knows.");
   }
 
   private Problem problem(String reason, String fix) {
     return Problem.of(
-        Code.TLS_REFUSED, "TLS to %s fails: %s".formatted(peer, reason), fix.formatted(keys));
+        Code.TLS_REFUSED,
+        "TLS to %s fails: %s".formatted(peer, reason),
+        fix.replace("PREFIX", keys));
   }
 }

@@ -20,7 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the JDK make the checks that a mode asks for, and says in plain words which one failed. */
 final class Trust extends X509ExtendedTrustManager {
-  /** A server's certificate fails a check. In {@code fix}, {@code %1$s} is the keys' prefix. */
+  /**
+   * A server's certificate fails a check. In {@code fix}, {@code PREFIX} stands for that of the
+   * keys.
+   */
   static final class Distrust extends CertificateException {
     private static final long serialVersionUID = 1;
 
@@ -111,7 +114,7 @@ final class Trust extends X509ExtendedTrustManager {
           : new Distrust(
               "its certificate is for %s, not for %s".formatted(names(chain[0]), host),
               "Reach it by one of these names, or give it a certificate for this one."
-                  + " %1$s.mode=verify_ca takes any name.",
+                  + " PREFIX.mode=verify_ca takes any name.",
               failure);
     }
   }
@@ -133,7 +136,7 @@ final class Trust extends X509ExtendedTrustManager {
           ? new Distrust(
               "its certificate comes from \"%s\", which is not trusted"
                   .formatted(top.getIssuerX500Principal()),
-              "Put that authority's certificate in %1$s.truststore.",
+              "Put that authority's certificate in PREFIX.truststore.",
               failure)
           : unfit(failure);
     }
@@ -142,7 +145,7 @@ final class Trust extends X509ExtendedTrustManager {
   private static Distrust unfit(CertificateException failure) {
     return new Distrust(
         "its certificate is unfit (%s)".formatted(failure.getMessage()),
-        "Give it a new one from an authority in %1$s.truststore.",
+        "Give it a new one from an authority in PREFIX.truststore.",
         failure);
   }
 
