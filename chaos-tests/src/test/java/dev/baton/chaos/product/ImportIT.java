@@ -166,9 +166,10 @@ class ImportIT {
     try (Scene scene = new Scene(stack, "unmoved", 1)) {
       Connector connector = new Connector(scene);
       scene.mysql(
-          "CREATE TABLE t (id INT PRIMARY KEY, b BLOB NOT NULL)",
-          "INSERT INTO t VALUES (1, x'cafe')");
-      connector.target("t", "id Int32, b String", "id", "1, 'cafe', " + VERSION);
+          "CREATE TABLE t (id INT PRIMARY KEY, b BLOB NOT NULL, clock TIME NOT NULL)",
+          "INSERT INTO t VALUES (1, x'cafe', '01:00')");
+      connector.target(
+          "t", "id Int32, b String, clock String", "id", "1, 'cafe', '01:00:00', " + VERSION);
       String reached = mysql.executedGtids();
       connector.reach(reached);
 
@@ -188,15 +189,15 @@ class ImportIT {
         storing.join();
       }
 
-      scene.mysql("INSERT INTO t VALUES (2, x'beef')");
+      scene.mysql("INSERT INTO t VALUES (2, x'beef', '02:00')");
       mysql.execute("PURGE BINARY LOGS TO '" + mysql.rotateBinlog() + "'");
       assertThat(refusal(scene)).contains("BINLOG_PURGED", "the connector had not read");
 
       scene.cluster.set("snapshot.mode", "initial").start();
       assertThat(scene.cluster.leader().log().text())
           .contains("NOT_IMPORTED", "offset.storage is ignored");
-      assertThat(scene.select("SELECT b FROM $db.t FINAL ORDER BY id"))
-          .containsExactly("cafe", "beef");
+      assertThat(scene.select("SELECT b, clock FROM $db.t FINAL ORDER BY id"))
+          .containsExactly("cafe 01:00:00", "beef 02:00:00");
       assertThat(connector.isUntouched()).isTrue();
     }
   }

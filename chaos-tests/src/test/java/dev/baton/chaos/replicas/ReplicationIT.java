@@ -70,6 +70,9 @@ class ReplicationIT {
     ClickHouse late = stack.replicas().get(2);
     late.server().kill();
     targets.createOn(stack.replicas().subList(0, 2));
+    assertThat(cluster.baton("check").expect(1).out())
+        .containsOnlyOnce("ERROR CLICKHOUSE_UNREACHABLE")
+        .contains("1 error,");
     cluster.start();
     writer.write(20);
     cluster.awaitCaughtUp();

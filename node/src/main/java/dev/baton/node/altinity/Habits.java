@@ -67,8 +67,10 @@ public final class Habits implements Predecessor {
       if (type != null) {
         List<Encoding> ways =
             ways(column, type, wish.source().key().contains(column.name()), serverZone);
-        if (ways.size() > 1
-            || (column.type().equals("timestamp") && TypeMapping.holds(type, column))) {
+        boolean instant = column.type().matches("datetime|timestamp") && type.contains("DateTime");
+        // A time is sampled even where there is no choice, since it may be in a zone that none
+        // names.
+        if (ways.size() > 1 || instant) {
           open.put(column, ways);
         }
         chosen.put(column.name(), ways.get(0));
@@ -166,7 +168,9 @@ public final class Habits implements Predecessor {
           wish,
           "%s holds values in several encodings, and goes on as \"%s\"".formatted(name, best),
           "Have \"baton verify --repair\" write the others again.");
-    } else if (votes.isUndecided() && column.type().equals("datetime")) {
+    } else if (votes.isUndecided()
+        && votes.matches().size() > 1
+        && column.type().equals("datetime")) {
       doubt(
           wish,
           "no sampled value tells in which time zone %s is, so it goes on as \"%s\""

@@ -195,18 +195,22 @@ final class Sample {
         : "hex(substring(%s, 1, %d))".formatted(value, PREFIX);
   }
 
+  /** Reading is lenient, so text must also be just what that encoding would write. */
+  private static String test(Encoding way, String value, Column column) {
+    String read = way.read(value, column);
+    String found = "has(`values `, %s)".formatted(inClickHouse(column, read));
+    return isInstant(column) || way.equals(Encoding.PLAIN)
+        ? found
+        : "(%s AND %s = %s)".formatted(found, way.write(read, column, "String"), value);
+  }
+
   private static Votes count(
       Server server, String rows, Column column, List<Encoding> ways, Set<String> values) {
     String value = "assumeNotNull(%s)".formatted(Sql.name(column.name()));
     List<Long> counts = Collections.nCopies(ways.size() + 2, 0L);
     if (!values.isEmpty()) {
       String list = values.stream().map(Sql::text).collect(Collectors.joining(", "));
-      List<String> tests =
-          ways.stream()
-              .map(
-                  way ->
-                      "has(`values `, %s)".formatted(inClickHouse(column, way.read(value, column))))
-              .toList();
+      List<String> tests = ways.stream().map(way -> test(way, value, column)).toList();
       String sql =
           "WITH [%s] AS `values ` SELECT countIf(%s), countIf(%s), count() FROM %s WHERE %s IS NOT NULL SETTINGS max_rows_to_read = %s, read_overflow_mode = 'break'"
               .formatted(

@@ -100,7 +100,8 @@ record ClickHouseGrants(ServerGroup group, Server server) {
       server.execute("CHECK GRANT SELECT ON system.one");
       return true;
     } catch (Fault fault) {
-      if (fault.kind() != Fault.Kind.REJECTED) {
+      // The oldest send no code that the client reads.
+      if (!fault.reason().contains("Syntax error")) {
         throw fault;
       }
       return false;

@@ -9,10 +9,7 @@ import dev.baton.node.check.Checkup;
 import dev.baton.node.check.Report;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.Settings;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -20,17 +17,7 @@ import picocli.CommandLine.Option;
     name = "import",
     description =
         "Takes over the position and the tables of a stopped Altinity sink connector. Run it before the first node.")
-final class ImportCommand implements Callable<Integer> {
-  @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The connector's configuration, or the cluster's.")
-  Path config = Path.of("");
-
-  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a key of the file.")
-  List<String> overrides = new ArrayList<>();
-
+final class ImportCommand extends SetUpCommand {
   @Option(
       names = "--stopped",
       description = "The connector has stopped, though its MySQL user still reads the binlog.")
@@ -39,13 +26,8 @@ final class ImportCommand implements Callable<Integer> {
   @Option(names = "--yes", hidden = true, description = "It asks nothing.")
   boolean yes;
 
-  @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
-  ClusterCommand.Format format = ClusterCommand.Format.TEXT;
-
-  private final Terminal terminal;
-
   ImportCommand(Terminal terminal) {
-    this.terminal = terminal;
+    super(terminal);
   }
 
   @Override

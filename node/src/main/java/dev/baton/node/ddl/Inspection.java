@@ -55,6 +55,9 @@ public final class Inspection {
     if (!found.marker().exists()) {
       flaws.addAll(found.flaws(wish, found.ownNames(wish, standard), encodings, modern));
     }
+    if (!modern) {
+      flaws.addAll(Encodings.beyondOldServers(wish, predecessor));
+    }
     if (flaws.isEmpty()) {
       return Optional.empty();
     }

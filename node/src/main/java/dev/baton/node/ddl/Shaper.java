@@ -11,6 +11,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Marker;
 import dev.baton.node.sink.Targets;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -67,7 +68,10 @@ public final class Shaper {
     List<String> own = found.ownColumns(wish, wish.standard(Marker.NONE), plan.site().modern());
     Encodings encodings =
         plan.site().modern() ? Encodings.adopting(found, wish, plan.predecessor()) : Encodings.NONE;
-    List<String> flaws = found.flaws(wish, own, encodings, plan.site().modern());
+    List<String> flaws = new ArrayList<>(found.flaws(wish, own, encodings, plan.site().modern()));
+    if (!plan.site().modern()) {
+      flaws.addAll(Encodings.beyondOldServers(wish, plan.predecessor()));
+    }
     // A table of a user's own making is never altered to fit, but one that Baton has written is.
     if (!flaws.isEmpty() && !found.marker().exists()) {
       throw found.unsuitable(wish, flaws);
