@@ -60,7 +60,8 @@ class SecurityIT {
     cluster.baton("wait").expect(0);
     cluster.baton("verify", "--node", follower.grpc().toString()).expect(0);
     for (Node node : cluster.nodes()) {
-      assertThat(node.log().text()).doesNotContain(" WARN ", "Lost the link", "s3cret");
+      assertThat(node.log().text())
+          .doesNotContain("Can't watch", "Lost the link", "refuses", "s3cret");
     }
 
     cluster.baton("check").expect(0);

@@ -2,7 +2,6 @@ package dev.baton.coordinator.election;
 
 import static java.util.Comparator.comparing;
 
-import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,6 +20,9 @@ public final class Directory {
 
   private static final Duration LOADING = Duration.ofSeconds(20);
 
+  /** With TLS the client first loads Netty, which takes seconds on a busy machine. */
+  private static final Duration TLS_START = Duration.ofSeconds(15);
+
   private Directory() {}
 
   /**
@@ -29,11 +31,8 @@ public final class Directory {
    * @throws ProblemException {@code KEEPER_UNREACHABLE}, if Keeper can't be read in time; {@code
    *     TLS_REFUSED} or {@code ACCESS_DENIED}, if it won't be
    */
-  public static List<Member> members(Ensemble ensemble, String cluster, Duration timeout) {
-    Optional<Problem> refusal = ensemble.refusal();
-    if (refusal.isPresent()) {
-      throw new ProblemException(refusal.get());
-    }
+  public static List<Member> members(Ensemble ensemble, String cluster, Duration patience) {
+    Duration timeout = ensemble.shakesHands() ? patience.plus(TLS_START) : patience;
     String connect = ensemble.connect();
     CompletableFuture<List<Member>> answer = new CompletableFuture<>();
     CompletableFuture<Boolean> started = new CompletableFuture<>();

@@ -1,6 +1,7 @@
 package dev.baton.coordinator.election;
 
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.Optional;
@@ -30,22 +31,30 @@ public record Ensemble(String connect, Optional<String> auth, Optional<Encryptio
     return auth.isPresent() || tls.isPresent();
   }
 
-  /** Why TLS fails, if it does on every server that is up. */
-  Optional<Problem> refusal() {
+  /**
+   * Whether a server has just shaken hands; false without TLS.
+   *
+   * @throws ProblemException if TLS fails on every server that is up
+   */
+  boolean shakesHands() {
+    if (tls.isEmpty()) {
+      return false;
+    }
     Optional<Problem> refusal = Optional.empty();
-    if (tls.isPresent()) {
-      for (InetSocketAddress server : new ConnectStringParser(connect).getServerAddresses()) {
-        try {
-          refusal = tls.get().refusal(server.getHostString(), server.getPort());
-          if (refusal.isEmpty()) {
-            break;
-          }
-        } catch (IOException down) {
-          // The next one may know.
+    for (InetSocketAddress server : new ConnectStringParser(connect).getServerAddresses()) {
+      try {
+        refusal = tls.get().refusal(server.getHostString(), server.getPort());
+        if (refusal.isEmpty()) {
+          return true;
         }
+      } catch (IOException down) {
+        // The next one may know.
       }
     }
-    return refusal;
+    if (refusal.isPresent()) {
+      throw new ProblemException(refusal.get());
+    }
+    return false;
   }
 
   @Override

@@ -6,7 +6,6 @@ import dev.baton.coordinator.problem.Problem;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.net.SocketTimeoutException;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -26,7 +25,8 @@ public record Refusals(String peer, String keys) {
       Pattern.compile("Received fatal alert: (handshake_failure|protocol_version)");
   private static final Pattern PLAIN_TEXT =
       Pattern.compile("(?i)unrecognized (SSL message|record)|not an SSL/TLS record");
-  private static final int PROBE_MILLIS = 2000;
+  private static final int CONNECT_MILLIS = 2000;
+  private static final int ANSWER_MILLIS = 5000;
 
   /** The refusal behind a failure, if there is one. */
   public Optional<Problem> in(Throwable failure) {
@@ -60,15 +60,14 @@ public record Refusals(String peer, String keys) {
    */
   public Optional<Problem> probe(Tls tls, String host, int port, byte[] greeting)
       throws IOException {
-    try (Socket socket = new Socket()) {
-      socket.connect(new InetSocketAddress(host, port), PROBE_MILLIS);
-      socket.setSoTimeout(PROBE_MILLIS);
+    try (Socket socket = new TurnTakingSocket()) {
+      socket.connect(new InetSocketAddress(host, port), CONNECT_MILLIS);
+      socket.setSoTimeout(ANSWER_MILLIS);
       try (SSLSocket secure = tls.over(socket, host)) {
         secure.getOutputStream().write(greeting);
         int unused = secure.getInputStream().read();
         return Optional.empty();
-      } catch (SocketTimeoutException silent) {
-        throw silent;
+
       } catch (IOException failure) {
         return Optional.of(in(failure).orElseThrow(() -> failure));
       }
