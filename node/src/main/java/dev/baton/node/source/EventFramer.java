@@ -100,7 +100,7 @@ final class EventFramer {
       throw new ProblemException(
           Code.UNSUPPORTED_EVENT,
           "the binlog holds a statement of %d MiB, and this heap allows %d MiB"
-              .formatted(length >> 20, heap.mostEvent() / 3 >> 20),
+              .formatted(length >> 20, (heap.mostEvent() / 3) >> 20),
           "Restart the nodes with BATON_OPTS=-Xmx%dm or more.".formatted((length >> 20) * 10));
     }
     if (length > heap.large()) {
