@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class ChunksTest {
   @Test
+  @SuppressWarnings("ByteBufferBackingArray") // The whole array is what is measured.
   void holdWhatOneArrayWouldThroughWritesTruncationsAndCuts() {
     Random random = new Random(1);
     Chunks chunks = new Chunks();
