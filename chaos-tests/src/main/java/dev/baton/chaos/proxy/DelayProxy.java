@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Queue;
@@ -46,12 +45,14 @@ public final class DelayProxy extends Proxy {
     }
   }
 
-  /** Bytes under way; none stand for the end. */
+  /** Bytes under way; a negative length stands for the end. */
   private static final class Piece {
-    final ByteBuffer bytes;
+    final byte[] bytes;
+    final int length;
     final long due;
 
-    Piece(ByteBuffer bytes, long due) {
+    Piece(byte[] bytes, int length, long due) {
+      this.length = length;
       this.bytes = bytes;
       this.due = due;
     }
@@ -72,9 +73,7 @@ public final class DelayProxy extends Proxy {
         } catch (IOException closed) {
           read = -1;
         }
-        Piece piece =
-            new Piece(
-                ByteBuffer.wrap(bytes, 0, Math.max(read, 0)), System.nanoTime() + oneWayNanos);
+        Piece piece = new Piece(bytes, read, System.nanoTime() + oneWayNanos);
         while (sender.isAlive() && !underWay.offer(piece)) {
           Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(1));
         }
@@ -86,11 +85,11 @@ public final class DelayProxy extends Proxy {
       while (true) {
         Piece piece = Uninterruptibles.takeUninterruptibly(underWay);
         Uninterruptibles.sleepUninterruptibly(Duration.ofNanos(piece.due - System.nanoTime()));
-        if (!piece.bytes.hasRemaining()) {
+        if (piece.length < 0) {
           return;
         }
-        out.write(piece.bytes.array(), 0, piece.bytes.limit());
-        spare.add(piece.bytes.array());
+        out.write(piece.bytes, 0, piece.length);
+        spare.add(piece.bytes);
       }
     }
   }

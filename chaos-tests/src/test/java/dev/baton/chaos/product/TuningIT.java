@@ -156,7 +156,7 @@ class TuningIT {
         clock.reset().start();
         int before = refusals.hits();
         Await.until("two more", () -> refusals.hits() >= before + 2);
-        assertThat(clock.elapsed()).as("the back-off").isGreaterThan(Duration.ofMillis(1000));
+        assertThat(clock.elapsed()).as("the back-off").isGreaterThan(Duration.ofSeconds(1));
         refusals.close();
       }
       scene.requireEqual("a");
