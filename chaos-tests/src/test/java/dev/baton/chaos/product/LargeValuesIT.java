@@ -42,6 +42,15 @@ class LargeValuesIT {
       scene.awaitHalted("doubled", "VALUE_UNSUPPORTED");
       scene.requireEqual("fits");
 
+      // Too large to be read whole before it is unpacked.
+      scene.mysql(
+          "SET binlog_transaction_compression = ON, cte_max_recursion_depth = 6000",
+          """
+          INSERT INTO fits WITH RECURSIVE ids(id) AS (
+            SELECT 10 UNION ALL SELECT id + 1 FROM ids WHERE id < 6000)
+          SELECT id, 0, RANDOM_BYTES(1024) FROM ids""");
+      scene.requireEqual("fits");
+
       scene.cluster.stop();
       scene.cluster.env("BATON_OPTS", "-Xmx360m").launch();
       scene.resync("copied", "doubled", "streamed");

@@ -8,6 +8,7 @@ import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.BufferSettings;
@@ -148,6 +149,9 @@ final class Batcher {
   /** Called after each row of the source, of whatever table; {@code row} counts from 1. */
   void endRow(Gtid transaction, long row) throws InterruptedException {
     if (endTransactions != NEVER) {
+      if (bytes > limits.maxBytes()) {
+        makeRoomToRebuild();
+      }
       if ((row == endRow && complete.count() == endTransactions) || version > endVersion) {
         split(transaction, row);
       }
@@ -242,6 +246,20 @@ final class Batcher {
   void flush() throws InterruptedException {
     if (advanced && !head.replaying()) {
       cut("", 0);
+    }
+  }
+
+  /** The predecessor may have had a larger heap, and its batch can't be cut elsewhere. */
+  private void makeRoomToRebuild() throws InterruptedException {
+    if (bytes > limits.heap().bytes() / 2) {
+      throw new ProblemException(
+          Code.SETTING_WRONG,
+          "an earlier leader left a batch that a heap of %d MiB can't hold"
+              .formatted(limits.heap().bytes() >> 20),
+          "Restart this node with the heap that the earlier leader had, through -Xmx in BATON_OPTS.");
+    }
+    if (bytes > limits.heap().bytes() / 10) {
+      head.awaitCommitted();
     }
   }
 

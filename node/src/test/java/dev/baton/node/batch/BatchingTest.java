@@ -13,6 +13,7 @@ import dev.baton.node.source.BinlogEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** From events to batches. */
@@ -72,6 +73,16 @@ class BatchingTest {
 
     assertThatThrownBy(() -> batches(START, pending, List.of(inserts(1, 'a', 1, 3)), 100))
         .isInstanceOf(Diverged.class);
+  }
+
+  @Test
+  void aSuccessorWithTooSmallAHeapSaysSo() throws InterruptedException {
+    List<List<BinlogEvent>> binlog = List.of(inserts(1, 'a', IntStream.range(0, 100).toArray()));
+    List<Pending> pending = batches(START, List.of(), binlog, 1000);
+
+    assertThat(new Rig(START, pending, 1000, false, 4000).read(binlog)).isEqualTo(pending);
+    assertThatThrownBy(() -> new Rig(START, pending, 1000, false, 3000).read(binlog))
+        .hasMessageContaining("SETTING_WRONG: an earlier leader left a batch");
   }
 
   @Test

@@ -66,11 +66,15 @@ final class Rig implements Mending {
   private final Interpreter interpreter;
 
   Rig(Mark from, List<Pending> pending, int maxRecords, boolean ignoreDelete) {
+    this(from, pending, maxRecords, ignoreDelete, 1 << 28);
+  }
+
+  Rig(Mark from, List<Pending> pending, int maxRecords, boolean ignoreDelete, int heap) {
     BufferSettings limits =
         new BufferSettings(
             maxRecords,
-            1 << 20,
-            1 << 20,
+            heap / 10,
+            heap / 10,
             Duration.ofDays(1),
             1,
             1,
@@ -79,7 +83,7 @@ final class Rig implements Mending {
             1 << 24,
             4,
             0,
-            new Heap(1 << 28));
+            new Heap(heap));
     Ledger ledger =
         new Ledger(1, 1, "", new Epoch(1), new NodeId("n"), false, from, pending, Map.of());
     this.from = from.position();
