@@ -42,7 +42,22 @@ class ImportIT {
           "CREATE TABLE bits (id INT PRIMARY KEY, b BIT(16) NOT NULL, twice INT AS (id * 2))",
           "INSERT INTO bits (id, b) VALUES (1, 0x4142)",
           "CREATE TABLE altered (id INT PRIMARY KEY)",
-          "CREATE TABLE gone (id INT PRIMARY KEY)");
+          "CREATE TABLE gone (id INT PRIMARY KEY)",
+          "CREATE TABLE signed (id INT PRIMARY KEY, at DATETIME, never DATETIME); INSERT INTO signed VALUES (1, '2024-01-01', NULL)",
+          "CREATE TABLE signless (id INT PRIMARY KEY); INSERT INTO signless VALUES (1)",
+          "CREATE TABLE keyless (n INT); INSERT INTO keyless VALUES (1)",
+          "CREATE TABLE untargeted (id INT PRIMARY KEY)",
+          "CREATE TABLE timed (at DATETIME PRIMARY KEY); INSERT INTO timed VALUES ('2024-03-10 02:30:00'), ('2024-03-10 03:30:00')");
+      cluster.set("table.changelog.list", "moved.signed");
+      String old = "_version UInt64) ENGINE = ReplacingMergeTree(_version) ORDER BY id";
+      scene.clickhouse(
+          "CREATE TABLE $db.signed (id Int32, at Nullable(DateTime64(0, 'UTC')), never Nullable(DateTime64(0, 'UTC')), sign Int8, "
+              + old);
+      scene.clickhouse(
+          "INSERT INTO $db.signed VALUES (1, '2024-01-01 00:00:00', NULL, 1, 5), (2, NULL, NULL, -1, 6)");
+      scene.clickhouse("CREATE TABLE $db.signless (id Int32, " + old);
+      scene.clickhouse("INSERT INTO $db.signless VALUES (1, 5), (2, 6)");
+      connector.target("timed", "at DateTime64(0, 'UTC')", "at", "'2024-03-10 08:30:00', 5");
       connector.target(
           "kinds",
           """
@@ -84,6 +99,13 @@ class ImportIT {
           .filteredOn(line -> !line.contains("SETTING_DOUBTFUL"))
           .satisfiesExactlyInAnyOrder(
               line -> assertThat(line).contains("ERROR TARGET_UNSUITABLE altered", "column c"),
+              line -> assertThat(line).contains("ERROR TARGET_UNSUITABLE signed"),
+              line -> assertThat(line).contains("ERROR TARGET_UNSUITABLE signless"),
+              line -> assertThat(line).contains("ERROR COLUMN_UNFAITHFUL timed", "time zone"),
+              line ->
+                  assertThat(line)
+                      .contains(
+                          "WARNING COLUMN_UNFAITHFUL signed", "column never", "as \"clamped\""),
               line ->
                   assertThat(line)
                       .contains("ERROR TARGET_UNSUITABLE bits", "b is String", "column twice"),
@@ -103,10 +125,14 @@ class ImportIT {
               line -> assertThat(line).contains("WARNING NOT_IMPORTED", "miss the changes"));
       assertThat(cluster.baton("import").expect(1).out())
           .contains("after the connector's offset", "Nothing was imported");
-      checked.mend(stack);
+      scene.clickhouse("ALTER TABLE $db.timed COMMENT COLUMN at '[baton:zoned America/Chicago]'");
+      Checked.by(cluster, 1).mend(stack);
 
       assertThat(cluster.baton("import").expect(0).out())
-          .contains("without a copy: 2", "will be copied: moved.altered, moved.bits, moved.fresh.");
+          .contains(
+              "without a copy: 3",
+              "will be copied: moved.altered, moved.bits, moved.fresh, moved.keyless, moved.signless, moved.timed.",
+              "start empty: moved.untargeted.");
       cluster.start();
 
       String[] expected = {
@@ -121,7 +147,8 @@ class ImportIT {
           .containsExactly("1 0", "0 1");
       assertThat(scene.select("SELECT id, at, n FROM $db.plain FINAL ORDER BY id"))
           .containsExactly("1 2299-12-31 23:59:59.999 1", "2 2024-01-01 00:00:00.000 20");
-      scene.requireEqual("altered", "bits", "fresh");
+      scene.requireEqual("altered", "bits", "fresh", "keyless", "signed", "signless", "timed");
+      assertThat(scene.select("SELECT id, _sign FROM $db.signed__changes")).containsExactly("1 1");
       assertThat(scene.history("IMPORT")).hasSize(1);
       assertThat(verify(scene, false).getEqual()).isTrue();
 
@@ -193,12 +220,25 @@ class ImportIT {
       mysql.execute("PURGE BINARY LOGS TO '" + mysql.rotateBinlog() + "'");
       assertThat(refusal(scene)).contains("BINLOG_PURGED", "the connector had not read");
 
-      scene.cluster.set("snapshot.mode", "initial").start();
+      scene.cluster.set("snapshot.mode", "initial").set("ignore_delete", "true").start();
       assertThat(scene.cluster.leader().log().text())
           .contains("NOT_IMPORTED", "offset.storage is ignored");
       assertThat(scene.select("SELECT b, clock FROM $db.t FINAL ORDER BY id"))
           .containsExactly("cafe 01:00:00", "beef 02:00:00");
       assertThat(connector.isUntouched()).isTrue();
+
+      // A target that is made by hand after the move is not the connector's.
+      connector.target("late", "id String", "id");
+      scene.mysql(
+          "CREATE TABLE late (id VARBINARY(9) PRIMARY KEY)", "INSERT INTO late VALUES ('ab')");
+      scene.cluster.awaitCaughtUp();
+      assertThat(scene.select("SELECT id FROM $db.late FINAL")).containsExactly("ab");
+
+      // An archive would keep its rows under the old keys too.
+      scene.clickhouse("ALTER TABLE $db.late COMMENT COLUMN id '[baton:hex]'");
+      scene.mysql("ALTER TABLE late ADD n INT");
+      assertThat(scene.awaitHalted("late", "TARGET_UNSUITABLE").getMessage())
+          .contains("under two keys");
     }
   }
 

@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -34,29 +35,61 @@ public final class Habits implements Predecessor {
   private final ConnectorSettings connector;
   private final Source source;
   private final ServerGroup group;
+  private final BooleanSupplier started;
   private final Consumer<Problem> doubts;
+  private final Consumer<Problem> refusals;
 
   private Habits(
-      ConnectorSettings connector, Source source, ServerGroup group, Consumer<Problem> doubts) {
+      ConnectorSettings connector,
+      Source source,
+      ServerGroup group,
+      BooleanSupplier started,
+      Consumer<Problem> doubts,
+      Consumer<Problem> refusals) {
     this.connector = connector;
     this.source = source;
     this.group = group;
+    this.started = started;
     this.doubts = doubts;
+    this.refusals = refusals;
   }
 
-  /** {@code doubts} hears of each column that does not go on as a true copy of MySQL's. */
+  /**
+   * The connector's habits, if the file is the connector's.
+   *
+   * @param started whether the cluster has a position
+   * @param doubts hears of each column that does not go on as a true copy of MySQL's
+   * @param refusals hears of each column that is not to be imported on a guess
+   */
   public static Predecessor of(
-      ConnectorSettings connector, Source source, ServerGroup group, Consumer<Problem> doubts) {
-    return connector.preceded() ? new Habits(connector, source, group, doubts) : Predecessor.NONE;
+      ConnectorSettings connector,
+      Source source,
+      ServerGroup group,
+      BooleanSupplier started,
+      Consumer<Problem> doubts,
+      Consumer<Problem> refusals) {
+    return connector.preceded()
+        ? new Habits(connector, source, group, started, doubts, refusals)
+        : Predecessor.NONE;
   }
 
-  public static Predecessor logging(ConnectorSettings connector, Source source, ServerGroup group) {
-    return of(
-        connector, source, group, doubt -> LoggerFactory.getLogger(Habits.class).warn("{}", doubt));
+  public static Predecessor logging(
+      ConnectorSettings connector, Source source, ServerGroup group, BooleanSupplier started) {
+    Consumer<Problem> log = doubt -> LoggerFactory.getLogger(Habits.class).warn("{}", doubt);
+    return of(connector, source, group, started, log, log);
+  }
+
+  @Override
+  public List<String> signColumns() {
+    return connector.deleteColumn().map(List::of).orElseGet(Predecessor.super::signColumns);
   }
 
   @Override
   public Map<String, Encoding> encodings(Wish wish, Map<String, String> types) {
+    // After the move, an empty table is one that a person has made for Baton.
+    if (started.getAsBoolean() && isEmpty(wish)) {
+      return Map.of();
+    }
     Map<String, Encoding> chosen = new TreeMap<>();
 
     Map<Column, List<Encoding>> open = new LinkedHashMap<>();
@@ -79,11 +112,34 @@ public final class Habits implements Predecessor {
       }
     }
     if (!open.isEmpty()) {
-      Sample.take(source, group.active(), wish, types, open)
-          .forEach((column, votes) -> chosen.put(column.name(), decide(wish, column, votes)));
+      Map<Column, Sample.Votes> sample = Sample.take(source, group.active(), wish, types, open);
+      Optional<String> zone = sharedZone(sample);
+      sample.forEach(
+          (column, votes) -> chosen.put(column.name(), decide(wish, column, votes, zone)));
     }
     chosen.values().removeIf(Encoding.PLAIN::equals);
     return chosen;
+  }
+
+  private boolean isEmpty(Wish wish) {
+    return group.healthy().stream()
+        .filter(server -> ServerGroup.exists(server, wish.target()))
+        .allMatch(
+            server ->
+                server.select("SELECT 1 FROM " + Sql.name(wish.target()) + " LIMIT 1").isEmpty());
+  }
+
+  /** The zone of the DATETIME columns whose rows tell it, if they agree. */
+  private static Optional<String> sharedZone(Map<Column, Sample.Votes> sample) {
+    List<String> zones =
+        sample.entrySet().stream()
+            .filter(it -> it.getKey().type().equals("datetime"))
+            .map(Map.Entry::getValue)
+            .filter(votes -> votes.explained() > 0 && !votes.fitsSeveralZones())
+            .map(votes -> votes.best().zone())
+            .distinct()
+            .toList();
+    return zones.size() == 1 ? Optional.of(zones.get(0)) : Optional.empty();
   }
 
   /** Never empty; the likeliest first. */
@@ -109,10 +165,14 @@ public final class Habits implements Predecessor {
                       Kind.BASE64URL)
                   .map(Encoding::of);
         };
+    // A key in a zone that merges must be found out all the same, or it would pass for UTC.
     List<Encoding> fitting =
         ways.distinct()
             .filter(
-                it -> it.equals(Encoding.PLAIN) || (it.fits(column, type) && !(key && it.merges())))
+                it ->
+                    it.equals(Encoding.PLAIN)
+                        || (it.fits(column, type)
+                            && !(key && it.merges() && it.kind() != Kind.ZONED)))
             .toList();
     return fitting.isEmpty() ? List.of(Encoding.PLAIN) : fitting;
   }
@@ -150,12 +210,38 @@ public final class Habits implements Predecessor {
     return zone.equals("UTC") ? Encoding.PLAIN : new Encoding(Kind.ZONED, zone);
   }
 
-  private Encoding decide(Wish wish, Column column, Sample.Votes votes) {
-    Encoding best = votes.best();
+  private Encoding decide(Wish wish, Column column, Sample.Votes votes, Optional<String> siblings) {
+    boolean local = column.type().equals("datetime");
+    boolean key = wish.source().key().contains(column.name());
+    Encoding best =
+        votes.matches().keySet().stream()
+            .filter(way -> local && votes.isUndecided() && siblings.equals(Optional.of(way.zone())))
+            .findFirst()
+            .orElseGet(votes::best);
     String name = "its column " + column.name();
     String declare =
         "ALTER TABLE %s COMMENT COLUMN %s '[baton:ENCODING]'"
             .formatted(Sql.name(wish.target()), Sql.name(column.name()));
+    // A key in the wrong zone would overwrite other rows, so no sample is proof enough.
+    if (local
+        && (votes.isContrary()
+            || votes.fitsSeveralZones()
+            || (key && votes.matches().size() > 1))) {
+      refusals.accept(
+          new Problem(
+              Code.COLUMN_UNFAITHFUL,
+              wish.source().id(),
+              "the sample can't prove in which time zone %s is; the sampled rows that match are, by encoding, %s"
+                  .formatted(name, votes.matches()),
+              "Compare a row with MySQL's, and declare the encoding with %s. It is %s. An import needs that; a run without one takes \"%s\"."
+                  .formatted(
+                      declare,
+                      key
+                          ? "\"plain\" for UTC, or else \"zoned ZONE\""
+                          : "\"clamped\" for UTC, or else \"clamped ZONE\"",
+                      best)));
+      return best;
+    }
     if (votes.isContrary()) {
       doubt(
           wish,
@@ -168,16 +254,14 @@ public final class Habits implements Predecessor {
           wish,
           "%s holds values in several encodings, and goes on as \"%s\"".formatted(name, best),
           "Have \"baton verify --repair\" write the others again.");
-    } else if (votes.isUndecided()
-        && votes.matches().size() > 1
-        && column.type().equals("datetime")) {
+    } else if (votes.isUndecided() && votes.matches().size() > 1 && local) {
       doubt(
           wish,
           "no sampled value tells in which time zone %s is, so it goes on as \"%s\""
               .formatted(name, best),
           "If that is wrong, declare its encoding with %s.".formatted(declare));
     }
-    if (!ZoneId.of(best.zone()).getRules().getTransitionRules().isEmpty()) {
+    if (!key && !ZoneId.of(best.zone()).getRules().getTransitionRules().isEmpty()) {
       doubt(
           wish,
           "%s holds local times of %s, so a time in the hour that its clocks skip is moved, and \"baton verify\" shows that row"

@@ -17,6 +17,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -77,6 +78,22 @@ final class Sample {
     /** A few rows may match another row's value by chance. */
     boolean isMixed() {
       return (explained - most()) * 10 > explained;
+    }
+
+    /**
+     * Whether rows speak for more than one time zone. Times at even steps match each other when
+     * shifted, so a majority proves nothing; only a zone that alone explains every row does.
+     */
+    boolean fitsSeveralZones() {
+      return zonesWith(1) > 1 && zonesWith(compared) != 1;
+    }
+
+    private long zonesWith(long rows) {
+      return matches.entrySet().stream()
+          .filter(it -> it.getValue() >= rows)
+          .map(it -> ZoneId.of(it.getKey().zone()).getRules())
+          .distinct()
+          .count();
     }
 
     boolean isUndecided() {

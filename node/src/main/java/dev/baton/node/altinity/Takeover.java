@@ -39,13 +39,15 @@ public final class Takeover {
    *
    * @param version above which Baton's versions start
    * @param continued the tables that go on without a copy
+   * @param empty the tables that have no target, and that the settings give no copy
    */
   public record Done(
       String gtids,
       long transactionsBehind,
       long version,
       List<String> continued,
-      List<String> copied) {}
+      List<String> copied,
+      List<String> empty) {}
 
   private final Settings settings;
   private final Source source;
@@ -96,7 +98,16 @@ public final class Takeover {
     Inheritance inheritance = Handover.of(offset, settings, source).inheritance();
     Targets tables = new Targets(targets);
     // The check before has told of the doubts.
-    Predecessor habits = Habits.of(settings.connector(), source, targets, doubt -> {});
+    Predecessor habits =
+        Habits.of(
+            settings.connector(),
+            source,
+            targets,
+            () -> false,
+            doubt -> {},
+            refusal -> {
+              throw new ProblemException(refusal);
+            });
     Inheritance.Start start =
         inheritance.start(new Planner(targets, tables, habits), tables.dateRange());
     if (!start.catalog().problems().isEmpty()) {
@@ -110,7 +121,8 @@ public final class Takeover {
         inheritance.transactionsBehind(),
         start.version().value(),
         names(start, false),
-        names(start, true));
+        names(start, true),
+        start.empty().stream().map(TableId::toString).toList());
   }
 
   private Ledger unstarted() {
@@ -167,6 +179,7 @@ public final class Takeover {
 
   private static List<String> names(Inheritance.Start start, boolean copied) {
     return start.catalog().live().stream()
+        .filter(live -> !start.empty().contains(live.id()))
         .filter(
             live ->
                 copied == (live.keyed() ? !(live.copy() instanceof Copy.None) : live.owesCopy()))

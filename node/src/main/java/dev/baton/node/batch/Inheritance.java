@@ -23,8 +23,10 @@ import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.Source;
 import dev.baton.node.types.DateRange;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
@@ -43,8 +45,8 @@ public final class Inheritance {
   private final Survey survey;
   private final Map<TableId, Gtid> changed = new TreeMap<>();
 
-  /** Where the cluster starts. */
-  public record Start(Position position, Version version, Catalog catalog) {}
+  /** Where the cluster starts; {@code empty} are the tables that get a new target and no copy. */
+  public record Start(Position position, Version version, Catalog catalog, List<TableId> empty) {}
 
   private Inheritance(Selection selection, Position position, Survey survey) {
     this.selection = selection;
@@ -93,10 +95,13 @@ public final class Inheritance {
             planner);
     String now = survey.executed().toString();
     Fitter fitter = new Fitter(draft, () -> now);
+    List<TableId> empty = new ArrayList<>();
     for (TableDefinition definition : survey.tables().values()) {
       TableId table = definition.id();
-      boolean inherited = !definition.key().isEmpty() && planner.exists(selection.target(table));
-      if (changed.containsKey(table)
+      boolean inherited = planner.exists(selection.target(table));
+      // The rows of a table without a key were moved aside, whatever snapshot.mode says.
+      if (definition.key().isEmpty()
+          || changed.containsKey(table)
           || planner.isUnfilled(selection.target(table))
           || !survey.logged().test(table.database())
           || (!inherited && selection.copies(table))) {
@@ -105,14 +110,18 @@ public final class Inheritance {
         fitter.replace(definition, "", Fitter.Rows.IGNORED);
         if (selection.copies(table)) {
           draft.setCopy(table, new Copy.None());
+        }
+        if (inherited) {
           draft.setChangelogCopy(table, new Copy.Owed(now));
+        } else {
+          empty.add(table);
         }
       }
     }
     changed.keySet().stream()
         .filter(table -> !exists(table))
         .forEach(table -> draft.put(new Entry.Absent(table, now)));
-    return new Start(position, draft.version(), draft.catalog());
+    return new Start(position, draft.version(), draft.catalog(), List.copyOf(empty));
   }
 
   /**

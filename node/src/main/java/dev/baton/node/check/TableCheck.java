@@ -65,6 +65,8 @@ record TableCheck(ServerGroup group, Settings settings, Optional<Source> source)
     if (settings.connector().preceded() && source.isEmpty()) {
       return Section.skipped(Part.TABLES, "the connector's tables are tested once MySQL passes");
     }
+    boolean started = catalog.filter(it -> !it.tables().isEmpty()).isPresent();
+    List<Problem> refusals = new ArrayList<>();
     Inspection inspection =
         new Inspection(
             group,
@@ -75,7 +77,9 @@ record TableCheck(ServerGroup group, Settings settings, Optional<Source> source)
                             settings.connector(),
                             it,
                             group,
-                            doubt -> findings.add(Finding.warning(doubt))))
+                            () -> started,
+                            doubt -> findings.add(Finding.warning(doubt)),
+                            refusals::add))
                 .orElse(Predecessor.NONE));
     Map<TableId, TableId> writers = new HashMap<>();
     for (TableDefinition table : tables) {
@@ -91,7 +95,12 @@ record TableCheck(ServerGroup group, Settings settings, Optional<Source> source)
         if (table.key().isEmpty()) {
           inspection.view(wishes.main()).ifPresent(found::add);
         }
-        found.forEach(it -> findings.add(Finding.error(it.problem(), it.statements())));
+        // The statements would declare the guess, so they wait until a person has decided.
+        if (started || refusals.isEmpty()) {
+          found.forEach(it -> findings.add(Finding.error(it.problem(), it.statements())));
+        }
+        refusals.forEach(it -> findings.add(started ? Finding.warning(it) : Finding.error(it)));
+        refusals.clear();
       }
     }
     // What halted a table in the past may be mended by now, or be nothing that a check can see.

@@ -74,6 +74,10 @@ final class ImportCommand extends SetUpCommand {
             .formatted(done.continued().size(), done.version()),
         "Tables that will be copied: %s."
             .formatted(done.copied().isEmpty() ? "none" : String.join(", ", done.copied())),
+        done.empty().isEmpty()
+            ? "Tables that start empty: none."
+            : "Tables that start empty: %s. \"baton resync\" brings their old rows."
+                .formatted(String.join(", ", done.empty())),
         "Never start the connector again. Now start the nodes with \"baton run\", then run \"baton verify\".");
   }
 }

@@ -90,6 +90,8 @@ final class ConnectorKeys {
         bytes,
         values.optional(Key.CONNECTOR_SOURCE_ZONE),
         values.optional(Key.CONNECTOR_TARGET_ZONE),
+        Optional.of(values.leftover("replacingmergetree.delete.column").replace("\"", "").strip())
+            .filter(name -> !name.isEmpty()),
         values.millis(Key.CONNECTOR_FLUSH, 0));
   }
 

@@ -12,6 +12,7 @@ import java.util.Optional;
  * @param servers that hold its offset
  * @param offsetTables where its offset may be, the likeliest first
  * @param bytes how it wrote binary values: plain, hex, base64 or base64url
+ * @param deleteColumn where it wrote -1 for a deleted row of an older table, if the file says
  * @param flushInterval how often it stores its offset while it runs
  */
 public record ConnectorSettings(
@@ -21,10 +22,11 @@ public record ConnectorSettings(
     String bytes,
     Optional<String> sourceZone,
     Optional<String> targetZone,
+    Optional<String> deleteColumn,
     Duration flushInterval) {
   /** The same, once it is known that the connector has been at work. */
   public ConnectorSettings confirmed() {
     return new ConnectorSettings(
-        true, servers, offsetTables, bytes, sourceZone, targetZone, flushInterval);
+        true, servers, offsetTables, bytes, sourceZone, targetZone, deleteColumn, flushInterval);
   }
 }

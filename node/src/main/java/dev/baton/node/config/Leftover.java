@@ -145,7 +145,7 @@ record Leftover(String name, Pattern harmless, String why, String instead) {
                   "new targets are replicated wherever the servers are"),
               ignored(
                   "replacingmergetree.delete.column",
-                  "Baton reads that name from each target's engine"),
+                  "Baton reads that name from each target's engine. Keep it until the import, since \"baton check\" finds the deleted rows of older tables by it"),
               ignored(
                   "snowflake.id",
                   "Baton's versions come from a counter that starts above the existing ones"),

@@ -4,7 +4,6 @@ import dev.baton.coordinator.ledger.TableId;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The keys that say where one of Baton's own tables is. In the connector's files, they name its.
@@ -30,11 +29,12 @@ record StoreKeys(Key urls, Key user, Key password, Key table) {
 
   /** The same, for a file in which they name the connector's table. */
   StoreSettings passedOver(Values values, Servers target, String use) {
-    Key named = Stream.of(table, urls).filter(values::has).findFirst().orElse(table);
-    values.warn(
-        named,
-        "is the connector's, which %s. Baton uses %s on the replicas."
-            .formatted(use, table.fallback()));
+    for (Key key : List.of(table, urls, user, password)) {
+      values.warn(
+          key,
+          "is for the connector's table, which %s. Baton uses %s on the replicas. Remove the table's name, URL, user, password and DDL together: any that stays would apply to Baton's table."
+              .formatted(use, table.fallback()));
+    }
     return standard(target);
   }
 

@@ -2,13 +2,16 @@ package dev.baton.node.ddl;
 
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.schema.Column;
+import dev.baton.node.schema.Origin;
 import dev.baton.node.sink.Kept;
 import dev.baton.node.types.Encoding;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * The encodings of one target's columns. Each is declared in its column's comment, where it follows
@@ -66,6 +69,38 @@ record Encodings(Map<String, Encoding> byColumn, Map<String, String> comments) {
         .filter(it -> wish.kind() == Wish.Kind.ROWS && it.fits(column, type))
         .filter(it -> !(it.merges() && wish.key().contains(column.name())))
         .map(it -> new Kept(it, column, type));
+  }
+
+  /** The key's columns that can't go on in the encoding which they are in. */
+  List<String> unkeptKeys(ExistingTarget table, Wish wish) {
+    return recodedKeys(
+        table, wish, Lineage.UNKNOWN, name -> byColumn.getOrDefault(name, Encoding.PLAIN));
+  }
+
+  /**
+   * The key's columns whose values would be written otherwise than {@code written} says they were.
+   */
+  List<String> recodedKeys(
+      ExistingTarget table, Wish wish, Lineage lineage, Function<String, Encoding> written) {
+    List<String> names = new ArrayList<>();
+    for (Column column : wish.columns()) {
+      String from =
+          lineage.origin(column.name()) instanceof Origin.Kept same ? same.name() : column.name();
+      ExistingTarget.Field field = table.fields().get(from);
+      if (field != null && wish.key().contains(column.name())) {
+        Encoding next =
+            kept(wish, column, from, field.type()).map(Kept::encoding).orElse(Encoding.PLAIN);
+        if (!unclamped(written.apply(from)).equals(unclamped(next))) {
+          names.add(column.name());
+        }
+      }
+    }
+    return names;
+  }
+
+  /** Clamping leaves all but the remotest dates as they are. */
+  private static Encoding unclamped(Encoding encoding) {
+    return encoding.equals(Encoding.of(Encoding.Kind.CLAMPED)) ? Encoding.PLAIN : encoding;
   }
 
   /** The clauses of an ALTER that declare those which the table doesn't yet. */

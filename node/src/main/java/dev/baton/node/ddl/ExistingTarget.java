@@ -213,6 +213,13 @@ record ExistingTarget(
             name ->
                 flaws.add("Baton would use " + name + ", which is also a column of the source"));
     wish.columns().forEach(column -> check(wish, column, encodings, modern, flaws));
+    encodings
+        .unkeptKeys(this, wish)
+        .forEach(
+            name ->
+                flaws.add(
+                    "its key column %s is encoded as \"%s\", which can't keep its keys distinct"
+                        .formatted(name, encodings.byColumn().get(name))));
     List<String> sorted = Expressions.split(sortingKey).stream().map(Expressions::unquote).toList();
     wish.key().stream()
         .filter(column -> !sorted.contains(column))

@@ -64,8 +64,7 @@ public final class Inspection {
     Problem problem = found.unsuitable(wish, flaws).problem();
     return Optional.of(
         modern
-            ? new Remedy(group, found, encodings, wish, !predecessor.equals(Predecessor.NONE))
-                .of(problem, engineFits)
+            ? new Remedy(group, found, encodings, wish, predecessor).of(problem, engineFits)
             : new Mendable(problem, List.of()));
   }
 
@@ -75,7 +74,7 @@ public final class Inspection {
         .filter(found -> !found.marker().exists())
         .map(
             found ->
-                new Remedy(group, found, Encodings.NONE, wish, false)
+                new Remedy(group, found, Encodings.NONE, wish, Predecessor.NONE)
                     .aside(found.unsuitable(wish, List.of(Shaper.NAME_OF_A_VIEW)).problem()));
   }
 

@@ -1,6 +1,7 @@
 package dev.baton.node.ddl;
 
 import dev.baton.node.types.Encoding;
+import java.util.List;
 import java.util.Map;
 
 /** The program that filled the tables which Baton finds, and its ways with values. */
@@ -16,4 +17,9 @@ public interface Predecessor {
    * @param types of the target's columns that nothing is known of yet
    */
   Map<String, Encoding> encodings(Wish wish, Map<String, String> types);
+
+  /** The names under which a table without a delete column may hold -1 for a deleted row. */
+  default List<String> signColumns() {
+    return List.of("_sign", "sign");
+  }
 }

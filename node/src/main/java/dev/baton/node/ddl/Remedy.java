@@ -12,21 +12,24 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
  * The statements with which a person makes an existing table fit, and loses none of its rows.
  *
- * @param inherited whether it may be taken over without a copy, so that it must tell if it needs
- *     one
+ * @param predecessor if there is one, the table may be taken over without a copy, so that it must
+ *     tell if it needs one
  */
 record Remedy(
-    ServerGroup group, ExistingTarget table, Encodings encodings, Wish wish, boolean inherited) {
+    ServerGroup group,
+    ExistingTarget table,
+    Encodings encodings,
+    Wish wish,
+    Predecessor predecessor) {
   /** In the comment of a column whose old rows lack their values. */
   static final String UNFILLED = "[baton:unfilled]";
-
-  /** Older tables of Altinity's connector have it in place of a delete column: -1 or 1. */
-  private static final String SIGN = "_sign";
 
   private static final String THEN =
       " If Baton has halted the table, then run \"baton resync %s\".";
@@ -34,7 +37,9 @@ record Remedy(
   /** {@code engineFits} if its columns and keys alone are at fault. */
   Mendable of(Problem problem, boolean engineFits) {
     if (!table.engine().endsWith("MergeTree")
-        || (wish.kind() == Wish.Kind.CHANGES && !engineFits)) {
+        || (wish.kind() == Wish.Kind.CHANGES && !engineFits)
+        // A copy removes nothing from an archive, which would hold its rows under both keys.
+        || (wish.keepsRows() && !encodings.unkeptKeys(table, wish).isEmpty())) {
       return aside(problem);
     }
     Layout standard = wish.standard(Marker.NONE);
@@ -45,6 +50,7 @@ record Remedy(
       if (inPlace.isPossible()) {
         return owing(
             change,
+            false,
             mendable(
                 problem, "Alter it.", inPlace.statements().stream().map(this::alter).toList()));
       }
@@ -66,7 +72,9 @@ record Remedy(
   private Mendable rebuilt(Problem problem, List<String> had) {
     String version = usable(had.get(0), "UInt64");
     String flag = usable(had.get(1), "UInt8");
-    boolean signed = table.stores(SIGN) && !wish.names().contains(SIGN) && !table.stores(flag);
+    boolean flagged =
+        table.engine().endsWith("ReplacingMergeTree") && table.engineColumns().contains(flag);
+    String sign = table.stores(flag) ? null : sign().orElse(null);
     Map<String, String> added = new LinkedHashMap<>();
     ExistingTarget whole = table;
     if (!table.stores(version)) {
@@ -74,16 +82,16 @@ record Remedy(
       whole = whole.withColumn(version, "UInt64");
     }
     if (!table.stores(flag)) {
-      added.put(flag, signed ? SIGN + " < 0" : "toUInt8(0)");
+      added.put(flag, sign != null ? Sql.name(sign) + " < 0" : "toUInt8(0)");
       whole = whole.withColumn(flag, "UInt8");
     }
     Reshaping change =
         new Reshaping(whole, List.of(version, flag), encodings, wish, Lineage.UNKNOWN, "");
     Rebuild rebuild = new Rebuild(change);
     Blueprint blueprint = rebuild.blueprint();
-    if (signed) {
+    if (sign != null) {
       // Queries that look at it go on working.
-      blueprint = blueprint.withColumn(SIGN, "Int8 DEFAULT 1 - 2 * " + Sql.name(flag));
+      blueprint = blueprint.withColumn(sign, "Int8 DEFAULT 1 - 2 * " + Sql.name(flag));
     }
     if (blueprint
         .clause(Blueprint.SETTINGS)
@@ -101,6 +109,7 @@ record Remedy(
     String next = Sql.name(before());
     return owing(
         change,
+        !flagged && sign == null,
         mendable(
             problem,
             "Build it again while nothing writes to it; the old table stays as %s.%s"
@@ -119,10 +128,24 @@ record Remedy(
                 "EXCHANGE TABLES " + next + " AND " + Sql.name(table.id()) + onCluster())));
   }
 
+  /** The column that an older table of the connector has in place of a delete column: -1 or 1. */
+  private Optional<String> sign() {
+    List<String> stored =
+        predecessor.signColumns().stream()
+            .filter(name -> wish.free(name).equals(name) && table.stores(name))
+            .filter(
+                name -> Objects.requireNonNull(table.fields().get(name)).type().matches("Int\\d+"))
+            .toList();
+    return stored.size() == 1 ? Optional.of(stored.get(0)) : Optional.empty();
+  }
+
   /**
    * Marks the columns that only a copy can fill. A sorting key without MySQL's has lost whole rows.
+   *
+   * @param revives whether deleted rows can't be told from the others
    */
-  private Mendable owing(Reshaping change, Mendable remedy) {
+  private Mendable owing(Reshaping change, boolean revives, Mendable remedy) {
+    List<String> unkept = encodings.unkeptKeys(table, wish);
     List<String> sorted =
         Expressions.split(table.sortingKey()).stream().map(Expressions::unquote).toList();
     List<String> clauses =
@@ -131,13 +154,15 @@ record Remedy(
                 slot ->
                     slot.from() == null
                         || !slot.safe()
-                        || (wish.key().contains(slot.name()) && !sorted.contains(slot.name())))
+                        || unkept.contains(slot.name())
+                        || (wish.key().contains(slot.name())
+                            && (revives || !sorted.contains(slot.name()))))
             .map(
                 slot ->
                     "COMMENT COLUMN %s %s"
                         .formatted(Sql.name(slot.name()), Sql.text(comment(change, slot.name()))))
             .toList();
-    if (!inherited || clauses.isEmpty()) {
+    if (predecessor.equals(Predecessor.NONE) || clauses.isEmpty()) {
       return remedy;
     }
     boolean computed =

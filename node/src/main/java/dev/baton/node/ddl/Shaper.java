@@ -76,6 +76,7 @@ public final class Shaper {
     if (!flaws.isEmpty() && !found.marker().exists()) {
       throw found.unsuitable(wish, flaws);
     }
+    requireSameKeys(wish, encodings.unkeptKeys(found, wish));
     requireReplication(found, wish);
     if (found.engine().startsWith("Replicated")) {
       targets.requireWhole(found.id());
@@ -104,10 +105,14 @@ public final class Shaper {
     if (replaced) {
       requireReplication(found, wish);
     }
+    Encodings encodings = Encodings.of(found, replaced ? Map.of() : before.kept());
+    if (!replaced) {
+      requireSameKeys(wish, encodings.recodedKeys(found, wish, lineage, before::encoding));
+    }
     return refit(
         replaced ? plan.mark(wish.source().id(), found) : found,
         own,
-        Encodings.of(found, replaced ? Map.of() : before.kept()),
+        encodings,
         wish,
         lineage,
         distrust || replaced ? null : before);
@@ -253,6 +258,21 @@ public final class Shaper {
             rebuild.fill(versions),
             wish.keepsRows() && wish.kind() == Wish.Kind.ROWS));
     return layout;
+  }
+
+  /** A copy writes the rows anew, but removes none from an archive. */
+  static void requireSameKeys(Wish wish, List<String> recoded) {
+    if (wish.keepsRows() && !recoded.isEmpty()) {
+      TableId source = wish.source().id();
+      throw new ProblemException(
+          new Problem(
+              Code.TARGET_UNSUITABLE,
+              source,
+              "the encoding of %s in its key would change, and the settings keep old rows, so %s would hold each row under two keys"
+                  .formatted(String.join(", ", recoded), wish.target()),
+              "If you changed the column's comment, change it back; otherwise move the target aside, or convert its rows and declare the new encoding. Only then run \"baton resync %s\"."
+                  .formatted(source)));
+    }
   }
 
   private void requireReplication(ExistingTarget table, Wish wish) {

@@ -1,5 +1,6 @@
 package dev.baton.node.run;
 
+import dev.baton.coordinator.ledger.Rules;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.altinity.Habits;
@@ -82,7 +83,16 @@ final class ClickHouse implements AutoCloseable {
             sink,
             settings.ledger().table().database(),
             () -> ledger.fetch(ledgerServers.active().replica()),
-            Habits.logging(settings.connector(), source, targetServers));
+            Habits.logging(
+                settings.connector(),
+                source,
+                targetServers,
+                () ->
+                    !ledger
+                        .fetch(ledgerServers.active().replica())
+                        .committed()
+                        .rules()
+                        .equals(Rules.NONE)));
   }
 
   /** Starts to probe. Throws what only a person can mend. */

@@ -1,6 +1,9 @@
 package dev.baton.node.types;
 
 import dev.baton.node.schema.Column;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
@@ -93,7 +96,19 @@ public record Encoding(Kind kind, String zone) {
 
   /** Whether it makes values equal that were not, which a key can't bear. */
   public boolean merges() {
-    return kind == Kind.FLOAT32 || kind == Kind.BOOL || kind == Kind.CLAMPED;
+    return kind == Kind.FLOAT32
+        || kind == Kind.BOOL
+        || kind == Kind.CLAMPED
+        || (kind == Kind.ZONED && movesItsClocks());
+  }
+
+  /** Then a time in a skipped hour becomes one that exists. Past daylight saving counts too. */
+  private boolean movesItsClocks() {
+    try {
+      return ZoneId.of(zone).getRules().nextTransition(Instant.EPOCH) != null;
+    } catch (DateTimeException unknownZone) {
+      return true;
+    }
   }
 
   /** ClickHouse's SQL for what the target holds, from a value of Baton's own type. */

@@ -18,6 +18,29 @@ class HabitsTest {
   }
 
   @Test
+  void aMajorityDoesNotProveAZone() {
+    Encoding tokyo = new Encoding(Encoding.Kind.ZONED, "Asia/Tokyo");
+    assertThat(
+            new Sample.Votes(9000, Map.of(tokyo, 100L, Encoding.PLAIN, 50L), 150)
+                .fitsSeveralZones())
+        .isTrue();
+    assertThat(new Sample.Votes(9, Map.of(tokyo, 9L, Encoding.PLAIN, 9L), 9).fitsSeveralZones())
+        .isTrue();
+    assertThat(new Sample.Votes(9, Map.of(tokyo, 9L, Encoding.PLAIN, 4L), 9).fitsSeveralZones())
+        .isFalse();
+    assertThat(new Sample.Votes(9, Map.of(tokyo, 0L, Encoding.PLAIN, 4L), 4).fitsSeveralZones())
+        .isFalse();
+  }
+
+  @Test
+  void aZoneThatMovesItsClocksMergesKeys() {
+    assertThat(
+            Stream.of("America/Chicago", "America/Sao_Paulo", "Asia/Tokyo", "Etc/GMT-8")
+                .map(zone -> new Encoding(Encoding.Kind.ZONED, zone).merges()))
+        .containsExactly(true, true, false, false);
+  }
+
+  @Test
   void theRowsOutvoteTheFileAndTheFileBreaksATie() {
     Encoding hex = Encoding.of(Encoding.Kind.HEX);
     Map<Encoding, Long> matches = new LinkedHashMap<>();

@@ -66,8 +66,17 @@ class ConnectorKeysTest {
     assertThat(connector.servers().user()).isEqualTo("keeper");
     assertThat(connector.offsetTables()).startsWith(new TableId("sink", "positions"));
     assertThat(connector.bytes()).isEqualTo("hex");
+    assertThat(connector.deleteColumn()).isEmpty();
+    assertThat(
+            read(FILE + "replacingmergetree.delete.column: \"alive\"")
+                .settings()
+                .connector()
+                .deleteColumn())
+        .contains("alive");
     assertThat(configuration.warnings())
-        .hasSize(8)
+        .hasSize(10)
+        .satisfiesOnlyOnce(it -> assertThat(it).contains("offset.storage.jdbc.url is", "together"))
+        .satisfiesOnlyOnce(it -> assertThat(it).contains("offset.storage.jdbc.user is", "together"))
         .satisfiesOnlyOnce(
             it ->
                 assertThat(it)
