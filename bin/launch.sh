@@ -4,11 +4,13 @@
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
-# The options of "run". The optimizing compiler is kept for the row path, which passes these counts
-# at once. By default it would spend seconds on start-up code, and slow a failover that falls in them.
+# The options of "run". More heap than the limit would not enlarge a batch, and most of it goes to
+# the old generation, which must hold a large row. The optimizing compiler is kept for the row path,
+# which passes these counts at once. By default it would spend seconds on start-up code, and slow a
+# failover that falls in them.
 node_options=(-XX:+ExitOnOutOfMemoryError -XX:MaxRAMPercentage=60 -XX:ErgoHeapSizeLimit=2560m -XX:NewRatio=4
-  -XX:Tier4InvocationThreshold=150000
-  -XX:Tier4MinInvocationThreshold=20000 -XX:Tier4CompileThreshold=500000 -XX:Tier4BackEdgeThreshold=1000000)
+  -XX:Tier4InvocationThreshold=150000 -XX:Tier4MinInvocationThreshold=20000
+  -XX:Tier4CompileThreshold=500000 -XX:Tier4BackEdgeThreshold=1000000)
 
 # The options of the other commands, which are over before that compiler would pay.
 client_options=(-XX:TieredStopAtLevel=1 -XX:-UsePerfData)
@@ -63,9 +65,9 @@ become_jvm() {
     shift
   done
   shift
-  # The JVM refuses to start with two collectors.
-  case " ${BATON_OPTS:-} " in *" -XX:+Use"*"GC "*) ;; *) options+=(-XX:+UseSerialGC) ;; esac
   # Split at newlines too. Without its delimiter, read reports the end of the text as a failure.
   read -r -d '' -a own <<<"${BATON_OPTS:-}" || true
+  # The JVM refuses to start with two collectors.
+  [[ " ${own[*]:-} " =~ \ -XX:\+Use[A-Za-z0-9]+GC\  ]] || options+=(-XX:+UseSerialGC)
   exec "$java" "${options[@]}" ${own[@]+"${own[@]}"} "$main" "$@"
 }

@@ -15,8 +15,11 @@ import java.util.concurrent.atomic.AtomicInteger;
 final class Bulk {
   static final String TABLE = "stock";
 
+  /** Far below the default, so that a transaction larger than a batch is quick to write. */
+  static final int BATCH_ROWS = 100_000;
+
   /** Half as many again as a batch holds, so that a change of all is split. */
-  static final int ROWS = 150_000;
+  static final int ROWS = BATCH_ROWS * 3 / 2;
 
   /** What a changed row with an empty label takes in the binlog: two images of 11 bytes. */
   static final int BINLOG_BYTES_PER_ROW = 22;

@@ -36,7 +36,7 @@ class HaltsIT {
   }
 
   @Test
-  void anEventTooLargeForTheHeapHaltsTheStreamUntilAllIsCopied() {
+  void aStatementTooLargeForTheHeapHaltsTheStreamUntilAllIsCopied() {
     create("copied");
     requireStreamHaltedAt(oversized("UPDATE copied SET n = n + 1"));
 
@@ -97,7 +97,11 @@ class HaltsIT {
 
   private String oversized(String statement) {
     return scene.transaction(
-        "BEGIN", statement, "INSERT INTO bulky VALUES (REPEAT('x', 14 << 20))", "COMMIT");
+        "SET binlog_format = STATEMENT",
+        "BEGIN",
+        statement,
+        "INSERT INTO bulky VALUES ('" + "x".repeat(14 << 20) + "')",
+        "COMMIT");
   }
 
   private void requireStreamHaltedAt(String gtid) {

@@ -51,8 +51,16 @@ class LargeValuesIT {
           SELECT id, 0, RANDOM_BYTES(1024) FROM ids""");
       scene.requireEqual("fits");
 
+      // Too large to be patched, so it is copied.
+      scene.mysql(
+          "CREATE TABLE patched (id INT PRIMARY KEY, doc JSON)",
+          "INSERT INTO patched VALUES (1, CONCAT('[', REPEAT('1,', 2000000), '1]'))",
+          "SET binlog_row_value_options = PARTIAL_JSON",
+          "UPDATE patched SET doc = JSON_SET(doc, '$[0]', 2)");
+      scene.requireEqual("patched");
+
       scene.cluster.stop();
-      scene.cluster.env("BATON_OPTS", "-Xmx360m").launch();
+      scene.cluster.env("BATON_OPTS", "-Xmx360m\n-XX:+UseG1GC\n").launch();
       scene.resync("copied", "doubled", "streamed");
     }
   }

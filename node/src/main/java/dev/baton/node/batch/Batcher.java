@@ -124,7 +124,9 @@ final class Batcher {
 
   /** The table's problem, if the heap can't carry one of its events. */
   ProblemException tooLarge(TableId table, long size) {
-    return new ProblemException(limits.heap().exceededBy(table, size));
+    return head.replaying()
+        ? smallerHeap()
+        : new ProblemException(limits.heap().exceededBy(table, size));
   }
 
   void write(TargetBuffer target, RowImage image, int flag) {
@@ -252,15 +254,19 @@ final class Batcher {
   /** The predecessor may have had a larger heap, and its batch can't be cut elsewhere. */
   private void makeRoomToRebuild() throws InterruptedException {
     if (bytes > limits.heap().bytes() / 2) {
-      throw new ProblemException(
-          Code.SETTING_WRONG,
-          "an earlier leader left a batch that a heap of %d MiB can't hold"
-              .formatted(limits.heap().bytes() >> 20),
-          "Restart this node with the heap that the earlier leader had, through -Xmx in BATON_OPTS.");
+      throw smallerHeap();
     }
     if (bytes > limits.heap().bytes() / 10) {
       head.awaitCommitted();
     }
+  }
+
+  private ProblemException smallerHeap() {
+    return new ProblemException(
+        Code.HEAP_TOO_SMALL,
+        "an earlier leader left a batch that a heap of %d MiB can't hold"
+            .formatted(limits.heap().bytes() >> 20),
+        "Restart this node with the heap that the earlier leader had, through -Xmx in BATON_OPTS.");
   }
 
   private boolean isFull() {

@@ -106,6 +106,16 @@ final class Staging {
   private Version read(MySqlServer source, Link link) throws SQLException, InterruptedException {
     RowEncoder encoder =
         new RowEncoder(entry.definition(), changelog.columns(), id.committed().catalog().dates());
+    Runnable endTurn = encoder.guard().takeTurn();
+    try {
+      return read(source, link, encoder);
+    } finally {
+      endTurn.run();
+    }
+  }
+
+  private Version read(MySqlServer source, Link link, RowEncoder encoder)
+      throws SQLException, InterruptedException {
     Snapshot snapshot =
         Snapshot.open(source, link, entry.id(), encoder.selectList(), id.term().cutPoints());
     CompletableFuture<Version> cut = snapshot.cut();

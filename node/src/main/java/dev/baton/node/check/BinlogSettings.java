@@ -117,7 +117,7 @@ final class BinlogSettings {
               needed,
               "Remove skip-log-bin from MySQL's configuration, and restart it.",
               List.of());
-      case "log_replica_updates" ->
+      case "log_replica_updates", "binlog_row_event_max_size" ->
           wrong(
               name,
               needed,

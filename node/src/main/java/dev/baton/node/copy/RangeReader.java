@@ -17,17 +17,13 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Semaphore;
 
 /** Cuts the head off a range that it has taken, reads it, and inserts it. */
 final class RangeReader {
-  /** The heap holds one large row at a time. */
-  private static final Semaphore LARGE_ROWS = new Semaphore(1);
-
   private final TableCopy copy;
   private final CopyTools tools;
   private final Link link;
-  private final boolean large;
+  private Runnable endTurn = () -> {};
   private Range range;
   private double expectedBytes;
   private long inserted;
@@ -37,12 +33,10 @@ final class RangeReader {
     this.range = range;
     this.tools = tools;
     this.link = link;
-    this.large = copy.hasLargeRows;
   }
 
   /** What fails is left to be read again, and reported meanwhile. */
   void run(Pace pace) throws InterruptedException {
-    LARGE_ROWS.acquire(large ? 1 : 0);
     try {
       copyHead(pace);
       copy.succeeded();
@@ -58,7 +52,7 @@ final class RangeReader {
     } catch (ProblemException e) {
       copy.failed(e.problem());
     } finally {
-      LARGE_ROWS.release(large ? 1 : 0);
+      endTurn.run();
     }
     link.close();
     copy.ranges = null;
@@ -122,8 +116,10 @@ final class RangeReader {
     Version counter = committed.ledger().committed().version();
     RowEncoder encoder =
         new RowEncoder(table.definition(), table.layout().columns(), committed.catalog().dates());
-    if (!large) {
-      encoder.guard().holdBackLargeRows();
+    if (copy.hasLargeRows) {
+      endTurn = encoder.guard().takeTurn();
+    } else {
+      encoder.guard().holdBackRowsOver(tools.maxBytes());
     }
     RowPacker packer =
         new RowPacker(

@@ -3,6 +3,7 @@ package dev.baton.node.source;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Address;
+import dev.baton.node.util.Heap;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -70,6 +71,11 @@ public final class SourceCheck {
     if (replica) {
       needed.put("log_replica_updates", "ON");
       needed.put("replica_preserve_commit_order", "ON");
+    }
+    // An event that is too large to read must be known to hold one row, since rows are counted.
+    if (Double.parseDouble(variables.getOrDefault("binlog_row_event_max_size", "0"))
+        > (double) Heap.ofThisProcess().mostEvent()) {
+      needed.put("binlog_row_event_max_size", "8192");
     }
     // A later MySQL drops binlog_format, and logs only rows.
     needed

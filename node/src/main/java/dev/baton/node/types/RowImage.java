@@ -1,5 +1,6 @@
 package dev.baton.node.types;
 
+import dev.baton.node.util.Heap;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 
@@ -12,6 +13,9 @@ public final class RowImage {
   private static final int UNKNOWN = -3;
 
   private static final byte[] NOTHING = new byte[0];
+
+  /** A document's tree can take thirty times its bytes. A larger one is left to a copy. */
+  private static final long MOST_PATCHED = Heap.ofThisProcess().bytes() / 128;
 
   private final int[] widths;
   private final int[] starts;
@@ -115,14 +119,16 @@ public final class RowImage {
     for (int column = 0; column < widths.length; column++) {
       differences |= starts[column] >= 0 && patched.test(column);
     }
-    RowBuffer rebuilt = differences ? new RowBuffer(0) : null;
+    RowBuffer rebuilt = differences && event.length <= MOST_PATCHED ? new RowBuffer(0) : null;
     for (int column = 0; column < widths.length; column++) {
       boolean patch = starts[column] >= 0 && patched.test(column);
       if (starts[column] == ABSENT) {
         starts[column] = before.starts[column];
         ends[column] = before.ends[column];
       }
-      if (rebuilt != null && starts[column] >= 0) {
+      if (rebuilt == null && patch) {
+        starts[column] = UNKNOWN;
+      } else if (rebuilt != null && starts[column] >= 0) {
         int start = rebuilt.size();
         if (!patch) {
           rebuilt.write(event, starts[column], ends[column] - starts[column]);

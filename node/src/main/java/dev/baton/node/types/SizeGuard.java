@@ -11,6 +11,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.Semaphore;
 import java.util.stream.Collectors;
 
 /**
@@ -26,6 +27,8 @@ public final class SizeGuard {
   private static final Set<SourceType> LONG =
       EnumSet.of(SourceType.MEDIUMBLOB, SourceType.LONGBLOB, SourceType.JSON, SourceType.GEOMETRY);
   private static final Heap HEAP = Heap.ofThisProcess();
+
+  private static final Semaphore TURN = new Semaphore(1, true);
 
   private final TableId table;
   private final List<Column> columns;
@@ -50,8 +53,17 @@ public final class SizeGuard {
   }
 
   /** For one of several readers, which the heap could not hold with a large row each. */
-  public void holdBackLargeRows() {
-    limit = HEAP.large();
+  public void holdBackRowsOver(long bytes) {
+    limit = Math.min(limit, bytes);
+  }
+
+  /** Waits until no other reader may meet a large row, and gives what lets the next one in. */
+  public Runnable takeTurn() throws InterruptedException {
+    if (size.isEmpty()) {
+      return () -> {};
+    }
+    TURN.acquire();
+    return TURN::release;
   }
 
   /** Takes each column's expression. */

@@ -12,7 +12,7 @@ public record Heap(long bytes) {
 
   /** A row or an event of more bytes passes alone, once the queues are empty. */
   public long large() {
-    return bytes / 32;
+    return Math.min(bytes / 32, mostEvent() / 3);
   }
 
   /** The most that a row may hold. An update's event has it twice, and its block once more. */

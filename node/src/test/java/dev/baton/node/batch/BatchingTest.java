@@ -81,8 +81,11 @@ class BatchingTest {
     List<Pending> pending = batches(START, List.of(), binlog, 1000);
 
     assertThat(new Rig(START, pending, 1000, false, 4000).read(binlog)).isEqualTo(pending);
-    assertThatThrownBy(() -> new Rig(START, pending, 1000, false, 3000).read(binlog))
-        .hasMessageContaining("SETTING_WRONG: an earlier leader left a batch");
+    // Too small for the batch, and then for its one event.
+    for (int heap : new int[] {3000, 1000}) {
+      assertThatThrownBy(() -> new Rig(START, pending, 1000, false, heap).read(binlog))
+          .hasMessageContaining("HEAP_TOO_SMALL: an earlier leader left a batch");
+    }
   }
 
   @Test
