@@ -1,5 +1,5 @@
 /**
  * Tries a configuration against its servers, changes nothing there, and lists every problem with
- * its fix. May use every package but api, run and cli.
+ * its fix. May use every package but api, copy, changelog, run and cli.
  */
 package dev.baton.node.check;

@@ -1,5 +1,5 @@
 /**
- * The command line: {@code run} sets up logging and hosts a node, and the other commands are
- * clients of the gRPC API. It may use every other package, and none uses it.
+ * The command line: {@code run} hosts a node, {@code check} and {@code import} go to the servers,
+ * and the other commands are clients of the gRPC API. May use altinity, check, config, api and run.
  */
 package dev.baton.node.cli;

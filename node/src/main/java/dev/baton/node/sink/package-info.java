@@ -1,5 +1,5 @@
 /**
- * The target tables: creating and judging them, and inserting RowBinary into them. May use
- * clickhouse, schema and types.
+ * Inserts RowBinary into the target tables, and tells what they hold: their markers and versions.
+ * May use clickhouse, schema and types.
  */
 package dev.baton.node.sink;
