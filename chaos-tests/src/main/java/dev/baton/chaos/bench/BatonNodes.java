@@ -93,7 +93,7 @@ final class BatonNodes implements AutoCloseable {
   /** Also ends their merges, which would fall in somebody else's time. */
   void empty(Load load) {
     for (String table : load.tables()) {
-      stack.clickhouse().execute("TRUNCATE TABLE %s.%s SYNC".formatted(load.database(), table));
+      stack.truncate(load.database() + "." + table);
     }
   }
 

@@ -7,7 +7,6 @@ import dev.baton.chaos.terminal.Screen;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /**
  * One run of the benchmark. Each load has a database and a cluster of its own, and its targets are
@@ -120,19 +119,12 @@ record Bench(
             baton -> {
               baton.cluster().start();
               Latency latency = new Latency(stack, load.database() + ".t0");
-              latency.measure((int) load.changes() / 2);
-              List<Spread> all =
-                  Stream.generate(() -> latency.measure((int) load.changes()))
-                      .limit(rounds)
-                      .toList();
+              List<Spread> all = latency.rounds((int) load.changes(), rounds);
               baton.requireRight();
               return all;
             });
     screen.line("median: " + Spread.of(delays, Spread::median).show(0) + " ms");
-    scores.atMost(
-        "commit to visible: p99 in ms",
-        Spread.of(delays, all -> all.values().get(all.values().size() * 99 / 100)),
-        500);
+    scores.atMost("commit to visible: p99 in ms", Spread.of(delays, Spread::p99), 500);
   }
 
   private void rowsOf(String kind, Load load) {
@@ -164,8 +156,18 @@ record Bench(
               Backlog backlog = baton.pausedBefore(load, screen);
               Rounds once =
                   note("Baton, ten times the backlog", Rounds.of(1, () -> baton.drain(backlog)));
+              long resident = baton.cluster().leader().peakResidentMebibytes();
               baton.requireRight();
-              return new Main(once, baton.cluster().leader().peakResidentMebibytes());
+
+              // Merges share these cores with Baton, and the main backlog is over before most
+              // begin.
+              stack.clickhouse().execute("SYSTEM STOP MERGES " + load.database() + ".t0");
+              Rounds unmerged =
+                  note("the same, with merges stopped", Rounds.of(1, () -> baton.drain(backlog)));
+              scores.report(
+                  "ten times the backlog, merges stopped: share",
+                  unmerged.rate().over(main.rounds().rate()).show(2));
+              return new Main(once, resident);
             });
     scores.atLeast(
         "ten times the backlog: share of the rate",
@@ -188,7 +190,7 @@ record Bench(
   }
 
   /** About a part of the main backlog's size. */
-  private long part(int divisor) {
+  long part(int divisor) {
     return Math.max(1, changes / divisor / Load.STEP) * Load.STEP;
   }
 }

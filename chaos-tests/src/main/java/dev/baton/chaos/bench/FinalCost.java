@@ -19,6 +19,17 @@ record FinalCost(ClickHouse clickhouse, String table) {
     clickhouse.execute("SYSTEM START MERGES " + table);
     clickhouse.execute("OPTIMIZE TABLE " + table + " FINAL");
     screen.line("FINAL, merged into one part: " + millis("FINAL"));
+
+    FinalCost split = new FinalCost(clickhouse, table + "_partitioned");
+    clickhouse.execute(
+        "CREATE TABLE %s ENGINE = ReplacingMergeTree(_version, is_deleted) PARTITION BY k %% 12 ORDER BY id AS SELECT * FROM %s"
+            .formatted(split.table, table));
+    clickhouse.execute("OPTIMIZE TABLE " + split.table + " FINAL");
+    screen.line("FINAL, in 12 merged partitions: " + split.millis("FINAL"));
+    screen.line(
+        "FINAL, not across them: "
+            + split.millis("FINAL SETTINGS do_not_merge_across_partitions_select_final = 1"));
+    clickhouse.execute("DROP TABLE " + split.table + " SYNC");
   }
 
   private String millis(String rest) {

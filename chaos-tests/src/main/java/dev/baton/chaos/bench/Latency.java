@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 
 /**
  * Commits one row after another at a fixed pace, and asks ClickHouse for the newest all the while.
@@ -25,8 +26,14 @@ record Latency(Stack stack, String table) {
   private static final long PACE_NANOS = TimeUnit.SECONDS.toNanos(1) / PER_SECOND;
   private static final Duration POLL = Duration.ofMillis(10);
 
+  /** Each round's delays, after half a round for the JVM to compile in. */
+  List<Spread> rounds(int rows, int rounds) {
+    Spread unusedWarmUp = measure(rows / 2);
+    return Stream.generate(() -> measure(rows)).limit(rounds).toList();
+  }
+
   /** The delays of so many rows, in milliseconds. */
-  Spread measure(int rows) {
+  private Spread measure(int rows) {
     long first = newest() + 1;
     long start = System.nanoTime() + 20 * POLL.toNanos();
     CompletableFuture<Void> writer = CompletableFuture.runAsync(() -> write(first, rows, start));

@@ -18,6 +18,10 @@ record Spread(List<Double> values) {
     return (values.get((values.size() - 1) / 2) + values.get(values.size() / 2)) / 2;
   }
 
+  double p99() {
+    return values.get(values.size() * 99 / 100);
+  }
+
   double lowest() {
     return values.get(0);
   }

@@ -3,10 +3,16 @@ package dev.baton.chaos.bench;
 import static dev.baton.chaos.terminal.Screen.count;
 
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.stack.ClickHouse;
+import dev.baton.chaos.stack.ReplicatedStack;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
@@ -27,7 +33,7 @@ record Tuning(Bench bench) {
           "compression.type=zstd",
           "compression.type=gzip",
           "socket.receive.buffer.bytes=16384",
-          "socket.send.buffer.bytes=16384",
+          "socket.send.buffer.bytes=131072",
           "-Xmx256m");
   private static final List<String> FAR =
       List.of("max.in.flight.batches=1", "buffer.max.bytes=4194304");
@@ -40,45 +46,117 @@ record Tuning(Bench bench) {
           "snapshot.max.rows.per.second=100000");
   private static final List<String> MANY_TABLES = List.of("thread.pool.size=1", "-Xmx256m");
 
-  void all() {
-    Load load = Load.mixed("bench_tuning", bench.changes(), 1);
-    on(
-        load,
-        (baton, backlog) -> {
-          Supplier<Timing> drain = () -> baton.drain(backlog);
-          compare(baton, Map.of(), ONE_TABLE, drain);
-          String table = load.database() + ".t0";
-          bench.screen().step("SELECT sum(amount) over that target");
-          new FinalCost(bench.stack().clickhouse(), table).print(bench.screen());
+  private static final List<String> FLUSH_TIMES = List.of("250", "50", "1000");
 
-          bench.screen().step("The same, 50 ms from both servers");
-          try (LongLinks far = new LongLinks(bench.stack())) {
-            compare(baton, far.settings(), FAR, drain);
-            baton.kill();
-          }
-
-          long rows = Long.parseLong(bench.stack().mysql().value("SELECT COUNT(*) FROM " + table));
-          bench.screen().step("A copy of its " + count(rows) + " rows");
-          baton.restartWith(Map.of(), "");
-          baton.cluster().baton("resume").expect(0);
-          compare(
-              baton,
-              Map.of(),
-              COPY,
-              () -> {
-                baton.empty(load);
-                return baton.copy(table, rows);
-              });
-        });
-    on(
-        Load.mixed("bench_tuning_tables", bench.changes(), Bench.MANY_TABLES),
-        (baton, backlog) -> compare(baton, Map.of(), MANY_TABLES, () -> baton.drain(backlog)));
+  void run(Set<Topic> topics) {
+    if (!Collections.disjoint(topics, EnumSet.range(Topic.STREAM, Topic.COPY))) {
+      on(
+          Load.mixed("bench_tuning", bench.changes(), 1),
+          (baton, backlog) -> oneTable(topics, baton, backlog));
+    }
+    if (topics.contains(Topic.TABLES)) {
+      on(
+          Load.mixed("bench_tuning_tables", bench.changes(), Bench.MANY_TABLES),
+          (baton, backlog) -> compare(baton, Map.of(), MANY_TABLES, () -> baton.drain(backlog)));
+    }
+    if (topics.contains(Topic.DELAY)) {
+      delay();
+    }
+    if (topics.contains(Topic.ACKS)) {
+      ReplicatedStack.obstacle().ifPresentOrElse(bench.screen()::aside, this::acks);
+    }
   }
 
   void only(List<String> changes) {
     on(
         Load.mixed("bench_tuning", bench.changes(), 1),
         (baton, backlog) -> compare(baton, Map.of(), changes, () -> baton.drain(backlog)));
+  }
+
+  private void oneTable(Set<Topic> topics, BatonNodes baton, Backlog backlog) {
+    Supplier<Timing> drain = () -> baton.drain(backlog);
+    String table = backlog.load().database() + ".t0";
+    if (topics.contains(Topic.STREAM)) {
+      compare(baton, Map.of(), ONE_TABLE, drain);
+    }
+    baton.restartWith(Map.of(), "");
+    baton.drain(backlog);
+    if (topics.contains(Topic.FINAL)) {
+      bench.screen().step("SELECT sum(amount) over that target");
+      new FinalCost(bench.stack().clickhouse(), table).print(bench.screen());
+    }
+    if (topics.contains(Topic.DISTANCE)) {
+      bench.screen().step("The same, 50 ms from both servers");
+      try (LongLinks far = new LongLinks(bench.stack())) {
+        compare(baton, far.settings(), FAR, drain);
+        baton.restartWith(Map.of(), "");
+      }
+    }
+    if (topics.contains(Topic.COPY)) {
+      long rows = Long.parseLong(bench.stack().mysql().value("SELECT COUNT(*) FROM " + table));
+      bench.screen().step("A copy of its " + count(rows) + " rows");
+      baton.cluster().baton("resume").expect(0);
+      compare(
+          baton,
+          Map.of(),
+          COPY,
+          () -> {
+            baton.empty(backlog.load());
+            return baton.copy(table, rows);
+          });
+    }
+  }
+
+  private void delay() {
+    Load load = Load.oneRow("bench_tuning_delay", bench.part(200));
+    bench
+        .screen()
+        .step(count(Latency.PER_SECOND) + " transactions a second, from commit until visible");
+    bench.on(
+        load,
+        baton -> {
+          baton.cluster().start();
+          Latency latency = new Latency(bench.stack(), load.database() + ".t0");
+          for (String millis : FLUSH_TIMES) {
+            baton.restartWith(Map.of("buffer.flush.time.ms", millis), "");
+            List<Spread> delays = latency.rounds((int) load.changes(), bench.rounds());
+            bench
+                .screen()
+                .line(
+                    "buffer.flush.time.ms=%s: median %s ms, p99 %s ms"
+                        .formatted(
+                            millis,
+                            Spread.of(delays, Spread::median).show(0),
+                            Spread.of(delays, Spread::p99).show(0)));
+          }
+          baton.requireRight();
+          return load;
+        });
+  }
+
+  /** On ClickHouse 18.16, which has no type for the load's time, and makes no targets itself. */
+  private void acks() {
+    Load load = Load.mixed("bench_tuning_acks", bench.part(4), 1);
+    String table = load.database() + ".t0";
+    bench.screen().step(count(load.changes()) + " changes to three replicas of ClickHouse 18.16");
+    try (ReplicatedStack stack = ReplicatedStack.start(bench.stack(), bench.screen()::aside);
+        BatonNodes baton = new BatonNodes(stack, load.database())) {
+      load.create(stack.mysql());
+      stack.onEveryReplica("CREATE DATABASE " + load.database());
+      stack.onEveryReplica(
+          "CREATE TABLE %s (id Int64, k Int32, amount Decimal(12, 2), c String, pad String, _version UInt64, is_deleted UInt8) ENGINE = ReplicatedReplacingMergeTree(%s, _version) ORDER BY id"
+              .formatted(table, stack.replicaArguments(load.database(), "t0")));
+      baton.cluster().set("column.exclude.list", table + ".ts");
+      Backlog backlog = baton.pausedBefore(load, bench.screen());
+      compare(baton, Map.of(), List.of("acks=1", "acks=all"), () -> baton.drain(backlog));
+      String sums = "SELECT count(*), sum(id), sum(k) FROM " + table;
+      for (ClickHouse replica : stack.replicas()) {
+        if (!replica.rows(sums + " FINAL WHERE is_deleted = 0").equals(stack.mysql().rows(sums))) {
+          throw new Failure(
+              "The replica at " + replica.server().address() + " differs from MySQL.");
+        }
+      }
+    }
   }
 
   private void on(Load load, BiConsumer<BatonNodes, Backlog> work) {

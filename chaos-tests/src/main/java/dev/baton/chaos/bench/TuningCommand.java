@@ -3,12 +3,14 @@ package dev.baton.chaos.bench;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.terminal.Screen;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
@@ -19,6 +21,13 @@ import picocli.CommandLine.Spec;
 final class TuningCommand implements Callable<Integer> {
   @Spec CommandSpec spec = CommandSpec.create();
   @Mixin Size size = new Size();
+
+  @Option(
+      names = "--only",
+      split = ",",
+      paramLabel = "TOPIC",
+      description = "Without a CHANGE, only these: ${COMPLETION-CANDIDATES}.")
+  List<Topic> only = new ArrayList<>();
 
   @Parameters(
       paramLabel = "CHANGE",
@@ -32,7 +41,7 @@ final class TuningCommand implements Callable<Integer> {
       Tuning tuning =
           new Tuning(new Bench(screen, stack, size.changes, size.rounds, Set.of(), new Scores()));
       if (changes.isEmpty()) {
-        tuning.all();
+        tuning.run(only.isEmpty() ? EnumSet.allOf(Topic.class) : Set.copyOf(only));
       } else {
         tuning.only(changes);
       }

@@ -106,6 +106,12 @@ public final class ReplicatedStack implements Stack {
   }
 
   @Override
+  public void truncate(String table) {
+    clickhouse().execute("TRUNCATE TABLE " + table);
+    onEveryReplica("SYSTEM SYNC REPLICA " + table);
+  }
+
+  @Override
   public void dropDatabase(String name) {
     base.dropDatabase(name);
     onEveryReplica("DROP DATABASE IF EXISTS " + ClickHouse.quote(name));

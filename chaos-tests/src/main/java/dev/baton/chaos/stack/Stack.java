@@ -69,6 +69,11 @@ public interface Stack extends AutoCloseable {
     mysql().server().start();
   }
 
+  /** Empties a target on every replica, and waits for that. */
+  default void truncate(String table) {
+    clickhouse().execute("TRUNCATE TABLE " + table + " SYNC");
+  }
+
   /** Removes a database from the source and from the target. */
   default void dropDatabase(String name) {
     mysql().execute("DROP DATABASE IF EXISTS " + MySql.quote(name));

@@ -133,6 +133,27 @@ class PositionIT {
     }
   }
 
+  /** The table is shaped as RDS documents it. A node looks for it as it connects. */
+  @Test
+  void onRdsItsOwnRetentionCounts() {
+    try {
+      mysql.execute(
+          "SET sql_log_bin = 0",
+          "CREATE TABLE mysql.rds_configuration (name VARCHAR(100), value VARCHAR(100))",
+          "INSERT INTO mysql.rds_configuration VALUES ('binlog retention hours', NULL)");
+      cluster.links().mysql().cut();
+
+      assertThat(cluster.awaitProblem("BINLOG_RETENTION").getProblemsList())
+          .anyMatch(problem -> problem.getFix().contains("binlog retention hours"));
+
+      mysql.execute("SET sql_log_bin = 0", "UPDATE mysql.rds_configuration SET value = 24");
+      cluster.await(
+          "the warning to go", status -> Scene.problem(status, "BINLOG_RETENTION").isEmpty());
+    } finally {
+      mysql.execute("SET sql_log_bin = 0", "DROP TABLE IF EXISTS mysql.rds_configuration");
+    }
+  }
+
   @Test
   void aPendingBatchThatCannotBeRebuiltIsGivenUpAndItsTableCopied() {
     Hold insert = scene.traps().holdRequest(Wire.STREAMED);

@@ -63,6 +63,21 @@ class TuningIT {
         assertThat(scene.cluster.leader().metric("baton_bottleneck{stage=\"ledger\"}"))
             .isPositive();
       }
+
+      // MySQL only copies these documents, and Baton must print each of their numbers.
+      scene.mysql(
+          "CREATE TABLE docs (id INT PRIMARY KEY, n INT, doc JSON)",
+          "INSERT INTO docs VALUES (1, 0, CONCAT('[', REPEAT('1.2345678901234567e-200,', 20000), '0]'))");
+      Await.until(
+          "the bottleneck encoding",
+          () -> {
+            scene.mysql("UPDATE docs SET n = n + 1");
+            return scene
+                .cluster
+                .status()
+                .filter(it -> it.getBottleneck().equals("encoding"))
+                .isPresent();
+          });
     }
   }
 

@@ -153,7 +153,16 @@ final class Keeper implements AutoCloseable {
 
   /** With a password, the node is closed to all others. */
   CuratorOp create(String path, CreateMode mode, Fields content) throws IOException {
-    List<ACL> acl = owner.orElse(ZooDefs.Ids.OPEN_ACL_UNSAFE);
+    return create(path, mode, content, owner.orElse(ZooDefs.Ids.OPEN_ACL_UNSAFE));
+  }
+
+  /** An empty, persistent node that is open to all. */
+  CuratorOp createShared(String path) throws IOException {
+    return create(path, CreateMode.PERSISTENT, new Fields(), ZooDefs.Ids.OPEN_ACL_UNSAFE);
+  }
+
+  private CuratorOp create(String path, CreateMode mode, Fields content, List<ACL> acl)
+      throws IOException {
     return call(
         () ->
             client
@@ -162,11 +171,6 @@ final class Keeper implements AutoCloseable {
                 .withMode(mode)
                 .withACL(acl)
                 .forPath(path, content.bytes()));
-  }
-
-  /** An empty, persistent node that is open to all. */
-  CuratorOp createShared(String path) throws IOException {
-    return call(() -> client.transactionOp().create().forPath(path, new Fields().bytes()));
   }
 
   /** Closes a node to all others, if there is a password. */

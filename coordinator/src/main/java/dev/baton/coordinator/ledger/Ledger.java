@@ -40,6 +40,11 @@ public record Ledger(
     refused = Collections.unmodifiableSortedMap(new TreeMap<>(refused));
   }
 
+  /** Whether a leader or an import has given the cluster its first position and rules. */
+  public boolean hasStarted() {
+    return !committed.rules().equals(Rules.NONE);
+  }
+
   /** The highest version that any block, sent or not, can hold. */
   public Version highestVersion() {
     return (pending.isEmpty() ? committed : pending.get(pending.size() - 1).end()).version();

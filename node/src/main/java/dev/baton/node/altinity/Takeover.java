@@ -134,7 +134,7 @@ public final class Takeover {
       ledger.create(server);
     }
     Ledger found = any ? ledger.fetch(server.replica()) : Ledger.ABSENT;
-    if (!found.committed().rules().equals(Rules.NONE)) {
+    if (found.hasStarted()) {
       throw started(settings.name(), found);
     }
     return found;

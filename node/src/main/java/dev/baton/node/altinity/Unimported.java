@@ -1,7 +1,6 @@
 package dev.baton.node.altinity;
 
 import dev.baton.coordinator.ledger.Ledger;
-import dev.baton.coordinator.ledger.Rules;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
@@ -19,7 +18,7 @@ public final class Unimported {
 
   public static void warn(Settings settings, Supplier<Ledger> ledger) {
     try {
-      if (settings.connector().preceded() && ledger.get().committed().rules().equals(Rules.NONE)) {
+      if (settings.connector().preceded() && !ledger.get().hasStarted()) {
         Offset.read(settings).ifPresent(offset -> LOG.warn("{}", problem(settings, offset)));
       }
     } catch (Fault | ProblemException e) {

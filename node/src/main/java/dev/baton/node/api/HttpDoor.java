@@ -1,11 +1,9 @@
 package dev.baton.node.api;
 
 import com.sun.net.httpserver.Filter;
-import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpsExchange;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 
 /** Turns away HTTP requests that are too large, or lack the client certificate that they need. */
@@ -48,17 +46,7 @@ final class HttpDoor extends Filter {
   }
 
   private static void refuse(HttpExchange exchange, int code, String why) throws IOException {
-    try (exchange) {
-      Headers headers = exchange.getResponseHeaders();
-      headers.set("Content-Type", "text/plain; charset=utf-8");
-      headers.set("Connection", "close");
-      byte[] body = (why + "\n").getBytes(StandardCharsets.UTF_8);
-      if (exchange.getRequestMethod().equals("HEAD")) {
-        exchange.sendResponseHeaders(code, -1);
-      } else {
-        exchange.sendResponseHeaders(code, body.length);
-        exchange.getResponseBody().write(body);
-      }
-    }
+    exchange.getResponseHeaders().set("Connection", "close");
+    Reply.text(code, why).send(exchange);
   }
 }

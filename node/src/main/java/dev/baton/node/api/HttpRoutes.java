@@ -1,6 +1,5 @@
 package dev.baton.node.api;
 
-import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import dev.baton.coordinator.election.NodeId;
@@ -41,21 +40,7 @@ record HttpRoutes(
 
   @Override
   public void handle(HttpExchange exchange) throws IOException {
-    try (exchange) {
-      Reply reply = reply(exchange);
-      Headers headers = exchange.getResponseHeaders();
-      headers.set("Content-Type", reply.type());
-      headers.set("Cache-Control", "no-store");
-      headers.set("X-Content-Type-Options", "nosniff");
-      headers.set("Content-Security-Policy", StatusPage.POLICY);
-      byte[] body = reply.body().getBytes(StandardCharsets.UTF_8);
-      if (body.length == 0 || exchange.getRequestMethod().equals("HEAD")) {
-        exchange.sendResponseHeaders(reply.code(), -1);
-      } else {
-        exchange.sendResponseHeaders(reply.code(), body.length);
-        exchange.getResponseBody().write(body);
-      }
-    }
+    reply(exchange).send(exchange);
   }
 
   private Reply reply(HttpExchange exchange) {

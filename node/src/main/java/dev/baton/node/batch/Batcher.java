@@ -8,15 +8,12 @@ import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
-import dev.baton.coordinator.problem.Code;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Adjustments;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.sink.Rows;
 import dev.baton.node.sink.Sink;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;
-import dev.baton.node.types.RowBuffer;
 import dev.baton.node.types.RowImage;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -46,6 +43,7 @@ final class Batcher {
   private final Head head;
   private final Sink sink;
   private final BufferSettings limits;
+  private final Headroom headroom;
   private final Adjustments adjustments;
   private final GtidSet complete;
 
@@ -65,10 +63,6 @@ final class Batcher {
   private long bytes;
   private int ledgerBytes;
 
-  /** The size of the event that is being read, and what its rows may still be encoded to. */
-  private int eventBytes;
-
-  private long room;
   private long wholeVersion;
   private int wholeRows;
   private long wholeBytes;
@@ -87,6 +81,7 @@ final class Batcher {
     this.head = head;
     this.sink = sink;
     this.limits = limits;
+    this.headroom = new Headroom(head, limits.heap());
     this.adjustments = adjustments;
     this.complete = GtidSet.parse(head.mark().position().complete());
     this.prepared = GtidSet.parse(head.mark().position().prepared());
@@ -117,16 +112,8 @@ final class Batcher {
     }
   }
 
-  void beginEvent(int size) {
-    eventBytes = size;
-    room = limits.heap().mostChange() - size;
-  }
-
-  /** The table's problem, if the heap can't carry one of its events. */
-  ProblemException tooLarge(TableId table, long size) {
-    return head.replaying()
-        ? smallerHeap()
-        : new ProblemException(limits.heap().exceededBy(table, size));
+  Headroom headroom() {
+    return headroom;
   }
 
   void write(TargetBuffer target, RowImage image, int flag) {
@@ -138,13 +125,7 @@ final class Batcher {
       }
     }
     version += 2;
-    try {
-      int written = target.write(image, version, flag, room);
-      bytes += written;
-      room -= written;
-    } catch (RowBuffer.Overflow e) {
-      throw tooLarge(target.source(), Math.min(eventBytes, image.span()));
-    }
+    bytes += headroom.write(target, image, version, flag);
     rows++;
   }
 
@@ -152,7 +133,7 @@ final class Batcher {
   void endRow(Gtid transaction, long row) throws InterruptedException {
     if (endTransactions != NEVER) {
       if (bytes > limits.maxBytes()) {
-        makeRoomToRebuild();
+        headroom.makeRoomToRebuild(bytes);
       }
       if ((row == endRow && complete.count() == endTransactions) || version > endVersion) {
         split(transaction, row);
@@ -249,24 +230,6 @@ final class Batcher {
     if (advanced && !head.replaying()) {
       cut("", 0);
     }
-  }
-
-  /** The predecessor may have had a larger heap, and its batch can't be cut elsewhere. */
-  private void makeRoomToRebuild() throws InterruptedException {
-    if (bytes > limits.heap().bytes() / 2) {
-      throw smallerHeap();
-    }
-    if (bytes > limits.heap().bytes() / 10) {
-      head.awaitCommitted();
-    }
-  }
-
-  private ProblemException smallerHeap() {
-    return new ProblemException(
-        Code.HEAP_TOO_SMALL,
-        "an earlier leader left a batch that a heap of %d MiB can't hold"
-            .formatted(limits.heap().bytes() >> 20),
-        "Restart this node with the heap that the earlier leader had, through -Xmx in BATON_OPTS.");
   }
 
   private boolean isFull() {

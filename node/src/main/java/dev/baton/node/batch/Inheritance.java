@@ -43,6 +43,10 @@ public final class Inheritance {
   private final Selection selection;
   private final Position position;
   private final Survey survey;
+
+  /** Only the names of the tables that exist now, for DDL to be resolved against. */
+  private final Catalog present;
+
   private final Map<TableId, Gtid> changed = new TreeMap<>();
 
   /** Where the cluster starts; {@code empty} are the tables that get a new target and no copy. */
@@ -52,6 +56,9 @@ public final class Inheritance {
     this.selection = selection;
     this.position = position;
     this.survey = survey;
+    Map<TableId, Entry> known = new HashMap<>();
+    survey.tables().keySet().forEach(table -> known.put(table, new Entry.Absent(table, "")));
+    this.present = new Catalog(selection, DateRange.CLASSIC, known);
   }
 
   /** Throws if no server can stream from there. */
@@ -158,10 +165,7 @@ public final class Inheritance {
       throw Halts.event(transaction, "holds a statement that Baton can't read: " + unknown.why());
     }
     if (statement instanceof Statement.Schema schema) {
-      Map<TableId, Entry> known = new HashMap<>();
-      survey.tables().keySet().forEach(table -> known.put(table, new Entry.Absent(table, "")));
-      Names names =
-          new Names(new Catalog(selection, DateRange.CLASSIC, known), foldsCase, transaction);
+      Names names = new Names(present, foldsCase, transaction);
       schema.changes().stream()
           .flatMap(change -> reshaped(change, names))
           .map(names::resolve)

@@ -26,14 +26,12 @@ final class Outbox {
    */
   record Item(Step step, Catalog catalog, long bytes, int rows, long commitMicros) {}
 
-  private static final long TURN_MILLIS = 10;
-
   private final BufferSettings limits;
   private final Runnable wake;
   private final Counter committedRows;
   private final Deque<Item> waiting = new ArrayDeque<>();
   private final Deque<Item> taken = new ArrayDeque<>();
-  private final Traffic traffic = new Traffic();
+  private final Traffic traffic = new Traffic(this::sent);
   private boolean blocked;
   private long bytes;
   private long rows;
@@ -85,6 +83,7 @@ final class Outbox {
 
   synchronized void take() {
     taken.add(waiting.removeFirst());
+    notifyAll();
   }
 
   synchronized void written(Ledger now, int steps) {
@@ -112,8 +111,7 @@ final class Outbox {
   /** Returns once it is not {@link #backedUp}. */
   synchronized void awaitTurn() throws InterruptedException {
     while (backedUp()) {
-      // Nobody tells when a block is sent.
-      wait(TURN_MILLIS);
+      wait();
     }
   }
 
@@ -140,6 +138,10 @@ final class Outbox {
   synchronized long oldestCommitMicros() {
     Item oldest = taken.isEmpty() ? waiting.peek() : taken.peek();
     return oldest == null ? 0 : oldest.commitMicros();
+  }
+
+  private synchronized void sent() {
+    notifyAll();
   }
 
   private void trace(String done, Item item) {

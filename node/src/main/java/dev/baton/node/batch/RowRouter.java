@@ -101,7 +101,7 @@ final class RowRouter {
 
   void rows(RowCursor.Kind kind, byte[] body, Gtid transaction) throws InterruptedException {
     Route route = routeOf(body, transaction);
-    batcher.beginEvent(body.length);
+    batcher.headroom().beginEvent(body.length);
     RowCursor cursor = route.cursor;
     cursor.open(kind, body);
     TableWriter writer = writerFor(route, transaction);
@@ -134,7 +134,7 @@ final class RowRouter {
     Route route = routeOf(event.body(), transaction);
     if (++row > skip) {
       if (writerFor(route, transaction) != null) {
-        throw batcher.tooLarge(route.map.table(), event.oversizeRowBytes());
+        throw batcher.headroom().tooLarge(route.map.table(), event.oversizeRowBytes());
       }
       batcher.endRow(transaction, row);
     }

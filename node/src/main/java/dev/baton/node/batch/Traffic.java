@@ -18,6 +18,12 @@ final class Traffic {
   private final Set<Block> unsent = ConcurrentHashMap.newKeySet();
   private final Set<Block> unanswered = ConcurrentHashMap.newKeySet();
 
+  private final Runnable onSend;
+
+  Traffic(Runnable onSend) {
+    this.onSend = onSend;
+  }
+
   /** The same step, with blocks that report here. */
   Step follow(Step step) {
     if (!(step instanceof Step.Batch batch)) {
@@ -65,6 +71,7 @@ final class Traffic {
     public void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer) {
       unsent.remove(this);
       unanswered.add(this);
+      onSend.run();
       block.send(
           via,
           ticket,

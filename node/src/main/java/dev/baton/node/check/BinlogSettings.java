@@ -2,18 +2,13 @@ package dev.baton.node.check;
 
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.source.Retention;
 import dev.baton.node.source.SourceCheck;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /** Whether one MySQL server logs all that Baton needs, and keeps it for long enough. */
 final class BinlogSettings {
@@ -29,22 +24,12 @@ final class BinlogSettings {
   /** Also the most that RDS allows. */
   private static final Duration ADVISED = Duration.ofDays(7);
 
-  private static final String RDS_SETTING = "binlog retention hours";
-
-  /** No such table or procedure, or no right to know. */
-  private static final Set<Integer> HIDDEN = Set.of(1044, 1142, 1143, 1146, 1305, 1370);
-
   private final Map<String, String> variables;
+  private final Retention retention;
 
-  /** RDS's own retention as text, which is empty for NULL; absent where it can't be read. */
-  private final Optional<String> rdsHours;
-
-  BinlogSettings(Connection connection, Map<String, String> variables) throws SQLException {
+  BinlogSettings(Map<String, String> variables, Retention retention) {
     this.variables = variables;
-    Optional<String> stored =
-        rdsHours(connection, "SELECT name, value FROM mysql.rds_configuration");
-    this.rdsHours =
-        stored.isPresent() ? stored : rdsHours(connection, "CALL mysql.rds_show_configuration()");
+    this.retention = retention;
   }
 
   List<Finding> wrong(boolean replica) {
@@ -55,36 +40,40 @@ final class BinlogSettings {
   }
 
   Optional<Finding> retention() {
-    if (onRds()) {
+    if (retention.rds()) {
       return rdsRetention();
     }
-    long seconds = Long.parseLong(variables.getOrDefault("binlog_expire_logs_seconds", "0"));
-    return seconds == 0 || "OFF".equals(variables.get("binlog_expire_logs_auto_purge"))
-        ? Optional.empty()
-        : tooShort(
-            Duration.ofSeconds(seconds),
-            "binlog_expire_logs_seconds is " + seconds,
-            "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds());
+    return retention
+        .kept()
+        .flatMap(
+            kept ->
+                tooShort(
+                    kept,
+                    "binlog_expire_logs_seconds is " + kept.toSeconds(),
+                    "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds()));
   }
 
   private Optional<Finding> rdsRetention() {
     String statement =
-        "CALL mysql.rds_set_configuration('%s', %d)".formatted(RDS_SETTING, ADVISED.toHours());
-    if (rdsHours.isEmpty()) {
+        "CALL mysql.rds_set_configuration('%s', %d)"
+            .formatted(Retention.RDS_SETTING, ADVISED.toHours());
+    if (retention.kept().isEmpty()) {
       return Optional.of(
           Finding.warning(
               Problem.of(
                   Code.BINLOG_RETENTION,
                   "this is RDS, which by default removes the binlog as soon as it can, and Baton's user may not read its \"%s\""
-                      .formatted(RDS_SETTING),
+                      .formatted(Retention.RDS_SETTING),
                   "Look with CALL mysql.rds_show_configuration, and set it if it is NULL."),
               List.of(statement)));
     }
-    String hours = rdsHours.get();
+    Duration kept = retention.kept().get();
     return tooShort(
-        Duration.ofHours(hours.matches("\\d{1,9}") ? Long.parseLong(hours) : 0),
+        kept,
         "RDS's \"%s\" is %s"
-            .formatted(RDS_SETTING, hours.isEmpty() ? "NULL, which keeps nothing" : hours),
+            .formatted(
+                Retention.RDS_SETTING,
+                kept.isZero() ? "NULL, which keeps nothing" : kept.toHours()),
         statement);
   }
 
@@ -101,7 +90,7 @@ final class BinlogSettings {
 
   private Finding wrong(String name, String needed) {
     String set = "SET PERSIST %s = %s".formatted(name, needed);
-    if (onRds()) {
+    if (retention.rds()) {
       return wrong(
           name,
           needed,
@@ -151,27 +140,5 @@ final class BinlogSettings {
     String message =
         "it has %s=%s, and Baton needs %s".formatted(name, variables.get(name), needed);
     return Finding.error(Problem.of(Code.SOURCE_MISCONFIGURED, message, fix), statements);
-  }
-
-  private boolean onRds() {
-    return rdsHours.isPresent()
-        || variables.containsKey("aurora_version")
-        || variables.getOrDefault("basedir", "").startsWith("/rdsdbbin/");
-  }
-
-  private static Optional<String> rdsHours(Connection connection, String sql) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery(sql)) {
-      while (rows.next()) {
-        if (RDS_SETTING.equals(rows.getString(1))) {
-          return Optional.of(Objects.toString(rows.getString(2), ""));
-        }
-      }
-    } catch (SQLException e) {
-      if (!HIDDEN.contains(e.getErrorCode())) {
-        throw e;
-      }
-    }
-    return Optional.empty();
   }
 }

@@ -2,7 +2,6 @@ package dev.baton.node.check;
 
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
-import dev.baton.coordinator.ledger.Rules;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
@@ -69,7 +68,7 @@ final class LedgerCheck {
   }
 
   boolean isStarted() {
-    return !found.committed().rules().equals(Rules.NONE);
+    return found.hasStarted();
   }
 
   /** The rules in force, once the cluster has started. */

@@ -10,6 +10,7 @@ import dev.baton.node.config.Selection;
 import dev.baton.node.schema.Definitions;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.MySqlServer;
+import dev.baton.node.source.Retention;
 import dev.baton.node.source.Source;
 import dev.baton.node.source.SourceCheck;
 import java.sql.Connection;
@@ -68,7 +69,7 @@ final class MySqlCheck {
     MySqlGrants grants = new MySqlGrants(connection, variables);
     List<Finding> findings = new ArrayList<>(grants.findings(selection, chosen.values()));
     boolean seesStatus = grants.seesStatus();
-    BinlogSettings binlog = new BinlogSettings(connection, variables);
+    BinlogSettings binlog = new BinlogSettings(variables, Retention.read(connection));
     findings.addAll(binlog.wrong(seesStatus && SourceCheck.isReplica(connection)));
     binlog.retention().ifPresent(findings::add);
     if (seesStatus && "ON".equals(variables.get("log_bin"))) {

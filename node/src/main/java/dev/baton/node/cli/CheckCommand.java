@@ -20,7 +20,7 @@ final class CheckCommand extends SetUpCommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    Report report = Checkup.run(config, overrides, offline);
+    Report report = Checkup.run(config.path, config.overrides, offline);
     terminal.print(
         format == ClusterCommand.Format.JSON
             ? List.of(CheckView.json(report).toString())

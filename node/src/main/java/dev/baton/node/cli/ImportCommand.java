@@ -32,7 +32,7 @@ final class ImportCommand extends SetUpCommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    Configuration read = ConnectorTables.avoid(Configuration.read(config, overrides));
+    Configuration read = ConnectorTables.avoid(config.read());
     Settings settings =
         read.settings()
             .with(
@@ -40,7 +40,7 @@ final class ImportCommand extends SetUpCommand {
                 read.settings().history(),
                 read.settings().connector().confirmed());
     // The file's warnings are for "baton check" to tell, and would hide what matters here.
-    Report report = Checkup.run(config, new Configuration(settings, List.of()), true);
+    Report report = Checkup.run(config.path, new Configuration(settings, List.of()), true);
     Takeover.Done done = null;
     if (report.allowsImport()) {
       try {

@@ -7,9 +7,6 @@ import dev.baton.node.config.Configuration;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.Settings;
 import dev.baton.node.run.Node;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -19,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -42,15 +40,7 @@ final class RunCommand implements Callable<Integer> {
   /** Below the 30 s that Kubernetes grants. Giving up is safe: any node may die at any time. */
   private static final long HAND_OVER_SECONDS = 20;
 
-  @Option(
-      names = "--config",
-      required = true,
-      paramLabel = "FILE",
-      description = "The cluster's configuration, as YAML or .properties.")
-  Path config = Path.of("");
-
-  @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Overrides a key of the file.")
-  List<String> overrides = new ArrayList<>();
+  @Mixin ConfigFile config = new ConfigFile();
 
   @Option(names = "--node-id", paramLabel = "ID", description = "Overrides node.id.")
   @Nullable String nodeId;
@@ -74,9 +64,9 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws InterruptedException {
     if (nodeId != null) {
-      overrides.add("node.id=" + nodeId);
+      config.overrides.add("node.id=" + nodeId);
     }
-    Configuration configuration = Configuration.read(config, overrides);
+    Configuration configuration = config.read();
     Logging.start(configuration.settings());
     configuration = ConnectorTables.avoid(configuration);
     configuration.warnings().forEach(log()::warn);

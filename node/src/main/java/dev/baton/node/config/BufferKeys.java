@@ -24,18 +24,18 @@ final class BufferKeys {
         values.number(Key.COPY_RATE, 0, Integer.MAX_VALUE).filter(rows -> rows > 0));
   }
 
-  static BufferSettings buffer(Values values, CopySettings copy, long heap) {
+  static BufferSettings buffer(Values values, CopySettings copy, long heapBytes) {
+    Heap heap = new Heap(heapBytes);
     int inFlight = values.integer(Key.IN_FLIGHT_BATCHES, 1, 16);
-    long ownBatch = heap / 10;
-    long ownQueue = heap / 16;
+    long ownBatch = heap.batch();
+    long ownQueue = heap.readQueue();
     Optional<Long> given = values.number(Key.BUFFER_BYTES, MIN_BYTES, 1L << 30);
     long batch = given.orElse(Math.min(256 * MIB, ownBatch));
     long queue =
         values
             .number(Key.READ_QUEUE_BYTES, MIN_BYTES, 1L << 40)
             .orElse(Math.min(32 * MIB, ownQueue));
-    // With the copy's 3/16 that is 11/16 of the heap. Large rows and the program need the rest.
-    long room = heap / 2;
+    long room = heap.stream();
     if (queue + FULL_BATCHES * batch > room) {
       // Each side keeps its default part of the room, so that only the one that asks too much pays.
       long queueFits = Math.min(queue, Math.max(ownQueue, room - FULL_BATCHES * batch));
@@ -58,17 +58,17 @@ final class BufferKeys {
         (int)
             Math.min(
                 Math.min(batch, 16 * MIB),
-                heap * 3 / 16 / COPIES_OF_A_BLOCK / Math.max(2, copy.threads())),
-        new Heap(heap));
+                heap.copies() / COPIES_OF_A_BLOCK / Math.max(2, copy.threads())),
+        heap);
   }
 
-  private static long lower(Values values, Key key, long asked, long fits, long heap) {
+  private static long lower(Values values, Key key, long asked, long fits, Heap heap) {
     if (fits < asked) {
       values
           .findings()
           .warn(
               "%s is lowered from %s to %s to fit a heap of %s MiB. To keep it, raise -Xmx in BATON_OPTS."
-                  .formatted(key, asked, fits, heap / MIB));
+                  .formatted(key, asked, fits, heap.bytes() / MIB));
     }
     return fits;
   }

@@ -16,14 +16,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts new copies on the agenda, as far as earlier leaders brought them, and records how far they
+ * Adds new copies to the workload, as far as earlier leaders brought them, and records how far they
  * come. It asks and writes for many tables at once. For one thread.
  */
 final class Bookkeeper {
   private static final int AT_ONCE = 250;
   private static final long RETRY_NANOS = Duration.ofSeconds(1).toNanos();
 
-  private final Agenda agenda;
+  private final Workload workload;
   private final CopyTools tools;
 
   /** How many ranges of each copy the log knows to be finished. */
@@ -33,8 +33,8 @@ final class Bookkeeper {
   private long retryAt = System.nanoTime();
   private volatile @Nullable Problem trouble;
 
-  Bookkeeper(Agenda agenda, CopyTools tools) {
-    this.agenda = agenda;
+  Bookkeeper(Workload workload, CopyTools tools) {
+    this.workload = workload;
     this.tools = tools;
   }
 
@@ -43,7 +43,7 @@ final class Bookkeeper {
   }
 
   void round() {
-    List<CopyId> fresh = agenda.refresh();
+    List<CopyId> fresh = workload.refresh();
     if (System.nanoTime() - retryAt < 0) {
       return;
     }
@@ -73,11 +73,11 @@ final class Bookkeeper {
       recorded.put(copy, from.finished());
       copies.add(copy);
     }
-    agenda.add(copies);
+    workload.add(copies);
   }
 
   private void record() {
-    recorded.keySet().retainAll(new HashSet<>(agenda.copies()));
+    recorded.keySet().retainAll(new HashSet<>(workload.copies()));
     List<TableCopy> moved =
         recorded.entrySet().stream()
             .filter(known -> known.getKey().plan.finished() > known.getValue())
@@ -92,7 +92,7 @@ final class Bookkeeper {
       for (int i = 0; i < some.size(); i++) {
         recorded.put(some.get(i), lines.get(i).progress().finished());
       }
-      recordAt = System.nanoTime() + agenda.pace().interval().toNanos();
+      recordAt = System.nanoTime() + workload.pace().interval().toNanos();
     }
   }
 }

@@ -20,20 +20,20 @@ public final class Copier implements AutoCloseable {
   private static final int TOO_MANY_RESTARTS = 3;
 
   private final CopyTools tools;
-  private final Agenda agenda;
+  private final Workload workload;
   private final Bookkeeper bookkeeper;
   private final List<Thread> threads = new ArrayList<>();
 
   public Copier(Supplier<Optional<Term>> term, CopyTools tools) {
     this.tools = tools;
-    this.agenda = new Agenda(term);
-    this.bookkeeper = new Bookkeeper(agenda, tools);
+    this.workload = new Workload(term);
+    this.bookkeeper = new Bookkeeper(workload, tools);
   }
 
   public void start() {
-    Supplier<Duration> pause = () -> agenda.isEmpty() ? IDLE : BUSY;
+    Supplier<Duration> pause = () -> workload.isEmpty() ? IDLE : BUSY;
     threads.add(Threads.repeat("copy-log", pause, bookkeeper::round));
-    threads.add(Threads.repeat("copy-end", pause, new Finisher(agenda, tools)::round));
+    threads.add(Threads.repeat("copy-end", pause, new Finisher(workload, tools)::round));
     for (int i = 0; i < tools.settings().threads(); i++) {
       threads.add(Threads.repeat("copy", () -> Duration.ZERO, this::read));
     }
@@ -41,7 +41,7 @@ public final class Copier implements AutoCloseable {
 
   /** Of the copies that have started. */
   public Map<TableId, CopyProgress> progress() {
-    return agenda.copies().stream()
+    return workload.copies().stream()
         .collect(Collectors.toMap(copy -> copy.id.table(), TableCopy::progress));
   }
 
@@ -50,11 +50,11 @@ public final class Copier implements AutoCloseable {
     bookkeeper
         .trouble()
         .ifPresent(why -> problems.add(heldUp(null, "copies can't be begun or recorded", why)));
-    for (TableCopy copy : agenda.copies()) {
+    for (TableCopy copy : workload.copies()) {
       copy.trouble()
           .ifPresent(why -> problems.add(heldUp(copy.id.table(), "its copy is held up", why)));
     }
-    agenda
+    workload
         .restarts()
         .forEach(
             (table, times) -> {
@@ -76,10 +76,10 @@ public final class Copier implements AutoCloseable {
   }
 
   private void read() throws InterruptedException {
-    agenda.awaitWork();
+    workload.awaitWork();
     try (Link link = new Link(tools.source())) {
-      for (Optional<Agenda.Job> job = agenda.take(); job.isPresent(); job = agenda.take()) {
-        new RangeReader(job.get().copy(), job.get().range(), tools, link).run(agenda.pace());
+      for (Optional<Workload.Job> job = workload.take(); job.isPresent(); job = workload.take()) {
+        new RangeReader(job.get().copy(), job.get().range(), tools, link).run(workload.pace());
       }
     }
   }

@@ -15,20 +15,20 @@ final class Finisher {
    */
   private static final int GATHER = 4;
 
-  private final Agenda agenda;
+  private final Workload workload;
   private final CopyTools tools;
   private final Map<TableCopy, Ending> endings = new HashMap<>();
   private final Map<TableCopy, CopyReports.End> unreported = new HashMap<>();
   private final Set<TableCopy> ended = new HashSet<>();
   private long reportAt = System.nanoTime();
 
-  Finisher(Agenda agenda, CopyTools tools) {
-    this.agenda = agenda;
+  Finisher(Workload workload, CopyTools tools) {
+    this.workload = workload;
     this.tools = tools;
   }
 
   void round() {
-    Set<TableCopy> copies = new LinkedHashSet<>(agenda.copies());
+    Set<TableCopy> copies = new LinkedHashSet<>(workload.copies());
     endings.keySet().retainAll(copies);
     ended.retainAll(copies);
     for (TableCopy copy : copies) {
@@ -46,7 +46,7 @@ final class Finisher {
           && (ended.size() == copies.size() || System.nanoTime() - reportAt >= 0)) {
         unreported.forEach((over, end) -> over.id.report(end));
         unreported.clear();
-        reportAt = System.nanoTime() + GATHER * agenda.pace().interval().toNanos();
+        reportAt = System.nanoTime() + GATHER * workload.pace().interval().toNanos();
       }
     }
   }

@@ -42,7 +42,7 @@ final class RangeReader {
       copy.succeeded();
       return;
     } catch (CancellationException unwanted) {
-      // The agenda is about to drop this copy, or to hold it while the cluster is paused.
+      // The workload is about to drop this copy, or to hold it while the cluster is paused.
     } catch (SizeGuard.HeldBack tooLargeForMany) {
       copy.hasLargeRows = true;
     } catch (SQLException e) {

@@ -4,6 +4,7 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.TabSeparated;
@@ -18,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A table as ClickHouse describes it, and whether it can hold a source table. */
@@ -32,12 +32,8 @@ record ExistingTarget(
   /** {@code computed} is MATERIALIZED or ALIAS; {@code inKey} is the sorting or partition key. */
   record Field(String type, boolean computed, boolean inKey, String defaultExpression) {}
 
-  private static final Pattern WINDOW =
-      Pattern.compile("non_replicated_deduplication_window = (\\d+)");
   private static final Pattern UNSTEADY =
       Pattern.compile("(?i)\\b(now|today|yesterday|rand\\w*|generateUUID\\w*|hostName|uptime)\\(");
-  private static final Pattern NO_REPLICATED_WINDOW =
-      Pattern.compile("\\breplicated_deduplication_window = 0\\b");
 
   static Optional<ExistingTarget> read(Server server, TableId id) {
     return Optional.ofNullable(
@@ -150,8 +146,7 @@ record ExistingTarget(
 
   /** How many inserts back a table that is not replicated still knows a repeated one. */
   long deduplicationWindow() {
-    Matcher window = WINDOW.matcher(engineFull);
-    return window.find() ? Long.parseLong(window.group(1)) : 0;
+    return Deduplication.PLAIN.windowIn(engineFull).orElse(0);
   }
 
   /**
@@ -190,7 +185,7 @@ record ExistingTarget(
     List<String> flaws = new ArrayList<>();
     checkOwn(own.get(0), "UInt64", flaws);
     checkOwn(own.get(1), wish.kind().flagType, flaws);
-    if (NO_REPLICATED_WINDOW.matcher(engineFull).find() || (!modern && !replicated())) {
+    if (Deduplication.REPLICATED.isOffIn(engineFull) || (!modern && !replicated())) {
       flaws.add("it does not deduplicate inserts");
     }
     if (wish.kind() == Wish.Kind.CHANGES && engineFull.contains(" TTL ")) {

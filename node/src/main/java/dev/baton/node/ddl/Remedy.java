@@ -2,6 +2,7 @@ package dev.baton.node.ddl;
 
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.sink.Kept;
@@ -93,9 +94,7 @@ record Remedy(
       // Queries that look at it go on working.
       blueprint = blueprint.withColumn(sign, "Int8 DEFAULT 1 - 2 * " + Sql.name(flag));
     }
-    if (blueprint
-        .clause(Blueprint.SETTINGS)
-        .matches(".*\\breplicated_deduplication_window = 0\\b.*")) {
+    if (Deduplication.REPLICATED.isOffIn(blueprint.clause(Blueprint.SETTINGS))) {
       blueprint = blueprint.withSetting("replicated_deduplication_window = 10000");
     }
     StringBuilder from = new StringBuilder("(SELECT *");

@@ -1,6 +1,5 @@
 package dev.baton.node.run;
 
-import dev.baton.coordinator.ledger.Rules;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.altinity.Habits;
@@ -87,12 +86,7 @@ final class ClickHouse implements AutoCloseable {
                 settings.connector(),
                 source,
                 targetServers,
-                () ->
-                    !ledger
-                        .fetch(ledgerServers.active().replica())
-                        .committed()
-                        .rules()
-                        .equals(Rules.NONE)));
+                () -> ledger.fetch(ledgerServers.active().replica()).hasStarted()));
   }
 
   /** Starts to probe. Throws what only a person can mend. */

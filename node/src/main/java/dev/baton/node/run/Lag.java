@@ -1,7 +1,5 @@
 package dev.baton.node.run;
 
-import dev.baton.coordinator.problem.Code;
-import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.ServerState;
 import java.time.Duration;
@@ -81,21 +79,6 @@ final class Lag {
       nanos = Math.max(nanos, atLook + now - source.nanos());
     }
     return Duration.ofNanos(nanos);
-  }
-
-  /** Warns once half of the binlog's retention is used up. */
-  synchronized Optional<Problem> retentionWarning(Duration lag) {
-    if (latest == null
-        || latest.retention().isZero()
-        || lag.multipliedBy(2).compareTo(latest.retention()) < 0) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        Problem.of(
-            Code.BINLOG_RETENTION,
-            "Baton is %d s behind, and the source keeps its binlog for %d s"
-                .formatted(lag.toSeconds(), latest.retention().toSeconds()),
-            "Raise binlog_expire_logs_seconds now, then remove what holds Baton up."));
   }
 
   private boolean isPassed(String committed, long now) {

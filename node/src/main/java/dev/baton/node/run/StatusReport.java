@@ -103,7 +103,11 @@ final class StatusReport {
     }
     Duration lag = lag();
     if (view.leading()) {
-      parts.lag().retentionWarning(lag).ifPresent(problems::add);
+      parts
+          .source()
+          .retention()
+          .flatMap(retention -> retention.warning(lag))
+          .ifPresent(problems::add);
       parts.feeds().current().map(BinlogFeed::notices).ifPresent(problems::addAll);
       parts.feeds().committed().ifPresent(now -> problems.addAll(tableProblems(now)));
       problems.addAll(Notices.of(parts));

@@ -2,6 +2,7 @@ package dev.baton.node.sink;
 
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
@@ -11,8 +12,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,18 +93,14 @@ final class Windows {
     static Window of(Server server, TableId table) {
       String engine =
           server.value("SELECT any(engine_full) FROM system.tables WHERE " + Sql.is(table, "name"));
-      String setting =
-          (engine.startsWith("Replicated") || engine.startsWith("Shared") ? "" : "non_")
-              + "replicated_deduplication_window";
-      Matcher own = Pattern.compile("\\b" + setting + " = (\\d+)").matcher(engine);
-      String size =
-          own.find()
-              ? own.group(1)
-              : server.value(
-                  "SELECT value FROM system.%smerge_tree_settings WHERE name = %s"
-                      .formatted(
-                          setting.startsWith("non_") ? "" : "replicated_", Sql.text(setting)));
-      return new Window(setting, Long.parseLong(size));
+      Deduplication kind = Deduplication.of(engine);
+      String byDefault =
+          "SELECT value FROM system.%smerge_tree_settings WHERE name = %s"
+              .formatted(
+                  kind == Deduplication.REPLICATED ? "replicated_" : "", Sql.text(kind.setting()));
+      return new Window(
+          kind.setting(),
+          kind.windowIn(engine).orElseGet(() -> Long.parseLong(server.value(byDefault))));
     }
   }
 }

@@ -35,6 +35,7 @@ public final class MySqlServer {
   private @Nullable Connection probe;
   private volatile @Nullable ServerState last;
   private volatile @Nullable Problem fault;
+  private volatile Retention retention = new Retention(false, Optional.empty());
 
   MySqlServer(Address address, SourceSettings settings) {
     this.address = address;
@@ -54,6 +55,11 @@ public final class MySqlServer {
     return Optional.ofNullable(last);
   }
 
+  /** As it last said. */
+  public Retention retention() {
+    return retention;
+  }
+
   Optional<Problem> fault() {
     return Optional.ofNullable(fault);
   }
@@ -66,6 +72,7 @@ public final class MySqlServer {
         probe = connect(PROBE_TIMEOUT);
         SourceCheck.require(probe, address);
       }
+      retention = kept ? retention.reread(probe) : Retention.read(probe);
       ServerState state = state(probe);
       last = state;
       fault = null;
@@ -163,18 +170,17 @@ public final class MySqlServer {
     try (PreparedStatement statement =
             connection.prepareStatement(
                 "SELECT @@global.gtid_executed, @@global.gtid_purged, @@global.read_only,"
-                    + " @@global.binlog_expire_logs_seconds, @@global.lower_case_table_names,"
+                    + " @@global.lower_case_table_names,"
                     + " UNIX_TIMESTAMP(NOW(6)) * 1000000, @@global.server_uuid");
         ResultSet row = statement.executeQuery()) {
       row.next();
       return new ServerState(
-          row.getString(7),
+          row.getString(6),
           GtidSet.parse(row.getString(1)),
           GtidSet.parse(row.getString(2)),
           role(connection, row.getBoolean(3)),
-          Duration.ofSeconds(row.getLong(4)),
-          row.getInt(5) != 0,
-          row.getLong(6),
+          row.getInt(4) != 0,
+          row.getLong(5),
           System.nanoTime());
     }
   }

@@ -1,11 +1,9 @@
 package dev.baton.node.source;
 
-import java.time.Duration;
 
 /**
  * What a MySQL server said at one moment.
  *
- * @param retention of its binlog; zero if it is kept for ever
  * @param foldsCase whether table names are the same in any letter case
  * @param clockMicros its own clock, which only the lag is measured by
  * @param nanos this process's clock at that moment
@@ -15,7 +13,6 @@ public record ServerState(
     GtidSet executed,
     GtidSet purged,
     Role role,
-    Duration retention,
     boolean foldsCase,
     long clockMicros,
     long nanos) {

@@ -74,6 +74,11 @@ public final class Source implements AutoCloseable {
             .anyMatch(ServerState::primary);
   }
 
+  /** That of the best server that answered last. */
+  public Optional<Retention> retention() {
+    return lastBest(new GtidSet()).map(best -> best.server().retention());
+  }
+
   /** Whether some of these transactions are gone for good with a server that was replaced. */
   public boolean lacks(GtidSet gtids) {
     List<Choice> answers = askAll(gtids, new ArrayList<>());

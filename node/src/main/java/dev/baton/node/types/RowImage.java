@@ -14,8 +14,8 @@ public final class RowImage {
 
   private static final byte[] NOTHING = new byte[0];
 
-  /** A document's tree can take thirty times its bytes. A larger one is left to a copy. */
-  private static final long MOST_PATCHED = Heap.ofThisProcess().bytes() / 128;
+  /** A larger document is left to a copy. */
+  private static final long MOST_PATCHED = Heap.ofThisProcess().mostParsed();
 
   private final int[] widths;
   private final int[] starts;

@@ -4,10 +4,43 @@ import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 
-/** The heap's size, and how large one change may be in it. */
+/**
+ * The heap's size, and each use's share of it. The stream's half and the copy's 3/16 leave 5/16 for
+ * large rows and the program.
+ */
 public record Heap(long bytes) {
   public static Heap ofThisProcess() {
     return new Heap(Runtime.getRuntime().maxMemory());
+  }
+
+  /** For the read queue and all batches, whatever the settings ask. */
+  public long stream() {
+    return bytes / 2;
+  }
+
+  /** For one batch, by default. */
+  public long batch() {
+    return bytes / 10;
+  }
+
+  /** For events that are read and not encoded, by default. */
+  public long readQueue() {
+    return bytes / 16;
+  }
+
+  /** For the blocks of all copies. */
+  public long copies() {
+    return bytes * 3 / 16;
+  }
+
+  /** For each list of keys that a verification keeps. */
+  public long keyList() {
+    return Math.min(bytes / 64, 16 << 20);
+  }
+
+  /** The largest JSON document to build a tree of, which can take thirty times its bytes. */
+  public long mostParsed() {
+    return bytes / 128;
   }
 
   /** A row or an event of more bytes passes alone, once the queues are empty. */

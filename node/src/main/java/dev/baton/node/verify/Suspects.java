@@ -1,12 +1,13 @@
 package dev.baton.node.verify;
 
+import dev.baton.node.util.Heap;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Keys that get a closer look, as many as fit into a share of the memory. */
 final class Suspects {
   /** For this, and for each other list of keys. */
-  static final long MAX_BYTES = Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
+  static final long MAX_BYTES = Heap.ofThisProcess().keyList();
 
   private final Set<String> keys = new LinkedHashSet<>();
   private long bytes;

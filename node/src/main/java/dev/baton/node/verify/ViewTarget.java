@@ -3,13 +3,12 @@ package dev.baton.node.verify;
 import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.ddl.Mendable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * The table that a materialized view writes to.
@@ -24,16 +23,19 @@ record ViewTarget(TableId id, String engine, String engineFull, Map<String, Stri
 
   /** Empty if it drops a repeated block, or keeps nothing. {@code fed} is what the view reads. */
   Optional<Mendable> problem(TableId source, TableId fed, TableId view) {
-    boolean replicated = engine.matches("(Replicated|Shared).*");
-    String setting = (replicated ? "" : "non_") + "replicated_deduplication_window";
+    Deduplication kind = Deduplication.of(engine);
+    String setting = kind.setting();
+    long window =
+        kind.windowIn(engineFull)
+            .orElseGet(() -> Long.parseLong(defaults.getOrDefault(setting, "0")));
     boolean mergeTree = engine.endsWith("MergeTree");
-    if (engine.matches("Null|MaterializedView") || (mergeTree && window(setting) >= LEAST_WINDOW)) {
+    if (engine.matches("Null|MaterializedView") || (mergeTree && window >= LEAST_WINDOW)) {
       return Optional.empty();
     }
     String name = Sql.name(id);
     String fix;
     List<String> statements = List.of();
-    if (!defaults.containsKey("non_replicated_deduplication_window")) {
+    if (!defaults.containsKey(Deduplication.PLAIN.setting())) {
       fix =
           "Point the view at a Replicated table with the default replicated_deduplication_window.";
     } else if (mergeTree) {
@@ -56,10 +58,5 @@ record ViewTarget(TableId id, String engine, String engineFull, Map<String, Stri
             .formatted(view, fed, id);
     return Optional.of(
         new Mendable(new Problem(Code.VIEW_CANNOT_DEDUPLICATE, source, message, fix), statements));
-  }
-
-  private long window(String setting) {
-    Matcher own = Pattern.compile("\\b" + setting + " = '?(\\d{1,18})").matcher(engineFull);
-    return Long.parseLong(own.find() ? own.group(1) : defaults.getOrDefault(setting, "0"));
   }
 }

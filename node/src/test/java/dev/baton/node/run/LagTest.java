@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.node.source.GtidSet;
 import dev.baton.node.source.ServerState;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -73,7 +72,6 @@ class LagTest {
                 GtidSet.parse(upTo(executed)),
                 new GtidSet(),
                 ServerState.Role.PRIMARY,
-                Duration.ZERO,
                 false,
                 sourceMicros(seconds),
                 seconds * 1_000_000_000)),

@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The copies that this node works on: those that run in the committed catalog, while it leads. */
-final class Agenda {
+final class Workload {
   /** Ranges come free without a signal, as when another reader has cut its own off one. */
   private static final long POLL_MILLIS = 5;
 
@@ -44,7 +44,7 @@ final class Agenda {
   private long backlog;
   private long busySince = System.nanoTime();
 
-  Agenda(Supplier<Optional<Term>> leadership) {
+  Workload(Supplier<Optional<Term>> leadership) {
     this.leadership = leadership;
   }
 

@@ -1,0 +1,19 @@
+package dev.baton.chaos.bench;
+
+import java.util.Locale;
+
+/** What {@code bench tuning} changes settings of, in this order. */
+enum Topic {
+  STREAM,
+  FINAL,
+  DISTANCE,
+  COPY,
+  TABLES,
+  DELAY,
+  ACKS;
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}
