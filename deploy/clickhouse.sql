@@ -15,13 +15,13 @@ GRANT SELECT ON system.mutations TO baton;
 GRANT SELECT ON system.parts TO baton;
 GRANT SELECT ON system.processes TO baton;
 GRANT SELECT ON system.replicas TO baton;
+GRANT SELECT ON system.replicated_merge_tree_settings TO baton;
 GRANT SELECT ON system.replication_queue TO baton;
 
 -- Only with clickhouse.cluster.
 GRANT CLUSTER ON *.* TO baton;
 
 -- Only where table_engines_require_grant is on.
-GRANT TABLE ENGINE ON Atomic TO baton;
 GRANT TABLE ENGINE ON KeeperMap TO baton;
 GRANT TABLE ENGINE ON `Null` TO baton;
 GRANT TABLE ENGINE ON MergeTree TO baton;

@@ -31,6 +31,11 @@ record Answer(String head, String body) {
         body);
   }
 
+  static Answer page(String html) {
+    return new Answer(
+        "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: " + html.length(), html);
+  }
+
   /** Whether a client can tell where it ends. ClickHouse breaks an answer off to show an error. */
   boolean isComplete() {
     String headers = head.toLowerCase(Locale.ROOT) + "\r\n";

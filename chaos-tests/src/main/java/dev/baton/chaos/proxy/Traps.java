@@ -43,6 +43,11 @@ public final class Traps implements AutoCloseable {
     return set(new Trap(matcher, ALWAYS, (request, next) -> Answer.error(code, message)));
   }
 
+  /** Answers every matching request with 200 and a page, as a balancer may for a lost server. */
+  public Trap showPage(Predicate<Request> matcher) {
+    return set(new Trap(matcher, ALWAYS, (request, next) -> Answer.page("<p>Back soon</p>")));
+  }
+
   /** Edits the query parameters of every matching request. */
   public Trap rewrite(Predicate<Request> matcher, Consumer<Map<String, String>> edit) {
     return set(

@@ -1,6 +1,7 @@
 package dev.baton.chaos.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.baton.chaos.Servers;
@@ -9,6 +10,7 @@ import dev.baton.chaos.cluster.Outcome;
 import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,7 +18,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -108,6 +113,40 @@ class DeployIT {
       }
       Program.run(command, environment).expect(0);
     }
+  }
+
+  /** This server can't store users, but it has judged a statement by the time it says so. */
+  @Test
+  void clickHouseFindsNoFaultInTheGrants(Stack stack) throws IOException {
+    assumeTrue(stack instanceof NativeStack);
+    assertThat(Files.readAllLines(DEPLOY.resolve("clickhouse.sql")))
+        .filteredOn(line -> line.startsWith("GRANT "))
+        .isNotEmpty()
+        .allSatisfy(
+            grant ->
+                assertThatThrownBy(() -> stack.clickhouse().execute(grant))
+                    .hasStackTraceContaining("without grant option"));
+  }
+
+  /** Some are read only on replicated servers, where the tests' user has no limits. */
+  @Test
+  void theGrantsCoverEverySystemTableThatBatonNames() throws IOException {
+    Set<String> tables = new TreeSet<>();
+    try (Stream<Path> files = Files.walk(Folders.root().resolve("node/src/main/java"))) {
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        Pattern.compile("\\bsystem\\.([a-z_]+)")
+            .matcher(Files.readString(file))
+            .results()
+            .forEach(name -> tables.add(name.group(1)));
+      }
+    }
+    // Baton only asks whether the first exists, and does without the second.
+    tables.removeAll(Set.of("zookeeper", "server_settings"));
+    // Every user may read these.
+    tables.removeAll(Set.of("columns", "databases", "one", "settings", "tables"));
+
+    assertThat(Files.readString(DEPLOY.resolve("clickhouse.sql")))
+        .contains(tables.stream().map("GRANT SELECT ON system.%s TO"::formatted).toList());
   }
 
   /** All that a tool prints as it succeeds. The test is skipped without the tool. */

@@ -6,12 +6,14 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.cluster.Outcome;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Server;
 import dev.baton.chaos.stack.Stack;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -82,6 +84,15 @@ class StartUpIT {
     } finally {
       other.kill();
     }
+  }
+
+  @Test
+  void waitMayBeCalledBeforeAnyNodeIsUp(Cluster cluster) {
+    Node node = cluster.node("n1");
+    CompletableFuture<Outcome> waiting = CompletableFuture.supplyAsync(() -> node.baton("wait"));
+    node.start();
+
+    assertThat(waiting.join().expect(0).out()).contains("Caught up");
   }
 
   /** Starts a node, and returns the one line in which it says why it gave up. */

@@ -15,10 +15,12 @@ import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.Stack;
+import dev.baton.chaos.workload.Generated;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -175,6 +177,24 @@ class TuningIT {
         refusals.close();
       }
       scene.requireEqual("a");
+    }
+  }
+
+  @Test
+  void aCopyHasAsManyReadersAsItIsGiven(Stack stack) {
+    try (Scene scene = new Scene(stack, "tuning_readers", 1)) {
+      List<String> tables = Generated.names(8);
+      Generated.NARROW.create(stack.mysql(), scene.name, 10, tables);
+      Predicate<Request> copied =
+          tables.stream().map(Wire::copiedInto).reduce(Predicate::or).orElseThrow();
+      Trap inserts = scene.traps().watch(copied);
+      try (Dam unused = new Dam(scene.traps(), copied)) {
+        scene.cluster.set("snapshot.max.threads", "5").launch();
+        Await.until("five readers to wait", () -> inserts.hits() >= 5);
+        awaitBottleneck(scene, "source");
+        assertThat(inserts.hits()).isEqualTo(5);
+      }
+      scene.requireEqual(tables.toArray(String[]::new));
     }
   }
 

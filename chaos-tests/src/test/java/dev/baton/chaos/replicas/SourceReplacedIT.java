@@ -15,7 +15,7 @@ import dev.baton.v1.Status;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** The drill {@code source-promoted} covers a replica that has everything; this one doesn't. */
+/** Replicas of MySQL that fall behind. The drill {@code source-promoted} has one that doesn't. */
 @ExtendWith(Servers.class)
 class SourceReplacedIT {
   private static final String CODE = "SOURCE_LACKS_TRANSACTIONS";
@@ -67,6 +67,40 @@ class SourceReplacedIT {
     } finally {
       stack.heal();
       stack.dropDatabase("source_replaced");
+    }
+  }
+
+  @Test
+  void aReplicaThatStopsReplicatingIsAnOutage(Stack stack) {
+    assumeTrue(stack instanceof NativeStack, "A second MySQL needs the native stack");
+    try (MySqlReplica replica = MySqlReplica.start((NativeStack) stack);
+        Cluster cluster = new Cluster(stack, "source_stranded", 1);
+        SteadyWriter writer = SteadyWriter.create(stack.mysql(), cluster.name(), 100, 1)) {
+      replica.awaitCaughtUp();
+      cluster.set("database.hostname", replica.mysql().server().address().toString()).start();
+
+      replica.mysql().execute("STOP REPLICA SQL_THREAD");
+      writer.write(3);
+
+      Status stale = cluster.await("a lag", status -> status.getPosition().getLagSeconds() > 1);
+      assertThat(stale.getState()).isEqualTo(Status.State.WAITING);
+      assertThat(stale.getProblems(0).getMessage()).contains("stopped replicating");
+      replica.mysql().execute("START REPLICA");
+      cluster.awaitCaughtUp();
+      cluster.await("no problem", status -> status.getProblemsCount() == 0);
+
+      // A standby that can't be used keeps no node from coming back.
+      replica.mysql().execute("SET GLOBAL binlog_row_image = MINIMAL");
+      cluster.stop();
+      cluster
+          .set(
+              "database.hostname",
+              replica.mysql().server().address() + "," + stack.mysql().server().address())
+          .start();
+      assertThat(cluster.leader().log().text()).containsPattern("WARN .*binlog_row_image=MINIMAL");
+      Checker.of(stack).requireEqual(cluster.name());
+    } finally {
+      stack.dropDatabase("source_stranded");
     }
   }
 }

@@ -4,6 +4,7 @@ package dev.baton.coordinator.problem;
 public enum Code {
   KEEPER_UNREACHABLE(Severity.NOTICE),
   DUPLICATE_NODE_ID(Severity.NOTICE),
+  DUPLICATE_ADDRESS(Severity.NOTICE),
   SETTINGS_DIFFER(Severity.NOTICE),
   BINLOG_RETENTION(Severity.NOTICE),
   NO_QUORUM(Severity.NOTICE),

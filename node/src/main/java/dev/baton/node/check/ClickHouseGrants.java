@@ -35,11 +35,12 @@ record ClickHouseGrants(ServerGroup group, Server server) {
           "parts",
           "processes",
           "replicas",
+          "replicated_merge_tree_settings",
           "replication_queue");
 
   /** Every user has them, unless the server has table_engines_require_grant on. */
   private static final List<String> ENGINES =
-      List.of("Atomic", "KeeperMap", "Null", "MergeTree", "ReplacingMergeTree");
+      List.of("KeeperMap", "Null", "MergeTree", "ReplacingMergeTree");
 
   private static final List<String> REPLICATED_ENGINES =
       List.of("ReplicatedMergeTree", "ReplicatedReplacingMergeTree");

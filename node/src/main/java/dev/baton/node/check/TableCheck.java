@@ -1,7 +1,6 @@
 package dev.baton.node.check;
 
 import dev.baton.coordinator.ledger.TableId;
-import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.altinity.Habits;
@@ -55,12 +54,7 @@ record TableCheck(ServerGroup group, Settings settings, Optional<Source> source)
   private Section tables(Collection<TableDefinition> tables, Optional<Catalog> catalog) {
     List<Finding> findings = new ArrayList<>();
     if (tables.isEmpty()) {
-      findings.add(
-          Finding.warning(
-              Problem.of(
-                  Code.NO_TABLES,
-                  "no table of the source is chosen",
-                  "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables.")));
+      findings.add(Finding.warning(Selection.NO_TABLES));
     }
     if (settings.connector().preceded() && source.isEmpty()) {
       return Section.skipped(Part.TABLES, "the connector's tables are tested once MySQL passes");
@@ -116,12 +110,7 @@ record TableCheck(ServerGroup group, Settings settings, Optional<Source> source)
       }
     }
     if (group.lacksQuorum()) {
-      findings.add(
-          Finding.warning(
-              Problem.of(
-                  Code.NO_QUORUM,
-                  "replicated targets are written without a quorum, so the latest rows are lost with the replica that took them",
-                  "Use three replicas and acks: auto.")));
+      findings.add(Finding.warning(ServerGroup.NO_QUORUM));
     }
     return Section.of(
         Part.TABLES,

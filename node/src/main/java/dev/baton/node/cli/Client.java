@@ -34,7 +34,16 @@ record Client(NodeFinder finder, Duration timeout) {
   }
 
   <T> T call(Call<T> call) throws InterruptedException {
-    Found node = finder.find();
+    return call(finder.find(), call);
+  }
+
+  /** The same, for a command that scripts run right after they have started the nodes. */
+  <T> T callOnceUp(Call<T> call) throws InterruptedException {
+    return call(finder.await(timeout), call);
+  }
+
+  private <T> T call(Found first, Call<T> call) throws InterruptedException {
+    Found node = first;
     Deadline deadline = Deadline.after(timeout.toMillis(), MILLISECONDS);
     while (true) {
       try (Connection link = finder.connect(node.address())) {
@@ -56,7 +65,7 @@ record Client(NodeFinder finder, Duration timeout) {
       if (deadline.isExpired()) {
         throw timedOut(node);
       }
-      node = finder.find();
+      node = finder.await(Duration.ofMillis(deadline.timeRemaining(MILLISECONDS)));
     }
   }
 

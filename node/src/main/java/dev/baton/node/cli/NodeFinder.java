@@ -10,6 +10,7 @@ import dev.baton.node.api.Connection;
 import dev.baton.node.config.Credentials;
 import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.Status;
+import io.grpc.Deadline;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,9 @@ final class NodeFinder {
   private static final Duration AGAIN_PATIENCE = Duration.ofSeconds(3);
   private static final Duration MAX_PATIENCE = Duration.ofSeconds(10);
 
+  private static final Duration START_PATIENCE = Duration.ofSeconds(15);
+  private static final long LOOK_AGAIN_MILLIS = 500;
+
   private final Supplier<Candidates> candidates;
   private final Optional<String> cluster;
   private final Credentials credentials;
@@ -68,6 +72,21 @@ final class NodeFinder {
 
   Found find() throws InterruptedException {
     return find(candidates.get(), patience);
+  }
+
+  /** Keeps looking for a while, if no node is there: one may be starting. */
+  Found await(Duration limit) throws InterruptedException {
+    Deadline end = Deadline.after(Comparators.min(limit, START_PATIENCE).toMillis(), MILLISECONDS);
+    while (true) {
+      try {
+        return find();
+      } catch (Failure nobody) {
+        if (nobody.exitCode() != Failure.UNREACHABLE || end.isExpired()) {
+          throw nobody;
+        }
+        Thread.sleep(LOOK_AGAIN_MILLIS);
+      }
+    }
   }
 
   /** Asks the node that answered before, which saves a session with Keeper, and then all. */

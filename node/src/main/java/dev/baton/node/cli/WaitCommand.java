@@ -18,7 +18,7 @@ final class WaitCommand extends ClusterCommand {
   @Override
   void run(Client client) throws InterruptedException {
     WaitResponse answer =
-        client.call((stub, status) -> stub.wait(WaitRequest.getDefaultInstance()));
+        client.callOnceUp((stub, status) -> stub.wait(WaitRequest.getDefaultInstance()));
     String gtids = answer.getPosition().getGtids();
     print(answer, List.of(gtids.isEmpty() ? "Caught up." : "Caught up, at " + gtids));
   }

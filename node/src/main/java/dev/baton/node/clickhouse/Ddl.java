@@ -44,8 +44,8 @@ public final class Ddl {
 
   public void createDatabase(Server server, String database) {
     if (databaseEngine(server, database).isEmpty()) {
-      String engine = group.capabilities(server.replica()).replicates() ? "" : "ENGINE = Atomic";
-      define(server, cluster, "DATABASE", Sql.name(database), engine);
+      // To name its engine would take a grant for that engine, which ClickHouse refuses to give.
+      define(server, cluster, "DATABASE", Sql.name(database), "");
     }
   }
 

@@ -94,7 +94,7 @@ public final class Fault extends RuntimeException {
           Problem.of(
               Code.ACCESS_DENIED,
               "ClickHouse at %s refuses Baton's user: %s".formatted(replica, reason),
-              "Correct clickhouse.server.user and clickhouse.server.password, or grant what is missing.");
+              "Correct clickhouse.server.user and clickhouse.server.password, or the ledger's or history's own if it has them; or grant what is missing.");
       case BUSY ->
           Problem.of(
               Code.INSERT_DELAYED,

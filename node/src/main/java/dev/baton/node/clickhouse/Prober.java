@@ -12,14 +12,19 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Keeps the health of a group's replicas up to date, with a thread for each. */
 public final class Prober implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Prober.class);
+  private static final Set<Code> REFUSALS = Set.of(Code.ACCESS_DENIED, Code.TLS_REFUSED);
   private static final Duration WHILE_HEALTHY = Duration.ofSeconds(1);
   private static final Duration WHILE_FAILED = Duration.ofMillis(250);
   private static final Duration TIMEOUT = Duration.ofMillis(2500);
@@ -34,6 +39,7 @@ public final class Prober implements AutoCloseable {
   private final Consumer<Server> prepare;
   private final Supplier<Set<TableId>> written;
   private final List<Thread> threads = new ArrayList<>();
+  private final Set<Replica> passing = ConcurrentHashMap.newKeySet();
   private final CountDownLatch firstRound;
 
   /**
@@ -67,15 +73,29 @@ public final class Prober implements AutoCloseable {
     boolean unused = firstRound.await(patience.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** The same, and throws what only a person can mend. */
+  /**
+   * The same, and throws what only a person can mend. A replica that refuses the login or the
+   * certificate is merely unhealthy, unless all do: a node must be able to come back without it.
+   */
   public void checkFirstRound(Duration patience) throws InterruptedException {
     awaitFirstRound(patience);
-    for (Replica replica : group.replicas().all()) {
-      Problem fault = group.replicas().fault(replica).orElse(null);
-      if (fault != null && fault.code().severity() == Code.Severity.HALTED) {
+    List<Replica> all = group.replicas().all();
+    List<Problem> lasting =
+        all.stream()
+            .flatMap(replica -> group.replicas().fault(replica).stream())
+            .filter(fault -> fault.code().severity() == Code.Severity.HALTED)
+            .toList();
+    for (Problem fault : lasting) {
+      if (lasting.size() == all.size() || !REFUSALS.contains(fault.code())) {
         throw new ProblemException(fault);
       }
     }
+    lasting.forEach(fault -> LOG.warn("Going on with the other replicas: {}", fault));
+  }
+
+  /** Whether any replica passed its last probe, though it may have failed a request since. */
+  public boolean reachesAny() {
+    return !passing.isEmpty();
   }
 
   @Override
@@ -98,14 +118,20 @@ public final class Prober implements AutoCloseable {
           && (round % COUNT_EVERY == 0 || !group.counts().hasCounted(replicated))) {
         group.counts().count(server, tables);
       }
+      passing.add(replica);
       if (returning) {
         group.replicas().healthy(replica);
       }
     } catch (Fault fault) {
-      group.replicas().failed(replica, fault.problem());
+      failed(replica, fault.problem());
     } catch (ProblemException e) {
-      group.replicas().failed(replica, e.problem());
+      failed(replica, e.problem());
     }
+  }
+
+  private void failed(Replica replica, Problem why) {
+    passing.remove(replica);
+    group.replicas().failed(replica, why);
   }
 
   private void admit(Server server, Capabilities found) {

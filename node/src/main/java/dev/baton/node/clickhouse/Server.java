@@ -15,10 +15,13 @@ import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import dev.baton.node.config.TargetSettings.Compression;
 import dev.baton.node.tls.Tls;
+import java.io.FilterInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** One address of ClickHouse. Requests block, are never retried here, and fail as {@link Fault}. */
@@ -112,17 +115,23 @@ public final class Server implements AutoCloseable {
     request.setNetworkTimeout(timeout.toMillis(), ChronoUnit.MILLIS);
     try {
       QueryResponse response = client.query(sql + " FORMAT " + wire, request).join();
-      return new java.io.FilterInputStream(response.getInputStream()) {
-        @Override
-        public void close() {
-          try {
-            response.close();
-          } catch (Exception e) {
-            throw Fault.of(replica, e);
-          }
-        }
-      };
-    } catch (RuntimeException e) {
+      InputStream rows =
+          new FilterInputStream(response.getInputStream()) {
+            @Override
+            public void close() {
+              try {
+                response.close();
+              } catch (Exception e) {
+                throw Fault.of(replica, e);
+              }
+            }
+          };
+      if (!isClickHouse(response.getResponseHeaders())) {
+        rows.close();
+        throw stranger();
+      }
+      return rows;
+    } catch (IOException | RuntimeException e) {
       throw Fault.of(replica, e);
     }
   }
@@ -163,12 +172,12 @@ public final class Server implements AutoCloseable {
       case GZIP -> request.appCompressedData(true, "gzip");
       case NONE -> request.compressClientRequest(false);
     }
-    try (InsertResponse ignored =
+    try (InsertResponse answer =
         client
             .insert(into, out -> rows.writeTo(out, chosen), ClickHouseFormat.RowBinary, request)
             .join()) {
-      // The answer holds nothing but the acknowledgement.
-    } catch (RuntimeException e) {
+      requireClickHouse(answer.getResponseHeaders());
+    } catch (IOException | RuntimeException e) {
       throw Fault.of(replica, e);
     }
   }
@@ -176,6 +185,23 @@ public final class Server implements AutoCloseable {
   @Override
   public void close() {
     client.close();
+  }
+
+  /** A balancer's maintenance page says 200 too, and must not pass for an acknowledgement. */
+  private static void requireClickHouse(Map<String, String> headers) throws IOException {
+    if (!isClickHouse(headers)) {
+      throw stranger();
+    }
+  }
+
+  private static boolean isClickHouse(Map<String, String> headers) {
+    return headers.keySet().stream()
+        .anyMatch(name -> name.toLowerCase(Locale.ROOT).startsWith("x-clickhouse-"));
+  }
+
+  private static IOException stranger() {
+    return new IOException(
+        "the answer has no X-ClickHouse header, so another server gave it, or a proxy strips them");
   }
 
   private String send(String sql, Duration timeout, Map<String, String> serverSettings) {
@@ -189,6 +215,7 @@ public final class Server implements AutoCloseable {
     serverSettings.forEach(settings::serverSetting);
     settings.setNetworkTimeout(timeout.toMillis(), ChronoUnit.MILLIS);
     try (QueryResponse response = client.query(sql, settings).join()) {
+      requireClickHouse(response.getResponseHeaders());
       return new String(response.getInputStream().readAllBytes(), UTF_8);
     } catch (Exception e) {
       throw Fault.of(replica, e);

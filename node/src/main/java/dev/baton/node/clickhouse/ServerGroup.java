@@ -29,6 +29,12 @@ import java.util.function.Supplier;
 
 /** Addresses of ClickHouse that hold the same data, with what is known of each. */
 public final class ServerGroup implements AutoCloseable {
+  public static final Problem NO_QUORUM =
+      Problem.of(
+          Code.NO_QUORUM,
+          "replicated targets are written without a quorum, so the latest rows are lost with the replica that took them",
+          "Use three replicas and acks: auto. Otherwise Baton repairs the tables after such a loss, but their views stay short.");
+
   private static final Duration LONGEST_STATEMENT = Duration.ofDays(1);
 
   private final Servers login;
@@ -192,6 +198,11 @@ public final class ServerGroup implements AutoCloseable {
 
   void setLag(Replica replica, long seconds) {
     lagSeconds.put(replica, seconds);
+  }
+
+  /** Whether inserts may reach several servers, be it through one address. */
+  public boolean hasSeveral() {
+    return servers.size() > 1 || clusterSize > 1;
   }
 
   Quorum counts() {

@@ -31,9 +31,12 @@ final class BufferKeys {
     long ownQueue = heap.readQueue();
     Optional<Long> given = values.number(Key.BUFFER_BYTES, MIN_BYTES, 1L << 30);
     long batch = given.orElse(Math.min(256 * MIB, ownBatch));
+    // For Debezium 0 is no limit, which no heap has.
     long queue =
         values
-            .number(Key.READ_QUEUE_BYTES, MIN_BYTES, 1L << 40)
+            .number(Key.READ_QUEUE_BYTES, 0, 1L << 40)
+            .filter(bytes -> bytes > 0)
+            .map(bytes -> Math.max(MIN_BYTES, bytes))
             .orElse(Math.min(32 * MIB, ownQueue));
     long room = heap.stream();
     if (queue + FULL_BATCHES * batch > room) {

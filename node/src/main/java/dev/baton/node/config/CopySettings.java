@@ -4,7 +4,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * How existing rows are read. Each thread holds up to {@code buffer.max.bytes}.
+ * How existing rows are read. Each thread holds a block of {@link BufferSettings#copyBytes}.
  *
  * @param chunkRows {@code incremental.snapshot.chunk.size}; without it chunks size themselves
  * @param fetchRows {@code snapshot.fetch.size}, the most that one query asks for

@@ -91,8 +91,11 @@ record Leftover(String name, Pattern harmless, String why, String instead) {
                   "times keep every digit",
                   "can't be kept: times keep every digit. Remove it, and see what \"baton check\" says of those columns."),
               only(
-                  "database.useSSL database.requireSSL database.verifyServerCertificate",
-                  OFF,
+                  """
+                  database.useSSL database.requireSSL database.verifyServerCertificate driver.useSSL
+                  driver.requireSSL driver.verifyServerCertificate driver.ssl* driver.tls*
+                  driver.trustCertificate* driver.clientCertificate*""",
+                  OFF + "|disabled|preferred",
                   "database.ssl.mode decides on TLS",
                   "would not secure the link. Set database.ssl.mode instead."),
               ignored(
@@ -108,7 +111,8 @@ record Leftover(String name, Pattern harmless, String why, String instead) {
                   schema.history.internal schema.history.internal.store.*
                   schema.history.internal.skip.* schema.history.internal.ddl.filter
                   schema.history.internal.file.* schema.history.internal.kafka.*
-                  schema.history.internal.schema.* schema.history.internal.jdbc.table.*
+                  schema.history.internal.table.* schema.history.internal.schema.*
+                  schema.history.internal.jdbc.table.*
                   schema.history.internal.jdbc.schema.history.table.ddl
                   schema.history.internal.jdbc.schema.history.table.select
                   schema.history.internal.jdbc.schema.history.table.insert
@@ -116,13 +120,20 @@ record Leftover(String name, Pattern harmless, String why, String instead) {
                   schema.history.internal.jdbc.connection.* schema.history.internal.jdbc.retry.*
                   schema.history.internal.jdbc.wait.*  database.history database.history.*""",
                   "Baton keeps the tables' definitions in its own table"),
+              ignored("driver.*", "Baton sets up its connections to MySQL itself"),
+              ignored(
+                  """
+                  jar_version config.keys.strict offset.extra.info.enable keyless.table.check.skip
+                  binlog.row.image.check.skip""",
+                  "it steers only the connector's own start and checks"),
               ignored("database.server.id", "Baton picks a server id for each connection"),
               ignored(
                   """
                   database.server.name topic.prefix topics tasks.max task_id provider
                   enable.kafka.offset kafka.offset.metadata.table key.converter* value.converter*
                   converter.schemas.enable schemas.enable include.schema.changes
-                  tombstones.on.delete provide.transaction.metadata""",
+                  tombstones.on.delete provide.transaction.metadata column.propagate.source.type
+                  datatype.propagate.source.type""",
                   "Baton uses neither Kafka nor its records"),
               ignored(
                   "database.allowPublicKeyRetrieval",

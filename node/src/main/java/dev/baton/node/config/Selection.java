@@ -1,6 +1,8 @@
 package dev.baton.node.config;
 
 import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -27,6 +29,11 @@ public record Selection(
     boolean copyExisting,
     List<String> copyInclude,
     List<String> changelogs) {
+  public static final Problem NO_TABLES =
+      Problem.of(
+          Code.NO_TABLES,
+          "no table of the source is chosen",
+          "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables.");
   private static final Set<String> SYSTEM_DATABASES =
       Set.of("mysql", "sys", "information_schema", "performance_schema");
 

@@ -47,7 +47,7 @@ final class SelectionKeys {
         key,
         text -> {
           String plain = text.replace("\\.", ".");
-          if (plain.matches("[\\w.]+") && plain.chars().filter(c -> c == '.').count() < dots) {
+          if (plain.matches("(?U)[\\w.-]+") && plain.chars().filter(c -> c == '.').count() < dots) {
             throw new BadValue("can match nothing. Write the whole name, as " + form + ".");
           }
           return regex(text);

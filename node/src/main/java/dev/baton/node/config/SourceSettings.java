@@ -4,7 +4,7 @@ import dev.baton.node.tls.Tls;
 import java.util.List;
 
 /**
- * The MySQL servers of one GTID replica set, in order of preference.
+ * The MySQL servers of one GTID replica set.
  *
  * @param sendBufferBytes 0 leaves the size to the kernel, as for {@code receiveBufferBytes}
  */

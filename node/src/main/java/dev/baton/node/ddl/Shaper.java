@@ -284,8 +284,7 @@ public final class Shaper {
 
   static Optional<String> replicationFlaw(ServerGroup group, ExistingTarget table) {
     if (!table.replicated()) {
-      return group.capabilities(group.active().replica()).replicates()
-              && group.replicas().all().size() > 1
+      return group.capabilities(group.active().replica()).replicates() && group.hasSeveral()
           ? Optional.of("it is not replicated, though the servers are")
           : Optional.empty();
     }

@@ -107,6 +107,14 @@ final class ClickHouse implements AutoCloseable {
         .containsAll(targetServers.replicas().all());
   }
 
+  /**
+   * Whether each part of it passes probes through some address. Inserts that are refused all the
+   * same, as by a full disk, would be refused to any other node too.
+   */
+  boolean isReached() {
+    return probers.stream().allMatch(Prober::reachesAny);
+  }
+
   /** Why some part of it can't be reached through any address. */
   Optional<Problem> outage() {
     return groups.values().stream()

@@ -1,33 +1,56 @@
 package dev.baton.node.run;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.config.Selection;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
 
-/** What a leader can tell is amiss from the cluster's set-up alone. */
+/** What a node can tell is amiss from the cluster's set-up alone. */
 final class Notices {
   private Notices() {}
 
+  /** Such nodes reach themselves in the place of the leader, so each of them must say it. */
+  static Optional<Problem> sharedAddress(List<Member> members) {
+    return members.stream()
+        .collect(
+            groupingBy(
+                Member::address,
+                TreeMap::new,
+                mapping(member -> member.id().value(), toCollection(TreeSet::new))))
+        .entrySet()
+        .stream()
+        .filter(address -> address.getValue().size() > 1)
+        .findFirst()
+        .map(
+            address ->
+                Problem.of(
+                    Code.DUPLICATE_ADDRESS,
+                    "the nodes %s all advertise %s, so they can't reach each other, and a failover is slow"
+                        .formatted(address.getValue(), address.getKey()),
+                    "Set bind.address to 0.0.0.0 with an api.token, and advertised.host if the machines don't know each other's names."));
+  }
+
+  /** For the leader. */
   static List<Problem> of(Parts parts) {
     List<Problem> notices = new ArrayList<>();
     SharedSettings.disagreement(parts.roster().members()).ifPresent(notices::add);
     ServerGroup targets = parts.clickHouse().targetServers;
     notices.addAll(targets.lackingTables());
     if (targets.lacksQuorum()) {
-      notices.add(
-          Problem.of(
-              Code.NO_QUORUM,
-              "replicated targets are written without a quorum, so the latest rows are lost with the replica that took them",
-              "Use three replicas and acks: auto. Otherwise Baton repairs the tables after such a loss, but their views stay short."));
+      notices.add(ServerGroup.NO_QUORUM);
     }
     if (parts.feeds().committed().filter(now -> now.catalog().tables().isEmpty()).isPresent()) {
-      notices.add(
-          Problem.of(
-              Code.NO_TABLES,
-              "no table of the source is chosen",
-              "Check database.include.list and table.include.list, and that Baton's user has SELECT on the tables."));
+      notices.add(Selection.NO_TABLES);
     }
     return notices;
   }

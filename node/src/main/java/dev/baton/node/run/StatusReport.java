@@ -95,6 +95,7 @@ final class StatusReport {
   List<Problem> ownProblems() {
     View view = parts.coordinator().view();
     Set<Problem> problems = new LinkedHashSet<>(parts.roster().problems());
+    Notices.sharedAddress(parts.roster().members()).ifPresent(problems::add);
     Optional<Problem> stream = parts.feeds().current().flatMap(BinlogFeed::problem);
     stream.ifPresent(problems::add);
     parts.clickHouse().outage().or(view::problem).ifPresent(problems::add);

@@ -56,11 +56,10 @@ final class Supervisor {
     if (chores.outdated()) {
       return Optional.of("is too old for the ledger");
     }
-    return parts
-        .clickHouse()
-        .outage()
-        .map(why -> "lost ClickHouse")
-        .or(() -> parts.source().outage().map(why -> "lost MySQL"));
+    if (!parts.clickHouse().isReached()) {
+      return Optional.of("lost ClickHouse");
+    }
+    return parts.source().outage().map(why -> "lost MySQL");
   }
 
   private void handOverIfOutdone(Optional<String> handicap) {

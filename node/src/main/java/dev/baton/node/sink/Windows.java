@@ -94,10 +94,12 @@ final class Windows {
       String engine =
           server.value("SELECT any(engine_full) FROM system.tables WHERE " + Sql.is(table, "name"));
       Deduplication kind = Deduplication.of(engine);
+      String defaults =
+          kind == Deduplication.REPLICATED
+              ? "system.replicated_merge_tree_settings"
+              : "system.merge_tree_settings";
       String byDefault =
-          "SELECT value FROM system.%smerge_tree_settings WHERE name = %s"
-              .formatted(
-                  kind == Deduplication.REPLICATED ? "replicated_" : "", Sql.text(kind.setting()));
+          "SELECT value FROM %s WHERE name = %s".formatted(defaults, Sql.text(kind.setting()));
       return new Window(
           kind.setting(),
           kind.windowIn(engine).orElseGet(() -> Long.parseLong(server.value(byDefault))));

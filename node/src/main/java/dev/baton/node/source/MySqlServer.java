@@ -187,7 +187,7 @@ public final class MySqlServer {
 
   private static ServerState.Role role(Connection connection, boolean readOnly)
       throws SQLException {
-    ServerState.Role role = readOnly ? ServerState.Role.STRANDED : ServerState.Role.PRIMARY;
+    ServerState.Role role = readOnly ? ServerState.Role.READ_ONLY : ServerState.Role.PRIMARY;
     try (PreparedStatement statement = connection.prepareStatement("SHOW REPLICA STATUS");
         ResultSet channel = statement.executeQuery()) {
       while (channel.next()) {
@@ -196,7 +196,7 @@ public final class MySqlServer {
         if (applying && receiving.equals("Yes")) {
           return ServerState.Role.REPLICA;
         }
-        if (applying || !receiving.equals("No")) {
+        if (readOnly || applying || !receiving.equals("No")) {
           role = ServerState.Role.STRANDED;
         }
       }

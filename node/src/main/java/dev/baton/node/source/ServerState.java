@@ -1,6 +1,5 @@
 package dev.baton.node.source;
 
-
 /**
  * What a MySQL server said at one moment.
  *
@@ -18,8 +17,10 @@ public record ServerState(
     long nanos) {
   /** Where a server's transactions come from. */
   public enum Role {
-    /** It is read-only, or still tries to replicate, and gets nothing now. */
+    /** It is set up to replicate, and gets nothing now. */
     STRANDED,
+    /** It takes no writes, and doesn't show where its transactions come from. */
+    READ_ONLY,
     /** It replicates. */
     REPLICA,
     /** It takes writes and replicates nothing, so what it lacks it will never get. */

@@ -15,9 +15,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The MySQL servers of one GTID replica set: watches them, and chooses the one to read. */
 public final class Source implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Source.class);
   private static final Duration PROBE_EVERY = Duration.ofSeconds(1);
 
   /** A server with what it said just now. */
@@ -40,15 +43,18 @@ public final class Source implements AutoCloseable {
     return servers;
   }
 
-  /** Throws what only a person can mend; servers that are merely down are waited for later. */
+  /**
+   * Throws if only a person can make any server usable. One that is down is waited for, and one bad
+   * standby must not keep a node from coming back.
+   */
   public void start() {
     List<Problem> problems = new ArrayList<>();
     ask(servers, problems);
-    for (Problem problem : problems) {
-      if (problem.code().severity() == Code.Severity.HALTED) {
-        throw new ProblemException(problem);
-      }
+    problems.removeIf(problem -> problem.code().severity() != Code.Severity.HALTED);
+    if (problems.size() == servers.size()) {
+      throw new ProblemException(problems.get(0));
     }
+    problems.forEach(problem -> LOG.warn("Going on with the other servers: {}", problem));
     for (MySqlServer server : servers) {
       // Whoever needs the server asks again, and reports why it fails.
       probes.add(
@@ -57,13 +63,22 @@ public final class Source implements AutoCloseable {
     }
   }
 
-  /** Why a server failed when it was last asked, unless another has new transactions to give. */
+  /** Why no server had new transactions to give when it was last asked. */
   public Optional<Problem> outage() {
+    List<Choice> answers = lastAnswers();
+    ServerState.Role best =
+        answers.stream().map(it -> it.state().role()).max(Comparator.naturalOrder()).orElse(null);
+    if (best == ServerState.Role.PRIMARY || best == ServerState.Role.REPLICA) {
+      return Optional.empty();
+    }
     return servers.stream()
-            .flatMap(server -> server.last().stream())
-            .anyMatch(state -> state.role() != ServerState.Role.STRANDED)
-        ? Optional.empty()
-        : servers.stream().flatMap(server -> server.fault().stream()).findFirst();
+        .flatMap(server -> server.fault().stream())
+        .findFirst()
+        .or(
+            () ->
+                best == ServerState.Role.STRANDED
+                    ? Optional.of(stranded(answers.get(0).server()))
+                    : Optional.empty());
   }
 
   /** Whether, by the last answers, there is a primary and no server has all of these. */
@@ -88,11 +103,7 @@ public final class Source implements AutoCloseable {
 
   /** The best of the servers by their last answers, among those that have all of {@code needed}. */
   public Optional<Choice> lastBest(GtidSet needed) {
-    return best(
-        servers.stream()
-            .flatMap(server -> server.last().map(state -> new Choice(server, state)).stream())
-            .toList(),
-        needed);
+    return best(lastAnswers(), needed);
   }
 
   /**
@@ -144,6 +155,19 @@ public final class Source implements AutoCloseable {
         Code.BINLOG_PURGED,
         "MySQL at %s no longer has %s".formatted(server.address(), what),
         "Run \"baton resync --all\", and raise binlog_expire_logs_seconds.");
+  }
+
+  private static Problem stranded(MySqlServer server) {
+    return Problem.of(
+        Code.SOURCE_UNREACHABLE,
+        "MySQL at %s is a replica that has stopped replicating".formatted(server.address()),
+        "See SHOW REPLICA STATUS there, and start it again. Baton goes on by itself.");
+  }
+
+  private List<Choice> lastAnswers() {
+    return servers.stream()
+        .flatMap(server -> server.last().map(state -> new Choice(server, state)).stream())
+        .toList();
   }
 
   private List<Choice> askAll(GtidSet needed, List<Problem> problems) {

@@ -55,7 +55,8 @@ public abstract class OwnTable {
       throw new ProblemException(
           Code.CLICKHOUSE_MISCONFIGURED,
           "%s exists on %s, and is not Baton's".formatted(table, server.replica()),
-          "Set %s to a name that is free.".formatted(setting));
+          "Set %s to a name that is free. If the table is Altinity's, a restart is enough: this server was down when the node looked."
+              .formatted(setting));
     }
   }
 }

@@ -9,6 +9,9 @@ import dev.baton.coordinator.problem.Problem;
  * large rows and the program.
  */
 public record Heap(long bytes) {
+  /** In any heap, since an event and its rows must each fit into an array. */
+  private static final long MOST_ROW = 1 << 29;
+
   public static Heap ofThisProcess() {
     return new Heap(Runtime.getRuntime().maxMemory());
   }
@@ -50,7 +53,7 @@ public record Heap(long bytes) {
 
   /** The most that a row may hold. An update's event has it twice, and its block once more. */
   public long mostRow() {
-    return Math.min(bytes / 6, 1 << 29);
+    return Math.min(bytes / 6, MOST_ROW);
   }
 
   public long mostEvent() {
@@ -69,7 +72,11 @@ public record Heap(long bytes) {
         table,
         "a row of about %d MiB is too large: a heap of %d MiB carries %d MiB, and less with a changelog, a changed key or text that grows as it is converted"
             .formatted(needed >> 20, bytes >> 20, mostRow() >> 20),
-        "Restart the nodes with BATON_OPTS=-Xmx%dm or more, or leave the column out with column.exclude.list. Then run \"baton resync %s\"."
-            .formatted(Math.max(2 * bytes, 8 * needed) >> 20, table));
+        (needed > MOST_ROW
+                ? "Leave"
+                : "Restart the nodes with BATON_OPTS=-Xmx%dm or more, or leave"
+                    .formatted(Math.max(2 * bytes, 8 * needed) >> 20))
+            + " the column out with column.exclude.list. Then run \"baton resync %s\"."
+                .formatted(table));
   }
 }

@@ -165,6 +165,7 @@ class CommandsTest {
     assertFails(via("wait --timeout 200ms"), 1, "Timed out after 200ms", "WHY");
     String dead = cluster.dead("n3").address();
     assertFails(run("status --node " + dead), 3, dead + ": Connection refused");
+    assertFails(run("wait --timeout 600ms --node " + dead), 3, dead + ": Connection refused");
   }
 
   @Test

@@ -84,6 +84,31 @@ class ConnectorKeysTest {
                         "line 5: database.server.id is ignored: Baton picks a server id for each connection."));
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "schema.history.internal.table.name=h",
+        "jar_version=2.7",
+        "driver.connectTimeout=1",
+        "driver.sslMode=DISABLED",
+        "column.propagate.source.type=.*",
+        "max.queue.size.in.bytes=0"
+      })
+  void keysOfItsOtherReleasesChangeNothing(String setting) throws IOException {
+    assertThat(read(FILE, setting).settings().buffer()).isEqualTo(read(FILE).settings().buffer());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "driver.sslMode=VERIFY_CA, database.ssl.mode",
+    "table.include.list=order-items, database.table",
+    "table.include.list=größen, database.table",
+    "column.exclude.list=users.e-mail, database.table.column"
+  })
+  void whatWouldBeWithoutEffectIsRefused(String setting, String fix) {
+    assertThatThrownBy(() -> read(FILE, setting)).hasMessageContaining(fix);
+  }
+
   @Test
   void withoutItsDdlATablesNameIsBatonsOwn() throws IOException {
     Settings settings = read(FILE.replace("offset.table.ddl", "offset.table.select")).settings();

@@ -1,0 +1,63 @@
+package dev.baton.chaos.product;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.process.Address;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.stack.Stack;
+import dev.baton.v1.Status;
+import java.util.function.Predicate;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+
+/** Servers that are up, and whose answers are of no use. */
+@ExtendWith(Servers.class)
+class BadAnswersIT {
+  private static final int NOT_ENOUGH_SPACE = 243;
+  private static final int AUTHENTICATION_FAILED = 516;
+
+  @Test
+  void noneStopsANodeLosesARowOrChangesTheLeader(Stack stack) {
+    try (Scene scene = new Scene(stack, "bad_answers", 2)) {
+      Cluster cluster = scene.cluster;
+      scene.mysql("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)");
+
+      Address first = cluster.links().replicas().get(0).address();
+      try (Trap unused =
+          scene
+              .traps()
+              .fail(request -> request.via().equals(first), AUTHENTICATION_FAILED, "No user")) {
+        assertThat(cluster.start().awaitCaughtUp().getReplicas(0).getReason()).contains("No user");
+      }
+      long epoch = cluster.awaitCaughtUp().getEpoch();
+
+      try (Trap full = scene.traps().fail(Wire.STREAMED, NOT_ENOUGH_SPACE, "The disk is full")) {
+        scene.mysql("INSERT INTO t VALUES ()");
+        Await.until("a leader to have had the time to give up", () -> full.hits() > 14);
+        cluster.await("the cause", says("The disk is full"));
+      }
+      assertThat(scene.requireEqual("t").getEpoch()).isEqualTo(epoch);
+
+      try (Trap pages = scene.traps().showPage(Wire.STREAMED)) {
+        scene.mysql("INSERT INTO t VALUES ()");
+        pages.await();
+        cluster.await("the cause", says("no X-ClickHouse header"));
+      }
+      scene.requireEqual("t");
+
+      try (Trap unused = scene.traps().showPage(request -> true)) {
+        cluster.await("the cause", says("no X-ClickHouse header"));
+      }
+      scene.mysql("INSERT INTO t VALUES ()");
+      scene.requireEqual("t");
+    }
+  }
+
+  private static Predicate<Status> says(String cause) {
+    return status ->
+        status.getProblemsList().stream().anyMatch(it -> it.getMessage().contains(cause));
+  }
+}
