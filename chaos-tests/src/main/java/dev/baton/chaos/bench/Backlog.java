@@ -18,6 +18,11 @@ record Backlog(Load load, String before, String file) {
     return backlog;
   }
 
+  /** From the same start, once the rest of a larger load has followed. */
+  Backlog upTo(Load whole) {
+    return new Backlog(whole, before, file);
+  }
+
   long changes() {
     return load.changes();
   }

@@ -18,11 +18,8 @@ record Bench(
     Screen screen, NativeStack stack, long changes, int rounds, Set<Part> parts, Scores scores) {
   static final int MANY_TABLES = 200;
 
-  /** What was measured on the main backlog. */
-  private record Main(Rounds rounds, long residentMebibytes) {}
-
   void run() {
-    Main main = mainBacklog();
+    Rounds main = mainBacklog();
     if (has(Part.TRANSACTIONS)) {
       transactions();
     }
@@ -32,8 +29,7 @@ record Bench(
     if (has(Part.TABLES)) {
       screen.step("The same changes over %d tables".formatted(MANY_TABLES));
       Rounds spread = drain("Baton, 200 tables", Load.mixed("bench_tables", changes, MANY_TABLES));
-      scores.atLeast(
-          "200 tables: share of the rate", spread.rate().over(main.rounds().rate()), 0.5);
+      scores.atLeast("200 tables: share of the rate", spread.rate().over(main.rate()), 0.5);
     }
     if (has(Part.WIDE)) {
       rowsOf("wide rows", Load.wide("bench_wide", part(4)));
@@ -45,7 +41,7 @@ record Bench(
       smallHeap();
     }
     if (has(Part.TENFOLD)) {
-      tenfold(main);
+      tenfold();
     }
   }
 
@@ -70,7 +66,7 @@ record Bench(
     }
   }
 
-  private Main mainBacklog() {
+  private Rounds mainBacklog() {
     screen.step(count(changes) + " changes to one table: 70% inserts, 25% updates, 5% deletes");
     Load load = Load.mixed("bench", changes, 1);
     return on(
@@ -87,7 +83,7 @@ record Bench(
           if (has(Part.TLS)) {
             main.overTls(local);
           }
-          return new Main(local, resident);
+          return local;
         });
   }
 
@@ -146,37 +142,15 @@ record Bench(
     }
   }
 
-  private void tenfold(Main main) {
+  private void tenfold() {
     Load load = Load.mixed("bench_tenfold", 10 * changes, 1);
-    screen.step(count(load.changes()) + " changes to one table, once, from a cold start");
-    Main large =
-        on(
-            load,
-            baton -> {
-              Backlog backlog = baton.pausedBefore(load, screen);
-              Rounds once =
-                  note("Baton, ten times the backlog", Rounds.of(1, () -> baton.drain(backlog)));
-              long resident = baton.cluster().leader().peakResidentMebibytes();
-              baton.requireRight();
-
-              // Merges share these cores with Baton, and the main backlog is over before most
-              // begin.
-              stack.clickhouse().execute("SYSTEM STOP MERGES " + load.database() + ".t0");
-              Rounds unmerged =
-                  note("the same, with merges stopped", Rounds.of(1, () -> baton.drain(backlog)));
-              scores.report(
-                  "ten times the backlog, merges stopped: share",
-                  unmerged.rate().over(main.rounds().rate()).show(2));
-              return new Main(once, resident);
-            });
-    scores.atLeast(
-        "ten times the backlog: share of the rate",
-        large.rounds().rate().over(main.rounds().rate()),
-        0.9);
-    scores.atMost(
-        "ten times the backlog: memory, as a multiple",
-        new Spread(List.of((double) large.residentMebibytes() / main.residentMebibytes())),
-        1.1);
+    screen.step(count(load.changes()) + " changes to one table");
+    on(
+        load,
+        baton -> {
+          new Tenfold(this, baton, load).run();
+          return load;
+        });
   }
 
   private Rounds drain(String name, Load load) {

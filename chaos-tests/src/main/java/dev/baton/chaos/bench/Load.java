@@ -131,6 +131,12 @@ record Load(
                         "]}'")));
   }
 
+  /** So many of its changes, from the one after {@code skipped}. */
+  Load part(long skipped, long count) {
+    return new Load(
+        database, tables, columns, count, perScript, n -> script.apply(n + skipped / perScript));
+  }
+
   void create(MySql mysql) {
     mysql.execute(
         Stream.concat(
