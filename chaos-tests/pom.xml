@@ -10,7 +10,7 @@
   <description>Local servers, fault proxies, the demo, drills, benchmarks and the tests that need them</description>
 
   <properties>
-    <stacks>2</stacks>
+    <stacks>3</stacks>
   </properties>
 
   <dependencies>
@@ -109,7 +109,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
-          <!-- Each fork has servers of its own, and one works while the other waits for a time-out. -->
+          <!-- Each fork has servers of its own, and one works while another waits for a time-out. -->
           <forkCount>${stacks}</forkCount>
         </configuration>
         <executions>
