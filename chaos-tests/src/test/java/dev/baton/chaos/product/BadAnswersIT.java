@@ -6,6 +6,7 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Status;
@@ -17,6 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(Servers.class)
 class BadAnswersIT {
   private static final int NOT_ENOUGH_SPACE = 243;
+  private static final int ACCESS_DENIED = 497;
   private static final int AUTHENTICATION_FAILED = 516;
 
   @Test
@@ -53,6 +55,27 @@ class BadAnswersIT {
       }
       scene.mysql("INSERT INTO t VALUES ()");
       scene.requireEqual("t");
+    }
+  }
+
+  @Test
+  void aTargetThatCannotGetItsNameIsDraftedOnce(Stack stack) {
+    try (Scene scene = new Scene(stack, "drafted_once", 1)) {
+      scene.cluster.start();
+      Predicate<Request> naming = Request.containing("RENAME TABLE", "`drafted_once`.`t`");
+      Trap drafts = scene.traps().watch(Request.containing("CREATE TABLE `baton`.`draft_"));
+
+      try (Trap denied = scene.traps().fail(naming, ACCESS_DENIED, "Not enough privileges")) {
+        scene.mysql("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+        Await.until("a second attempt", () -> denied.hits() > 1);
+        assertThat(scene.awaitHalted("ACCESS_DENIED").getFix())
+            .contains("baton check")
+            .doesNotContain("password");
+      }
+
+      scene.cluster.await("the halt to end", now -> now.getState() == Status.State.RUNNING);
+      scene.requireEqual("t");
+      assertThat(drafts.hits()).isEqualTo(1);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.baton.node.clickhouse;
 
 import com.clickhouse.client.api.ServerException;
+import com.google.common.base.Throwables;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.problem.Code;
@@ -35,6 +36,9 @@ public final class Fault extends RuntimeException {
       this.codes = Set.of(codes);
     }
   }
+
+  /** Of the codes that deny, those that a user gets who has logged in. */
+  private static final Set<Integer> LACKS_GRANT = Set.of(164, 291, 497);
 
   private static final int LONGEST_MESSAGE = 400;
 
@@ -94,7 +98,9 @@ public final class Fault extends RuntimeException {
           Problem.of(
               Code.ACCESS_DENIED,
               "ClickHouse at %s refuses Baton's user: %s".formatted(replica, reason),
-              "Correct clickhouse.server.user and clickhouse.server.password, or the ledger's or history's own if it has them; or grant what is missing.");
+              lacksGrant()
+                  ? "Grant what is missing; \"baton check\" prints the statements."
+                  : "Correct clickhouse.server.user and clickhouse.server.password, or the ledger's or history's own if it has them.");
       case BUSY ->
           Problem.of(
               Code.INSERT_DELAYED,
@@ -106,6 +112,11 @@ public final class Fault extends RuntimeException {
               "ClickHouse at %s fails: %s".formatted(replica, reason),
               "Baton keeps trying, and goes on as soon as any replica works.");
     };
+  }
+
+  private boolean lacksGrant() {
+    return Throwables.getCausalChain(this).stream()
+        .anyMatch(it -> it instanceof ServerException said && LACKS_GRANT.contains(said.getCode()));
   }
 
   /** For a request that is safe to repeat. */

@@ -52,8 +52,9 @@ record Laggard(Workshop workshop, Server server, Runnable confirm) {
       // It is the same table, and the ALTER that marks it is still on its way.
       return;
     }
-    TableId from = twin.orElseGet(() -> workshop.name(Workshop.DRAFT, layout.marker().table()));
-    if (twin.isEmpty()) {
+    Optional<TableId> ready = twin.or(() -> workshop.drafts(server).of(layout.marker()));
+    TableId from = ready.orElseGet(() -> workshop.name(Workshop.DRAFT, layout.marker().table()));
+    if (ready.isEmpty()) {
       String definition =
           Blueprint.definitionIn(Spreader.pinned(holder, target, model.statement()));
       server.execute(

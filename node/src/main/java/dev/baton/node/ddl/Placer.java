@@ -49,16 +49,22 @@ final class Placer {
     Set<TableId> taken =
         Targets.markers(turn.server(), works.stream().map(Work.Create::target).toList()).keySet();
     group.ddl().createDatabase(turn.server(), workshop.name(Workshop.DRAFT, "").database());
+    Workshop.Drafts left = workshop.drafts(turn.server());
     for (Work.Create work : works) {
       if (!taken.contains(work.target())) {
-        TableId draft = workshop.name(Workshop.DRAFT, work.marker().table());
-        turn.server().execute("CREATE TABLE " + Sql.name(draft) + " " + work.definition());
-        names.put(draft, work.target());
+        names.put(
+            left.of(work.marker()).orElseGet(() -> draft(turn.server(), work)), work.target());
       }
     }
     if (!names.isEmpty()) {
       rename(turn, () -> turn.rename(names));
     }
+  }
+
+  private TableId draft(Server server, Work.Create work) {
+    TableId draft = workshop.name(Workshop.DRAFT, work.marker().table());
+    server.execute("CREATE TABLE " + Sql.name(draft) + " " + work.definition());
+    return draft;
   }
 
   void create(Work.Create work) {

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -202,6 +203,20 @@ public final class Workshop {
     return isSelfReplicating(server, table.database())
         ? new TableId(table.database(), name.table())
         : name;
+  }
+
+  /** What failed attempts left unnamed. The next goes on with these, or each would leave more. */
+  Drafts drafts(Server server) {
+    return new Drafts(Targets.markers(server, list(server, DRAFT)));
+  }
+
+  record Drafts(Map<TableId, Marker> markers) {
+    Optional<TableId> of(Marker table) {
+      return markers.entrySet().stream()
+          .filter(draft -> table.sameTable(draft.getValue()))
+          .map(Map.Entry::getKey)
+          .findFirst();
+    }
   }
 
   List<TableId> list(Server server, String kind) {
