@@ -84,17 +84,26 @@ public final class EventLog extends OwnTable {
     }
   }
 
-  /** The latest events, oldest first. */
+  /**
+   * The latest events, oldest first. They are stored late and by several clocks, so the epoch
+   * orders them. The time tells only in which life of the cluster they fell, since one that starts
+   * over counts its epochs anew.
+   */
   public List<Line> read() {
     flush();
     String sql =
-        "SELECT toUnixTimestamp64Milli(time), epoch, node, kind, detail FROM %s FINAL WHERE cluster = ? ORDER BY epoch DESC, number DESC LIMIT %d"
+        """
+        WITH (SELECT arrayPopFront(arraySort(groupArray(time))) FROM %1$s FINAL
+              WHERE cluster = ? AND (kind = 'IMPORT' OR kind = 'LEADER' AND epoch = 1)) AS restarts
+        SELECT toUnixTimestamp64Milli(time), epoch, node, kind, detail FROM %1$s FINAL WHERE cluster = ?
+        ORDER BY arrayCount(restart -> restart <= time, restarts) DESC, epoch DESC, number DESC LIMIT %2$d
+        """
             .formatted(Sql.name(table), MOST_SHOWN);
     List<Line> lines =
         jdbc.select(
             group.active().replica(),
             sql,
-            List.of(cluster),
+            List.of(cluster, cluster),
             row ->
                 new Line(
                     Instant.ofEpochMilli(row.getLong(1)),
