@@ -1,6 +1,9 @@
 -- Baton's user, for every replica. Choose a password, and write your target databases for "shop".
 CREATE USER baton IDENTIFIED BY 'change-me';
 
+-- For Baton's own tables. Once it exists, "baton check" can tell whether KeeperMap works.
+CREATE DATABASE IF NOT EXISTS baton;
+
 -- The targets, and the database of Baton's own tables.
 GRANT SELECT, INSERT, ALTER TABLE, TRUNCATE, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, SYSTEM SYNC REPLICA ON shop.* TO baton;
 GRANT SELECT, INSERT, ALTER TABLE, TRUNCATE, CREATE DATABASE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW, SYSTEM SYNC REPLICA ON baton.* TO baton;

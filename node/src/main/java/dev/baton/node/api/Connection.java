@@ -46,18 +46,22 @@ public final class Connection implements AutoCloseable {
   }
 
   /** One line with the cause and the fix, if a node or its certificate was refused. */
-  public static Optional<String> refusal(String address, Status failure) {
+  public static Optional<String> refusal(String address, Credentials shown, Status failure) {
     if (failure.getCode() == Status.Code.UNAUTHENTICATED) {
-      return Optional.of(
-          Gate.NO_CERTIFICATE.equals(failure.getDescription())
-              ? address
-                  + " wants a client certificate that it trusts. Set api.tls.client.auth and api.tls.keystore."
-              : address
-                  + " wants another token. Set BATON_TOKEN, or use a --config that has api.token.");
+      return Optional.of(address + " wants " + wanted(shown, failure));
     }
     return Optional.ofNullable(failure.getCause())
         .flatMap(new Refusals("the node at " + address, "api.tls")::in)
         .map(Problem::toString);
+  }
+
+  private static String wanted(Credentials shown, Status failure) {
+    if (Gate.NO_CERTIFICATE.equals(failure.getDescription())) {
+      return "a client certificate that it trusts. Set api.tls.client.auth and api.tls.keystore.";
+    }
+    return shown.token().isPresent()
+        ? "another token than the one sent. Make api.token the nodes' own, or BATON_TOKEN if no --config has that key."
+        : "a token. Set BATON_TOKEN, or use a --config that has api.token.";
   }
 
   /** Whether a call failed without a verdict, so that another node, or a later try, may serve. */

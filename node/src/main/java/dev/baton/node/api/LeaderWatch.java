@@ -106,7 +106,8 @@ public final class LeaderWatch implements AutoCloseable {
       doubt = Suspicion.GONE;
       quietTicks = 0;
       challenger.suspect(seated.get(), Suspicion.GONE);
-      Optional<String> refusal = Connection.refusal(ended.leader.address(), why);
+      Optional<String> refusal =
+          Connection.refusal(ended.leader.address(), self.credentials(), why);
       if (Gate.REFUSAL.equals(why.getDescription())) {
         LOG.warn(
             "The leader {} refuses this node's token. Give all nodes the same api.token",

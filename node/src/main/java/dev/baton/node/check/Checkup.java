@@ -67,7 +67,7 @@ public final class Checkup {
     CompletableFuture<Section> keeper =
         CompletableFuture.supplyAsync(() -> keeper(settings), work -> Threads.start("check", work));
     Source source = new Source(settings.source());
-    MySqlCheck mysql = new MySqlCheck(source, settings.selection());
+    MySqlCheck mysql = new MySqlCheck(source, settings);
     List<Section> sections = new ArrayList<>(mysql.run());
     Optional<Collection<TableDefinition>> tables = mysql.tables();
     try (Probes probes =

@@ -60,10 +60,13 @@ final class LedgerCheck {
       attempt(findings, () -> history.load(mark.rules()));
       source.ifPresent(servers -> attempt(findings, () -> servers.chooseToStream(mark.position())));
     }
+    // A ledger that could not be read may hold anything.
+    String unstarted =
+        findings.stream().anyMatch(Finding::fails) ? "" : "holds no position of this cluster yet";
     return Section.of(
         Part.LEDGER,
         table.toString(),
-        started ? "holds this cluster's position" : "holds no position of this cluster yet",
+        started ? "holds this cluster's position" : unstarted,
         findings);
   }
 

@@ -7,6 +7,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.Selection;
+import dev.baton.node.config.Settings;
 import dev.baton.node.schema.Definitions;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.MySqlServer;
@@ -30,12 +31,14 @@ final class MySqlCheck {
 
   private final Source source;
   private final Selection selection;
+  private final boolean repairs;
   private @Nullable Map<TableId, TableDefinition> tables;
   private boolean fit = true;
 
-  MySqlCheck(Source source, Selection selection) {
+  MySqlCheck(Source source, Settings settings) {
     this.source = source;
-    this.selection = selection;
+    this.selection = settings.selection();
+    this.repairs = settings.verifyInterval().isPresent();
   }
 
   List<Section> run() {
@@ -79,7 +82,8 @@ final class MySqlCheck {
       tables = chosen;
       Definitions.cascades(connection, selection::chooses)
           .forEach(
-              (table, parent) -> findings.add(Finding.warning(Definitions.cascade(table, parent))));
+              (table, parent) ->
+                  findings.add(Finding.warning(Definitions.cascade(table, parent, repairs))));
     }
     return Section.of(
         Part.MYSQL, address.toString(), "version " + variables.get("version"), findings);

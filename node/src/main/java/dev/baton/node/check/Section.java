@@ -61,7 +61,9 @@ public record Section(
             ? Problem.of(
                 problem.code(),
                 problem.message(),
-                "Check the address, and that the server is up and well.")
+                part == Part.CLICKHOUSE
+                    ? "Check that the address names the HTTP port, usually 8123 or 8443, and that the server is up and well."
+                    : "Check the address, and that the server is up and well.")
             : problem;
     return new Section(
         part,

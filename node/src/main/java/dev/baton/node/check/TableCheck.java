@@ -115,7 +115,8 @@ record TableCheck(ServerGroup group, Settings settings, Optional<Source> source)
     return Section.of(
         Part.TABLES,
         "",
-        "%d chosen, %d targets exist".formatted(tables.size(), inspection.existing()),
+        "%d chosen, %d targets and changelogs exist"
+            .formatted(tables.size(), inspection.existing()),
         findings);
   }
 

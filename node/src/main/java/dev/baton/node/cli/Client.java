@@ -94,12 +94,15 @@ record Client(NodeFinder finder, Duration timeout) {
 
   /** Says what the cluster is doing instead, which is the operator's next question. */
   private Failure timedOut(Found node) throws InterruptedException {
+    String lead = "Timed out after " + Durations.print(timeout) + ". ";
     List<String> lines = new ArrayList<>();
-    lines.add("Timed out after " + Durations.print(timeout) + ". The cluster may yet get there.");
     try {
-      lines.addAll(StatusView.summary(finder.findAgain(node).status()));
+      Status now = finder.findAgain(node).status();
+      boolean paused = now.getState() == Status.State.PAUSED;
+      lines.add(lead + (paused ? StatusView.PAUSED : "The cluster may yet get there."));
+      lines.addAll(StatusView.summary(now));
     } catch (Failure e) {
-      lines.add("No node answers any more.");
+      lines.add(lead + "No node answers any more, though the cluster may yet get there.");
     }
     return new Failure(
         Failure.BAD_ANSWER, String.join("\n", lines.stream().map(Text::printable).toList()));

@@ -148,12 +148,12 @@ final class NodeFinder {
     return link;
   }
 
-  private static Failure nobody(List<Missed> missed, List<String> notes) {
+  private Failure nobody(List<Missed> missed, List<String> notes) {
     List<String> lines = new ArrayList<>();
     lines.add("No node answers. Check that one runs, and that this machine can reach it.");
     notes.forEach(note -> lines.add("  " + Text.printable(note)));
     for (Missed miss : missed) {
-      Optional<String> refusal = Connection.refusal(miss.address(), miss.why());
+      Optional<String> refusal = Connection.refusal(miss.address(), credentials, miss.why());
       if (refusal.isPresent()) {
         return new Failure(Failure.WRONG_CALL, Text.printable(refusal.get()));
       }

@@ -2,8 +2,10 @@ package dev.baton.node.cli;
 
 import dev.baton.v1.ResyncRequest;
 import dev.baton.v1.ResyncResponse;
+import dev.baton.v1.Status;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -35,11 +37,20 @@ final class ResyncCommand extends ClusterCommand {
           Failure.WRONG_CALL, "Name tables as DB.TABLE, or give --all, but not both.");
     }
     ResyncRequest request = ResyncRequest.newBuilder().addAllTables(tables).setAll(all).build();
-    ResyncResponse answer = client.call((stub, status) -> stub.resync(request));
+    AtomicBoolean paused = new AtomicBoolean();
+    ResyncResponse answer =
+        client.call(
+            (stub, status) -> {
+              paused.set(status.getState() == Status.State.PAUSED);
+              return stub.resync(request);
+            });
     List<String> lines = new ArrayList<>();
     answer.getTablesList().forEach(table -> lines.add("Copying " + table));
     if (lines.isEmpty()) {
       print(answer, List.of("There is no table to copy."));
+    } else if (paused.get()) {
+      lines.add(StatusView.PAUSED + " The copy begins then.");
+      print(answer, lines);
     } else if (terminal.interactive() && format == Format.TEXT && !detach) {
       lines.add("Ctrl-C leaves the copy running.");
       terminal.print(lines);

@@ -22,6 +22,12 @@ import picocli.CommandLine.Option;
 @Command(
     name = "run",
     description = "Runs one node in the foreground. SIGTERM hands over.",
+    exitCodeList = {
+      "0:stopped by a signal",
+      "1:it had to stop; the log says why",
+      "2:the configuration, a password, a port or a server keeps it from starting",
+      "3:out of heap"
+    },
     footer = {"%nExample:", "  baton run --config shop.yaml --node-id n1"})
 final class RunCommand implements Callable<Integer> {
   /** Blocks until the node must exit. */

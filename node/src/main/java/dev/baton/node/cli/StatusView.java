@@ -13,6 +13,8 @@ import java.util.function.Function;
 
 /** A status for people to read. */
 final class StatusView {
+  static final String PAUSED = "The cluster is paused until \"baton resume\".";
+
   /** With more, only those that need a look are listed, so that the rest stays on the screen. */
   private static final int ALL_TABLES_UP_TO = 20;
 

@@ -15,7 +15,7 @@ final class VerificationView {
     long keys = table.getChanged() + table.getMissing() + table.getStray();
     StringBuilder headline = new StringBuilder(table.getTable() + ": " + table.getOutcome());
     if (table.getOutcome() != Verification.Outcome.UNVERIFIED) {
-      headline.append(", ").append(table.getRows()).append(" rows");
+      headline.append(", ").append(table.getRows()).append(table.getRows() == 1 ? " row" : " rows");
     }
     if (keys > 0) {
       headline.append(

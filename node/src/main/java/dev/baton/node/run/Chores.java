@@ -114,10 +114,11 @@ final class Chores {
         server.ask(
             Duration.ofSeconds(30),
             connection -> Definitions.cascades(connection, tables::contains));
+    boolean repaired = parts.settings().verifyInterval().isPresent();
     cascades =
         new TreeMap<>(parents)
             .entrySet().stream()
-                .map(key -> Definitions.cascade(key.getKey(), key.getValue()))
+                .map(key -> Definitions.cascade(key.getKey(), key.getValue(), repaired))
                 .toList();
     surveyed = tables;
     surveyedDdl = ddl;

@@ -123,13 +123,15 @@ public final class Definitions {
     return parents;
   }
 
-  /** What to tell of one of those. */
-  public static Problem cascade(TableId table, TableId parent) {
+  /** What to tell of one of those. {@code repaired} is whether verify.interval is set. */
+  public static Problem cascade(TableId table, TableId parent, boolean repaired) {
     return new Problem(
         Code.FOREIGN_KEY_CASCADE,
         table,
         "changes of %s cascade into it, and MySQL leaves those out of the binlog".formatted(parent),
-        "Set verify.interval, or run \"baton verify --repair %s\" after such changes."
+        (repaired
+                ? "Each verify.interval repairs it; \"baton verify --repair %s\" does so at once."
+                : "Set verify.interval, or run \"baton verify --repair %s\" after such changes.")
             .formatted(table));
   }
 

@@ -165,7 +165,10 @@ public final class FakeCluster implements Roster, AutoCloseable {
                 .setRole(leads ? Node.Role.LEADER : Node.Role.FOLLOWER));
       }
       if (leading()) {
-        status.setState(Status.State.RUNNING).setPosition(position());
+        boolean paused = status.getState() == Status.State.PAUSED;
+        status
+            .setState(paused ? Status.State.PAUSED : Status.State.RUNNING)
+            .setPosition(position());
       }
       return status.build();
     }

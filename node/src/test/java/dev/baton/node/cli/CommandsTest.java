@@ -169,6 +169,14 @@ class CommandsTest {
   }
 
   @Test
+  void whatAPauseHoldsUpSaysSo() {
+    cluster.details = Status.newBuilder().setState(Status.State.PAUSED).build();
+    n1.behind = true;
+    assertFails(via("wait --timeout 200ms"), 1, "Timed out", "baton resume");
+    assertThat(via("resync shop.a").out()).contains("shop.a", "baton resume");
+  }
+
+  @Test
   void wrongCallsExitWithTwo() {
     assertFails(run(""), 2, "Commands:");
     assertFails(run("stauts"), 2, "status");
@@ -181,6 +189,10 @@ class CommandsTest {
     assertFails(via("wait --timeout soon"), 2, "30s");
     assertThat(via("status --sett database.password=hunter2=x").err()).doesNotContain("hunter2");
     assertThat(run("position set --help").out()).contains("--gtids");
+    assertThat(run("help position set").out()).contains("--gtids");
+    assertThat(run("help").out()).contains("switchover");
+    assertThat(run("help run").out()).contains("out of heap").doesNotContain("can be reached");
+    assertFails(run("help stauts"), 2, "stauts", "status");
     assertThat(run("help verify").out()).contains("--repair", "Exit codes", "Example");
     assertThat(run("--version").out()).startsWith("baton ");
   }
@@ -189,7 +201,8 @@ class CommandsTest {
   void theTokenComesFromTheFileOrTheEnvironment() throws IOException {
     FakeNode guarded = cluster.start("n3", "right");
     String status = "status --node " + guarded.member.address();
-    assertFails(run(status), 2, "BATON_TOKEN");
+    assertFails(run(status), 2, "wants a token", "BATON_TOKEN");
+    assertFails(run("status --config " + file(guarded, "api.token: wrong")), 2, "another token");
     assertThat(run("status --config " + file(guarded, "api.token: right")).code()).isZero();
     environment.put("BATON_TOKEN", "right");
     assertThat(run(status).code()).isZero();
