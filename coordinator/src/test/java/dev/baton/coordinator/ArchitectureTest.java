@@ -2,6 +2,7 @@ package dev.baton.coordinator;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -39,6 +40,11 @@ class ArchitectureTest {
             "org.jspecify..",
             "org.slf4j..")
         .check(PRODUCTION);
+  }
+
+  @Test
+  void packagesDependOneWay() {
+    slices().matching("dev.baton.coordinator.(*)..").should().beFreeOfCycles().check(PRODUCTION);
   }
 
   @Test

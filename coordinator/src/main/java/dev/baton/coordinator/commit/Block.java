@@ -3,7 +3,7 @@ package dev.baton.coordinator.commit;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.Digest;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.function.Consumer;
 
 /** One table's rows of one batch, ready to send. */

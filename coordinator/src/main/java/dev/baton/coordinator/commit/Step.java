@@ -2,7 +2,7 @@ package dev.baton.coordinator.commit;
 
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Pending;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;

@@ -5,8 +5,8 @@ import static org.apache.zookeeper.CreateMode.EPHEMERAL;
 import static org.apache.zookeeper.CreateMode.PERSISTENT;
 
 import dev.baton.coordinator.election.Keeper.Node;
-import dev.baton.coordinator.election.View.Owned;
-import dev.baton.coordinator.election.View.Term;
+import dev.baton.coordinator.election.Reading.Owned;
+import dev.baton.coordinator.election.Reading.Term;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -68,7 +68,7 @@ final class Board {
   }
 
   /** Empty until the nodes are laid out. */
-  Optional<View> read() throws IOException {
+  Optional<Reading> read() throws IOException {
     // The term comes first, so that a move fails if the seat changed after it was read. The watch
     // on the term also tells of a new seat.
     Optional<Node> termNode = keeper.read(term);
@@ -87,7 +87,7 @@ final class Board {
     }
     Fields fields = termNode.get().fields();
     Term last = new Term(termNode.get().version(), Claim.ifAny(fields), Handover.ifAny(fields));
-    return Optional.of(new View(last, held, List.copyOf(entries)));
+    return Optional.of(new Reading(last, held, List.copyOf(entries)));
   }
 
   /** Empty until the nodes are laid out. */
@@ -112,19 +112,19 @@ final class Board {
   }
 
   /** Takes the seat, if it is still as {@code seen}. */
-  boolean take(View seen, Claim claim) throws IOException {
+  boolean take(Reading seen, Claim claim) throws IOException {
     return keeper.write(taking(seen, claim));
   }
 
   /** Takes the seat, if it is still as {@code seen} and the challenge is still unanswered. */
-  boolean oust(View seen, Challenge challenge, Claim claim) throws IOException {
+  boolean oust(Reading seen, Challenge challenge, Claim claim) throws IOException {
     List<CuratorOp> move = taking(seen, claim);
     move.add(keeper.delete(challenges + "/" + challenge.name()));
     return keeper.write(move);
   }
 
   /** Frees the seat, if it is still as {@code seen}, and leaves the note. */
-  boolean leave(View seen, Claim claim, Handover note) throws IOException {
+  boolean leave(Reading seen, Claim claim, Handover note) throws IOException {
     return keeper.write(freeing(seen, note.addTo(claim.fields())));
   }
 
@@ -138,13 +138,13 @@ final class Board {
     return keeper.write(List.of(keeper.delete(challenges + "/" + challenge.name())));
   }
 
-  private List<CuratorOp> taking(View seen, Claim claim) throws IOException {
+  private List<CuratorOp> taking(Reading seen, Claim claim) throws IOException {
     List<CuratorOp> move = freeing(seen, claim.fields());
     move.add(keeper.create(seat, EPHEMERAL, claim.fields()));
     return move;
   }
 
-  private List<CuratorOp> freeing(View seen, Fields nextTerm) throws IOException {
+  private List<CuratorOp> freeing(Reading seen, Fields nextTerm) throws IOException {
     List<CuratorOp> move = new ArrayList<>();
     move.add(keeper.set(term, seen.term().version(), nextTerm));
     if (seen.seat().isPresent()) {

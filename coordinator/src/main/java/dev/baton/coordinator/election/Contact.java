@@ -19,28 +19,28 @@ final class Contact {
 
   private final String connect;
   private final Supplier<Duration> clock;
-  private View view;
+  private Reading reading;
   private Duration readAt;
   private boolean inTouch;
   private boolean warned;
   private Problem failure;
 
-  Contact(String connect, View initial, Supplier<Duration> clock) {
+  Contact(String connect, Reading initial, Supplier<Duration> clock) {
     this.connect = connect;
     this.clock = clock;
-    view = initial;
+    reading = initial;
     failure = silence();
     readAt = clock.get();
   }
 
-  synchronized void read(View next) {
+  synchronized void read(Reading next) {
     if (!inTouch) {
       LOG.info("In touch with Keeper at {}", connect);
     }
     next.duplicates().stream()
-        .filter(problem -> !view.duplicates().contains(problem))
+        .filter(problem -> !reading.duplicates().contains(problem))
         .forEach(problem -> LOG.warn("{}", problem));
-    view = next;
+    reading = next;
     readAt = clock.get();
     inTouch = true;
     warned = false;
@@ -66,8 +66,8 @@ final class Contact {
     inTouch = false;
   }
 
-  synchronized View view() {
-    return view;
+  synchronized Reading reading() {
+    return reading;
   }
 
   synchronized boolean current() {
@@ -75,7 +75,7 @@ final class Contact {
   }
 
   synchronized List<Problem> problems() {
-    List<Problem> problems = new ArrayList<>(view.duplicates());
+    List<Problem> problems = new ArrayList<>(reading.duplicates());
     if (overdue()) {
       problems.add(failure);
     }

@@ -82,9 +82,9 @@ public final class Directory {
     }
   }
 
-  private static List<Member> seatedFirst(View view) {
-    return view.members().stream()
-        .sorted(comparing(member -> !view.seated().equals(Optional.of(member))))
+  private static List<Member> seatedFirst(Reading reading) {
+    return reading.members().stream()
+        .sorted(comparing(member -> !reading.seated().equals(Optional.of(member))))
         .toList();
   }
 }

@@ -2,7 +2,7 @@ package dev.baton.coordinator.election;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.coordinator.election.View.Owned;
+import dev.baton.coordinator.election.Reading.Owned;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import java.io.IOException;

@@ -43,7 +43,7 @@ public final class KeeperElection implements Election, Roster, Challenger, AutoC
     clock = () -> Duration.ofNanos(System.nanoTime() - origin);
     keeper = new Keeper(ensemble, sessionTimeout, connectionTimeout, wake::release);
     contact =
-        new Contact(ensemble.connect(), View.ofOnly(new Presence(Run.random(), self, 0)), clock);
+        new Contact(ensemble.connect(), Reading.ofOnly(new Presence(Run.random(), self, 0)), clock);
     reconciler = new Reconciler(keeper, cluster, tenure, doubt, sessionTimeout, clock);
     thread = new Thread(this::work, "baton-election");
     thread.setDaemon(true);
@@ -83,12 +83,12 @@ public final class KeeperElection implements Election, Roster, Challenger, AutoC
 
   @Override
   public List<Member> members() {
-    return contact.view().members();
+    return contact.reading().members();
   }
 
   @Override
   public Optional<Member> seated() {
-    return contact.view().seated();
+    return contact.reading().seated();
   }
 
   @Override

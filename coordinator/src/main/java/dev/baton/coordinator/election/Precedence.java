@@ -12,32 +12,33 @@ final class Precedence {
   private Precedence() {}
 
   /** How long {@code self} leaves an empty seat to others. */
-  static Duration beforeTaking(View view, Presence self) {
-    Optional<NodeId> successor = view.term().handover().flatMap(Handover::successor);
-    if (successor.equals(Optional.of(self.id())) || view.entries().size() <= 1) {
+  static Duration beforeTaking(Reading reading, Presence self) {
+    Optional<NodeId> successor = reading.term().handover().flatMap(Handover::successor);
+    if (successor.equals(Optional.of(self.id())) || reading.entries().size() <= 1) {
       return Duration.ZERO;
     }
-    if (view.term().last().map(Claim::run).equals(Optional.of(self.run()))) {
+    if (reading.term().last().map(Claim::run).equals(Optional.of(self.run()))) {
       return AFTER_RESIGNING;
     }
-    Duration wait = forTheAble(view, self);
-    return successor.filter(view::has).isPresent() ? wait.plus(FOR_THE_SUCCESSOR) : wait;
+    Duration wait = forTheAble(reading, self);
+    return successor.filter(reading::has).isPresent() ? wait.plus(FOR_THE_SUCCESSOR) : wait;
   }
 
-  static Duration forTheAble(View view, Presence self) {
-    return view.hasAblerThan(self.member()) ? FOR_THE_ABLE : Duration.ZERO;
+  static Duration forTheAble(Reading reading, Presence self) {
+    return reading.hasAblerThan(self.member()) ? FOR_THE_ABLE : Duration.ZERO;
   }
 
   /** Why the seat is to be had, as the history tells it. */
-  static String reason(View view) {
-    if (view.term().handover().isPresent()) {
-      return view.term().handover().get().why();
+  static String reason(Reading reading) {
+    if (reading.term().handover().isPresent()) {
+      return reading.term().handover().get().why();
     }
-    return view.term()
+    return reading
+        .term()
         .last()
         .map(
             last ->
-                view.entry(last.run()).isEmpty() && view.has(last.id())
+                reading.entry(last.run()).isEmpty() && reading.has(last.id())
                     ? last.id() + " restarted"
                     : last.id() + " stopped answering")
         .orElse("no node was leading");

@@ -34,8 +34,8 @@ final class Prosecutor {
   }
 
   /** Removes the challenges of {@code self} that it no longer pursues. */
-  void withdraw(View view, List<Challenge> posted, Run self) throws IOException {
-    Optional<Run> holder = view.seat().map(seat -> seat.value().run());
+  void withdraw(Reading reading, List<Challenge> posted, Run self) throws IOException {
+    Optional<Run> holder = reading.seat().map(seat -> seat.value().run());
     if (trial != null && !holder.equals(Optional.of(trial.holder()))) {
       trial = null;
     }
@@ -49,7 +49,7 @@ final class Prosecutor {
   }
 
   /** Makes the next move against {@code holder}, and returns how soon to look again. */
-  Duration pursue(View view, List<Challenge> posted, Claim holder, Presence self)
+  Duration pursue(Reading reading, List<Challenge> posted, Claim holder, Presence self)
       throws IOException {
     if (trial == null) {
       trial = new Trial(holder.run(), patience);
@@ -58,12 +58,15 @@ final class Prosecutor {
     Challenge challenge = new Challenge(holder.run(), self.run());
     // A holder that is no member was replaced by a restart, or will enter again at once.
     Optional<Suspicion> suspicion =
-        view.seated().map(member -> doubt.about(member, now)).orElse(Optional.of(Suspicion.GONE));
+        reading
+            .seated()
+            .map(member -> doubt.about(member, now))
+            .orElse(Optional.of(Suspicion.GONE));
 
     if (trial.isOpen() && posted.contains(challenge)) {
-      if (trial.failed(suspicion, Precedence.forTheAble(view, self), now)
+      if (trial.failed(suspicion, Precedence.forTheAble(reading, self), now)
           && board.oust(
-              view, challenge, new Claim(self.run(), self.id(), Precedence.reason(view)))) {
+              reading, challenge, new Claim(self.run(), self.id(), Precedence.reason(reading)))) {
         LOG.warn(
             "{} left a challenge unanswered for {} ms", holder.id(), trial.waited().toMillis());
       }

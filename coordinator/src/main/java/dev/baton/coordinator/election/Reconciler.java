@@ -1,6 +1,6 @@
 package dev.baton.coordinator.election;
 
-import dev.baton.coordinator.election.View.Owned;
+import dev.baton.coordinator.election.Reading.Owned;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -58,12 +58,12 @@ final class Reconciler {
   }
 
   /** Returns how soon the next step is due, if nothing changes before. */
-  Duration step(Member member, Consumer<View> publish) throws IOException {
+  Duration step(Member member, Consumer<Reading> publish) throws IOException {
     int linkBefore = keeper.linkChanges();
     long session = keeper.session();
     Optional<List<Challenge>> challenges = board.challenges();
     answer(challenges.orElse(List.of()));
-    Optional<View> read = board.read();
+    Optional<Reading> read = board.read();
     if (challenges.isEmpty() || read.isEmpty()) {
       board.layOut();
       return SOON;
@@ -76,26 +76,26 @@ final class Reconciler {
     }
     noteLink(linkBefore);
 
-    View view = read.get();
+    Reading reading = read.get();
     Presence self = new Presence(run, member, misses);
     // A new session writes before it trusts a reading: its server may lag until then.
-    if (!present(view, self, session)) {
+    if (!present(reading, self, session)) {
       return SOON;
     }
-    publish.accept(view);
-    if (patience.observe(view.presences(), clock.get())) {
+    publish.accept(reading);
+    if (patience.observe(reading.presences(), clock.get())) {
       LOG.warn("Live leaders keep missing challenges: deadlines are now {}x", patience.factor());
     }
-    prosecutor.withdraw(view, challenges.get(), run);
-    return contend(view, challenges.get(), self, session);
+    prosecutor.withdraw(reading, challenges.get(), run);
+    return contend(reading, challenges.get(), self, session);
   }
 
   /** The last step: frees the seat, if it is this node's. */
   void retire() throws IOException {
-    Optional<View> view = board.read();
+    Optional<Reading> reading = board.read();
     Optional<Handover> note = tenure.resignation();
-    if (view.isPresent() && note.isPresent()) {
-      resign(view.get(), note.get());
+    if (reading.isPresent() && note.isPresent()) {
+      resign(reading.get(), note.get());
     }
   }
 
@@ -117,13 +117,13 @@ final class Reconciler {
   }
 
   /** Returns whether Keeper shows {@code self} as it is. If not, writes it. */
-  private boolean present(View view, Presence self, long session) throws IOException {
-    Optional<Owned<Presence>> entry = view.entry(run);
+  private boolean present(Reading reading, Presence self, long session) throws IOException {
+    Optional<Owned<Presence>> entry = reading.entry(run);
     entered |= entry.isPresent();
     if (entry.isEmpty()) {
       // Only a newcomer removes its namesakes, so two live ones don't fight.
       List<Run> namesakes =
-          view.presences().stream()
+          reading.presences().stream()
               .filter(other -> !entered && other.id().equals(self.id()))
               .map(Presence::run)
               .toList();
@@ -138,38 +138,38 @@ final class Reconciler {
     return false;
   }
 
-  private Duration contend(View view, List<Challenge> challenges, Presence self, long session)
+  private Duration contend(Reading reading, List<Challenge> challenges, Presence self, long session)
       throws IOException {
     Optional<Handover> note = tenure.resignation();
     if (note.isPresent()) {
-      resign(view, note.get());
+      resign(reading, note.get());
       return SOON;
     }
-    Optional<Claim> latest = view.seat().map(Owned::value).or(() -> view.term().last());
+    Optional<Claim> latest = reading.seat().map(Owned::value).or(() -> reading.term().last());
     if (latest.isPresent() && !latest.get().run().equals(run) && depose(latest.get(), session)) {
       return SOON;
     }
     if (!tenure.standing()) {
       return TICK;
     }
-    if (view.seat().isEmpty()) {
-      return fill(view, self);
+    if (reading.seat().isEmpty()) {
+      return fill(reading, self);
     }
-    Owned<Claim> seat = view.seat().get();
+    Owned<Claim> seat = reading.seat().get();
     if (seat.value().run().equals(run)) {
-      return hold(view, seat, session);
+      return hold(reading, seat, session);
     }
     Duration headStart = headStartEnds.minus(clock.get());
     return headStart.isNegative()
-        ? prosecutor.pursue(view, challenges, seat.value(), self)
+        ? prosecutor.pursue(reading, challenges, seat.value(), self)
         : headStart;
   }
 
-  private void resign(View view, Handover note) throws IOException {
-    Optional<Claim> mine = view.term().last().filter(last -> last.run().equals(run));
-    if (mine.isEmpty() || view.term().handover().isPresent()) {
+  private void resign(Reading reading, Handover note) throws IOException {
+    Optional<Claim> mine = reading.term().last().filter(last -> last.run().equals(run));
+    if (mine.isEmpty() || reading.term().handover().isPresent()) {
       tenure.resigned();
-    } else if (board.leave(view, mine.get(), note)) {
+    } else if (board.leave(reading, mine.get(), note)) {
       LOG.info("Gave up the seat: {}", note.why());
       tenure.resigned();
     }
@@ -187,9 +187,9 @@ final class Reconciler {
     return true;
   }
 
-  private Duration hold(View view, Owned<Claim> seat, long session) throws IOException {
+  private Duration hold(Reading reading, Owned<Claim> seat, long session) throws IOException {
     if (seat.session() != session) {
-      board.take(view, seat.value());
+      board.take(reading, seat.value());
       return SOON;
     }
     seatSession = session;
@@ -199,22 +199,22 @@ final class Reconciler {
     return TICK;
   }
 
-  private Duration fill(View view, Presence self) throws IOException {
+  private Duration fill(Reading reading, Presence self) throws IOException {
     Duration now = clock.get();
-    if (vacantTerm != view.term().version()) {
-      vacantTerm = view.term().version();
+    if (vacantTerm != reading.term().version()) {
+      vacantTerm = reading.term().version();
       vacantSince = now;
     }
     if (!tenure.holding()) {
-      Duration turn = vacantSince.plus(Precedence.beforeTaking(view, self));
-      if (view.term().handover().isEmpty() && headStartEnds.compareTo(turn) > 0) {
+      Duration turn = vacantSince.plus(Precedence.beforeTaking(reading, self));
+      if (reading.term().handover().isEmpty() && headStartEnds.compareTo(turn) > 0) {
         turn = headStartEnds;
       }
       if (turn.compareTo(now) > 0) {
         return turn.minus(now);
       }
     }
-    board.take(view, new Claim(run, self.id(), Precedence.reason(view)));
+    board.take(reading, new Claim(run, self.id(), Precedence.reason(reading)));
     return SOON;
   }
 }

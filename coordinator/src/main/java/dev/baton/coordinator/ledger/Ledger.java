@@ -2,6 +2,7 @@ package dev.baton.coordinator.ledger;
 
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.baton.coordinator.ledger;
 
+import dev.baton.coordinator.table.TableId;
 import java.util.Collections;
 import java.util.Map;
 import java.util.TreeMap;

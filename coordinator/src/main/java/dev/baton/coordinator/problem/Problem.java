@@ -1,6 +1,6 @@
 package dev.baton.coordinator.problem;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import org.jspecify.annotations.Nullable;
 
 /**

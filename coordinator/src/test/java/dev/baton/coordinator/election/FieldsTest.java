@@ -11,7 +11,7 @@ class FieldsTest {
 
   @Test
   void anyTextSurvives() {
-    Presence member = Views.node(AWKWARD, "run", false, 3);
+    Presence member = Readings.node(AWKWARD, "run", false, 3);
     Claim claim = new Claim(member.run(), member.id(), AWKWARD);
     Handover note = new Handover(Optional.of(member.id()), "");
     Fields term = Fields.parse(note.addTo(claim.fields()).bytes());

@@ -43,6 +43,6 @@ class PatienceTest {
   }
 
   private void see(int misses, int second) {
-    patience.observe(List.of(Views.node("n1", "run", true, misses)), ofSeconds(second));
+    patience.observe(List.of(Readings.node("n1", "run", true, misses)), ofSeconds(second));
   }
 }

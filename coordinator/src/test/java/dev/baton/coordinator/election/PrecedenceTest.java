@@ -2,11 +2,11 @@ package dev.baton.coordinator.election;
 
 import static dev.baton.coordinator.election.Precedence.beforeTaking;
 import static dev.baton.coordinator.election.Precedence.reason;
-import static dev.baton.coordinator.election.Views.fresh;
-import static dev.baton.coordinator.election.Views.heldBy;
-import static dev.baton.coordinator.election.Views.lostBy;
-import static dev.baton.coordinator.election.Views.node;
-import static dev.baton.coordinator.election.Views.resignedBy;
+import static dev.baton.coordinator.election.Readings.fresh;
+import static dev.baton.coordinator.election.Readings.heldBy;
+import static dev.baton.coordinator.election.Readings.lostBy;
+import static dev.baton.coordinator.election.Readings.node;
+import static dev.baton.coordinator.election.Readings.resignedBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
@@ -23,9 +23,9 @@ class PrecedenceTest {
 
   @Test
   void theSuccessorGoesFirstThenTheAbleThenTheUnableThenTheOneWhoResigned() {
-    View view = resignedBy(n1, toN2, n1, n2, n3, unable);
+    Reading reading = resignedBy(n1, toN2, n1, n2, n3, unable);
 
-    assertThat(Stream.of(n2, n3, unable, n1).map(self -> beforeTaking(view, self)))
+    assertThat(Stream.of(n2, n3, unable, n1).map(self -> beforeTaking(reading, self)))
         .startsWith(Duration.ZERO)
         .isSorted()
         .doesNotHaveDuplicates();

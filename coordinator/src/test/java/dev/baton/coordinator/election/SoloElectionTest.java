@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 class SoloElectionTest {
   @Test
   void isElectedOnStandingAndAgainOnResigning() {
-    Member self = Views.node("n1").member();
+    Member self = Readings.node("n1").member();
     SoloElection election = new SoloElection(self);
     News news = new News();
     assertThat(election.seated()).isEmpty();

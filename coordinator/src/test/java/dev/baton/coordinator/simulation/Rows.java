@@ -2,7 +2,7 @@ package dev.baton.coordinator.simulation;
 
 import dev.baton.coordinator.ledger.Digest;
 import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.List;
 
 /** The bytes of a block. They depend on the rules, as an encoding does. */

@@ -2,7 +2,7 @@ package dev.baton.coordinator.simulation;
 
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -4,8 +4,8 @@ import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.batch.Inheritance;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.clickhouse.Fault;
@@ -95,7 +95,7 @@ public final class Takeover {
     if (!stopped) {
       stillness.requireNoReader();
     }
-    Inheritance inheritance = Handover.of(offset, settings, source).inheritance();
+    Inheritance inheritance = AcceptedOffset.of(offset, settings, source).inheritance();
     Targets tables = new Targets(targets);
     // The check before has told of the doubts.
     Predecessor habits =

@@ -1,6 +1,6 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.GtidSet;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;

@@ -1,6 +1,6 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,8 +1,8 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.types.RowBuffer;
 import dev.baton.node.types.RowImage;
 import dev.baton.node.util.Heap;

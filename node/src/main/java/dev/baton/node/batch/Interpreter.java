@@ -2,7 +2,7 @@ package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Statement;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.Gtid;

@@ -1,10 +1,10 @@
 package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.source.Gtid;

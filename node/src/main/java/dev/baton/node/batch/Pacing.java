@@ -1,8 +1,8 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

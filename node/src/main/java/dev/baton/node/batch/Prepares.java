@@ -1,7 +1,7 @@
 package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.source.BinlogEvent;
 import dev.baton.node.source.Gtid;
 import dev.baton.node.source.GtidSet;

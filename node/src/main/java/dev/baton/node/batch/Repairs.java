@@ -1,7 +1,7 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Copy;
 
 /** The amendments that the repair of a table needs. */

@@ -1,7 +1,7 @@
 package dev.baton.node.batch;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.schema.Altered;
 import dev.baton.node.schema.Origin;

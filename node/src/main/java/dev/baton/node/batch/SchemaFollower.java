@@ -1,8 +1,8 @@
 package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.Entry;

@@ -7,7 +7,7 @@ import dev.baton.coordinator.commit.Verdict;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.Digest;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,9 +1,9 @@
 package dev.baton.node.batch;
 
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.CopyReports;

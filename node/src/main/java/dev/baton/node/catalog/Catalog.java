@@ -1,7 +1,7 @@
 package dev.baton.node.catalog;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.Selection;
 import dev.baton.node.ddl.Agenda;
 import dev.baton.node.sink.Layout;

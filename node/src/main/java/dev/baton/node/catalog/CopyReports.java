@@ -1,7 +1,7 @@
 package dev.baton.node.catalog;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.ddl.Stage;
 import java.util.List;
 import java.util.Set;

@@ -2,8 +2,8 @@ package dev.baton.node.catalog;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.sink.Layout;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.baton.node.changelog;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.CopyReports;

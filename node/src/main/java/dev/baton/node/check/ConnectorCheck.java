@@ -3,7 +3,7 @@ package dev.baton.node.check;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
-import dev.baton.node.altinity.Handover;
+import dev.baton.node.altinity.AcceptedOffset;
 import dev.baton.node.altinity.Offset;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.Fault;
@@ -22,9 +22,9 @@ record ConnectorCheck(Settings settings, Source source, boolean importing) {
       Offset offset = Offset.read(settings).orElse(null);
       if (offset != null) {
         subject = offset.table().toString();
-        Handover handover = Handover.of(offset, settings, source);
-        note = "%d transactions behind".formatted(handover.inheritance().transactionsBehind());
-        handover.changes().forEach(problem -> findings.add(Finding.warning(problem)));
+        AcceptedOffset accepted = AcceptedOffset.of(offset, settings, source);
+        note = "%d transactions behind".formatted(accepted.inheritance().transactionsBehind());
+        accepted.changes().forEach(problem -> findings.add(Finding.warning(problem)));
         if (!importing) {
           findings.add(
               Finding.warning(

@@ -2,10 +2,10 @@ package dev.baton.node.check;
 
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.Fault;

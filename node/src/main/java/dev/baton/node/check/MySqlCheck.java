@@ -1,9 +1,9 @@
 package dev.baton.node.check;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.Selection;

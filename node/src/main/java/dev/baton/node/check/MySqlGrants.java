@@ -1,8 +1,8 @@
 package dev.baton.node.check;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.Selection;
 import dev.baton.node.schema.MySqlNames;
 import dev.baton.node.schema.TableDefinition;

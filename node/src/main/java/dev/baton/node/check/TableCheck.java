@@ -1,8 +1,8 @@
 package dev.baton.node.check;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.altinity.Habits;
 import dev.baton.node.batch.Wishes;
 import dev.baton.node.catalog.Catalog;

@@ -1,6 +1,6 @@
 package dev.baton.node.clickhouse;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

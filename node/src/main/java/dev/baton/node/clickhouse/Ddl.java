@@ -1,6 +1,6 @@
 package dev.baton.node.clickhouse;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,10 +2,10 @@ package dev.baton.node.clickhouse;
 
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.io.Replicas;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.baton.node.clickhouse;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.Settings;
 import java.time.Duration;

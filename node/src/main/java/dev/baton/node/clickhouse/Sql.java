@@ -2,7 +2,7 @@ package dev.baton.node.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;

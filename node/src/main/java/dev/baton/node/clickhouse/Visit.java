@@ -1,7 +1,7 @@
 package dev.baton.node.clickhouse;
 
 import dev.baton.coordinator.io.Replica;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
 import java.time.Duration;

@@ -1,6 +1,6 @@
 package dev.baton.node.config;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.TargetSettings.Acks;
 import dev.baton.node.config.TargetSettings.Compression;
 import java.net.URI;

@@ -1,9 +1,9 @@
 package dev.baton.node.copy;
 
 import com.google.common.collect.Lists;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.store.CopyLog;
 import java.time.Duration;

@@ -1,8 +1,8 @@
 package dev.baton.node.copy;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.baton.node.copy;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Committed;
 import dev.baton.node.catalog.Copy;
 import dev.baton.node.catalog.CopyReports;

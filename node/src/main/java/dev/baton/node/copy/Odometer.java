@@ -1,6 +1,6 @@
 package dev.baton.node.copy;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.source.Source;
 import java.time.Duration;
 import java.util.ArrayDeque;

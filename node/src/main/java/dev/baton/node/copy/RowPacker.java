@@ -1,6 +1,6 @@
 package dev.baton.node.copy;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Rows;
 import dev.baton.node.types.RowBuffer;

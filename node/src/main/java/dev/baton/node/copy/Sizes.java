@@ -1,8 +1,8 @@
 package dev.baton.node.copy;
 
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.MySqlNames;

@@ -1,8 +1,8 @@
 package dev.baton.node.ddl;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Optional;
 

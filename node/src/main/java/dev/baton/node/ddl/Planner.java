@@ -1,9 +1,9 @@
 package dev.baton.node.ddl;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Marker;

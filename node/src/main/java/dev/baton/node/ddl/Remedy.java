@@ -1,7 +1,7 @@
 package dev.baton.node.ddl;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;

@@ -2,8 +2,8 @@ package dev.baton.node.ddl;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Marker;
 import java.util.List;

@@ -2,11 +2,11 @@ package dev.baton.node.run;
 
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.role.View;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.batch.BinlogFeed;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Fault;

@@ -1,7 +1,7 @@
 package dev.baton.node.run;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.altinity.Habits;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Committed;

@@ -1,6 +1,6 @@
 package dev.baton.node.schema;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package dev.baton.node.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

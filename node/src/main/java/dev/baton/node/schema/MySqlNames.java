@@ -1,6 +1,6 @@
 package dev.baton.node.schema;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 
 /** Quotes identifiers for MySQL, under any {@code sql_mode}. */
 public final class MySqlNames {

@@ -1,6 +1,6 @@
 package dev.baton.node.schema;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Token.Kind;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.baton.node.schema;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

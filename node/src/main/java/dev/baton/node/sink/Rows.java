@@ -1,6 +1,6 @@
 package dev.baton.node.sink;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.nio.ByteBuffer;
 import java.util.List;
 

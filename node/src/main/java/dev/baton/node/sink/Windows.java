@@ -1,7 +1,7 @@
 package dev.baton.node.sink;
 
 import dev.baton.coordinator.io.Replica;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;

@@ -2,7 +2,7 @@ package dev.baton.node.store;
 
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.ledger.Epoch;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;

@@ -2,7 +2,7 @@ package dev.baton.node.store;
 
 import com.clickhouse.jdbc.Driver;
 import dev.baton.coordinator.io.Replica;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;

@@ -2,9 +2,9 @@ package dev.baton.node.store;
 
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Rules;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;

@@ -1,7 +1,7 @@
 package dev.baton.node.types;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.MySqlNames;
 import dev.baton.node.util.Heap;

@@ -1,8 +1,8 @@
 package dev.baton.node.types;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.baton.node.util;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 
 /**
  * The heap's size, and each use's share of it. The stream's half and the copy's 3/16 leave 5/16 for

@@ -1,6 +1,6 @@
 package dev.baton.node.verify;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.baton.node.verify;
 
 import com.google.protobuf.util.Timestamps;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.v1.Verification;
 import dev.baton.v1.Verification.Outcome;
 import java.util.Comparator;

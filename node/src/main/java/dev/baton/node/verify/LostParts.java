@@ -1,6 +1,6 @@
 package dev.baton.node.verify;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.clickhouse.Server;

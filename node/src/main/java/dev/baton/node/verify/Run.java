@@ -1,7 +1,7 @@
 package dev.baton.node.verify;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Entry;
 import dev.baton.node.copy.Link;

@@ -1,8 +1,8 @@
 package dev.baton.node.verify;
 
 import com.google.common.collect.Iterables;
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.ledger.Version;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.sink.Layout;
 import dev.baton.node.sink.Rows;

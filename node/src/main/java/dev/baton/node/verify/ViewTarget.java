@@ -1,8 +1,8 @@
 package dev.baton.node.verify;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.ddl.Mendable;

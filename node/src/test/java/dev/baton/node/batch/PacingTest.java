@@ -2,9 +2,9 @@ package dev.baton.node.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.table.TableId;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -13,7 +13,7 @@ import dev.baton.coordinator.ledger.Digest;
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.source.BinlogEvent;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.baton.node.batch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Statement;
 import dev.baton.node.source.Grants;
 import dev.baton.node.source.GtidSet;

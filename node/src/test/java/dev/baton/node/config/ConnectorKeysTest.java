@@ -3,7 +3,7 @@ package dev.baton.node.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

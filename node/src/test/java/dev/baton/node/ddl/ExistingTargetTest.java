@@ -3,7 +3,7 @@ package dev.baton.node.ddl;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.ddl.ExistingTarget.Field;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;

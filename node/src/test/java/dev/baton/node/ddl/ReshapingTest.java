@@ -2,7 +2,7 @@ package dev.baton.node.ddl;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
 import dev.baton.node.schema.TableDefinition;

@@ -2,7 +2,7 @@ package dev.baton.node.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;

@@ -2,7 +2,7 @@ package dev.baton.node.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.coordinator.ledger.TableId;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import java.lang.reflect.Proxy;

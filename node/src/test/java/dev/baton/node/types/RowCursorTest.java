@@ -4,8 +4,8 @@ import static dev.baton.node.types.Fixtures.hex;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.baton.coordinator.ledger.TableId;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.types.RowCursor.Kind;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;

@@ -14,12 +14,12 @@ import java.util.List;
  * The connector's offset, once it is known that Baton can go on from it. Getting it changes
  * nothing.
  */
-public record Handover(Offset offset, Inheritance inheritance) {
+public record AcceptedOffset(Offset offset, Inheritance inheritance) {
   private static final String COPY_INSTEAD =
       "start Baton without an import and with snapshot.mode: initial, which copies the tables.";
 
   /** Throws why Baton can't. */
-  public static Handover of(Offset offset, Settings settings, Source source)
+  public static AcceptedOffset of(Offset offset, Settings settings, Source source)
       throws InterruptedException {
     GtidSet gtids = offset.gtids();
     Inheritance inheritance;
@@ -50,7 +50,7 @@ public record Handover(Offset offset, Inheritance inheritance) {
               .formatted(inheritance.changed()),
           "Run the connector until it has passed that DDL.");
     }
-    return new Handover(offset, inheritance);
+    return new AcceptedOffset(offset, inheritance);
   }
 
   /** The tables that can't simply go on from the offset. */

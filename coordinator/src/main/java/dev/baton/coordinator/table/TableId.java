@@ -1,4 +1,4 @@
-package dev.baton.coordinator.ledger;
+package dev.baton.coordinator.table;
 
 import java.util.Comparator;
 

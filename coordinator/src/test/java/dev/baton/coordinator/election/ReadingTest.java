@@ -1,23 +1,23 @@
 package dev.baton.coordinator.election;
 
-import static dev.baton.coordinator.election.Views.heldBy;
-import static dev.baton.coordinator.election.Views.node;
+import static dev.baton.coordinator.election.Readings.heldBy;
+import static dev.baton.coordinator.election.Readings.node;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.coordinator.problem.Code;
 import org.junit.jupiter.api.Test;
 
-class ViewTest {
+class ReadingTest {
   private final Presence n1 = node("n1");
   private final Presence n2 = node("n2");
   private final Presence twin = node("n1", "twin", true, 0);
 
   @Test
   void listsEachIdOnceAndPrefersTheSeated() {
-    View view = heldBy(n1, n2, twin, n1);
+    Reading reading = heldBy(n1, n2, twin, n1);
 
-    assertThat(view.members()).containsExactly(n1.member(), n2.member());
-    assertThat(view.duplicates())
+    assertThat(reading.members()).containsExactly(n1.member(), n2.member());
+    assertThat(reading.duplicates())
         .singleElement()
         .satisfies(
             problem -> {
@@ -28,9 +28,9 @@ class ViewTest {
 
   @Test
   void aRestartedNodeDoesNotInheritItsOldSeat() {
-    View view = heldBy(n1, twin, n2);
+    Reading reading = heldBy(n1, twin, n2);
 
-    assertThat(view.seated()).isEmpty();
-    assertThat(view.duplicates()).isEmpty();
+    assertThat(reading.seated()).isEmpty();
+    assertThat(reading.duplicates()).isEmpty();
   }
 }

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** One reading of the election's nodes in Keeper. */
-record View(Term term, Optional<Owned<Claim>> seat, List<Owned<Presence>> entries) {
+record Reading(Term term, Optional<Owned<Claim>> seat, List<Owned<Presence>> entries) {
   /** The content of an ephemeral node, and the session that it will end with. */
   record Owned<T>(T value, long session) {}
 
@@ -23,8 +23,8 @@ record View(Term term, Optional<Owned<Claim>> seat, List<Owned<Presence>> entrie
   record Term(int version, Optional<Claim> last, Optional<Handover> handover) {}
 
   /** What a node knows before it has reached Keeper. */
-  static View ofOnly(Presence self) {
-    return new View(
+  static Reading ofOnly(Presence self) {
+    return new Reading(
         new Term(0, Optional.empty(), Optional.empty()),
         Optional.empty(),
         List.of(new Owned<>(self, 0)));
