@@ -6,6 +6,7 @@ import com.github.shyiko.mysql.binlog.io.ByteArrayInputStream;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import com.github.shyiko.mysql.binlog.network.protocol.ErrorPacket;
+import com.github.shyiko.mysql.binlog.network.protocol.command.QueryCommand;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.BufferSettings;
@@ -126,7 +127,6 @@ public final class BinlogReader implements AutoCloseable {
     // MySQL ends the older of two connections with one id.
     client.setServerId(ThreadLocalRandom.current().nextLong(1L << 30, 1L << 32));
     client.setKeepAlive(false);
-    client.setHeartbeatInterval(HEARTBEAT.toMillis());
     client.setConnectTimeout(SILENCE.toMillis());
     client.setSSLMode(SSLMode.valueOf(TlsSockets.demand(settings.tls()).name()));
     client.setSslSocketFactory(this::encrypted);
@@ -252,6 +252,17 @@ public final class BinlogReader implements AutoCloseable {
   private static final class Client extends BinaryLogClient {
     Client(Address address, SourceSettings settings) {
       super(address.host(), address.port(), settings.user(), settings.password().reveal());
+    }
+
+    /** One round trip in place of the client's four. MySQL is renaming both variables. */
+    @Override
+    protected void setupConnection() throws IOException {
+      channel.write(
+          new QueryCommand(
+              ("SET @master_binlog_checksum = @@global.binlog_checksum, @master_heartbeat_period = %1$s,"
+                      + " @source_binlog_checksum = @@global.binlog_checksum, @source_heartbeat_period = %1$s")
+                  .formatted(HEARTBEAT.toNanos())));
+      checkError(channel.read());
     }
 
     InputStream input() {

@@ -65,14 +65,25 @@ public final class MySqlServer {
   }
 
   /** Asks it now, over a connection that is kept open. Throws what is wrong with it. */
-  public synchronized ServerState refresh() {
+  public ServerState refresh() {
+    return refresh(false);
+  }
+
+  /** The same, with its retention too: a round trip that only the periodic probe has time for. */
+  void survey() {
+    refresh(true);
+  }
+
+  private synchronized ServerState refresh(boolean rereadRetention) {
     boolean kept = probe != null;
     try {
       if (probe == null) {
         probe = connect(PROBE_TIMEOUT);
         SourceCheck.require(probe, address);
+        retention = Retention.read(probe);
+      } else if (rereadRetention) {
+        retention = retention.reread(probe);
       }
-      retention = kept ? retention.reread(probe) : Retention.read(probe);
       ServerState state = state(probe);
       last = state;
       fault = null;
@@ -81,7 +92,7 @@ public final class MySqlServer {
       drop();
       if (kept) {
         // The server may be back already from whatever broke the old connection.
-        return refresh();
+        return refresh(rereadRetention);
       }
       throw failed(problem(e));
     } catch (ProblemException e) {

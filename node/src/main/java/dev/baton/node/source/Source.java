@@ -56,10 +56,16 @@ public final class Source implements AutoCloseable {
     }
     problems.forEach(problem -> LOG.warn("Going on with the other servers: {}", problem));
     for (MySqlServer server : servers) {
-      // Whoever needs the server asks again, and reports why it fails.
-      probes.add(
-          Threads.repeat(
-              "mysql", () -> PROBE_EVERY, () -> ask(List.of(server), new ArrayList<>())));
+      probes.add(Threads.repeat("mysql", () -> PROBE_EVERY, () -> probe(server)));
+    }
+  }
+
+  private static void probe(MySqlServer server) {
+    try {
+      server.survey();
+    } catch (ProblemException e) {
+      // The server keeps it as its fault, for the status.
+      LOG.trace("A probe failed: {}", e.problem());
     }
   }
 
