@@ -1,13 +1,14 @@
 package dev.baton.node.clickhouse;
 
 import com.clickhouse.client.api.ServerException;
-import com.google.common.base.Throwables;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.tls.Refusals;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A failed request to ClickHouse, and what the failure means. */
 public final class Fault extends RuntimeException {
@@ -43,16 +44,14 @@ public final class Fault extends RuntimeException {
   private static final int LONGEST_MESSAGE = 400;
 
   private final transient Replica replica;
-  private final Kind kind;
   private final String reason;
-  private final boolean answered;
+  private final @Nullable Integer code;
 
-  private Fault(Replica replica, Kind kind, String reason, boolean answered, Throwable cause) {
+  private Fault(Replica replica, @Nullable Integer code, String reason, Throwable cause) {
     super(replica + ": " + reason, cause);
     this.replica = replica;
-    this.kind = kind;
+    this.code = code;
     this.reason = reason;
-    this.answered = answered;
   }
 
   public static Fault of(Replica replica, Throwable failure) {
@@ -60,25 +59,23 @@ public final class Fault extends RuntimeException {
     while (!(root instanceof ServerException) && root.getCause() != null) {
       root = root.getCause();
     }
-    Kind kind = Kind.SERVER;
-    for (Kind candidate : Kind.values()) {
-      if (root instanceof ServerException server && candidate.codes.contains(server.getCode())) {
-        kind = candidate;
-      }
-    }
+    Integer code = root instanceof ServerException server ? server.getCode() : null;
     String text = root.getMessage() == null ? root.getClass().getSimpleName() : root.getMessage();
     text = text.replaceAll("\\s*\\((version|queryId)[^\\n]*", "").replaceAll("\\s+", " ").strip();
     text = text.substring(0, Math.min(text.length(), LONGEST_MESSAGE)).replaceAll("\\.$", "");
-    return new Fault(replica, kind, text, root instanceof ServerException, failure);
+    return new Fault(replica, code, text, failure);
   }
 
   public Kind kind() {
-    return kind;
+    return Stream.of(Kind.values())
+        .filter(kind -> isOneOf(kind.codes))
+        .findFirst()
+        .orElse(Kind.SERVER);
   }
 
   /** Whether the server itself sent the error. */
   public boolean answered() {
-    return answered;
+    return code != null;
   }
 
   /** The server's own words, or the network's. */
@@ -93,12 +90,12 @@ public final class Fault extends RuntimeException {
   }
 
   private Problem byKind() {
-    return switch (kind) {
+    return switch (kind()) {
       case DENIED ->
           Problem.of(
               Code.ACCESS_DENIED,
               "ClickHouse at %s refuses Baton's user: %s".formatted(replica, reason),
-              lacksGrant()
+              isOneOf(LACKS_GRANT)
                   ? "Grant what is missing; \"baton check\" prints the statements."
                   : "Correct clickhouse.server.user and clickhouse.server.password, or the ledger's or history's own if it has them.");
       case BUSY ->
@@ -114,13 +111,12 @@ public final class Fault extends RuntimeException {
     };
   }
 
-  private boolean lacksGrant() {
-    return Throwables.getCausalChain(this).stream()
-        .anyMatch(it -> it instanceof ServerException said && LACKS_GRANT.contains(said.getCode()));
+  private boolean isOneOf(Set<Integer> codes) {
+    return code != null && codes.contains(code);
   }
 
   /** For a request that is safe to repeat. */
   public <T> Outcome<T> unknown() {
-    return new Outcome.Unknown<>(problem(), kind != Kind.BUSY);
+    return new Outcome.Unknown<>(problem(), kind() != Kind.BUSY);
   }
 }
