@@ -141,8 +141,11 @@ class StatusIT {
     Node leader = cluster.leader();
     Node follower = cluster.followers().get(0);
     int logged = leader.log().text().length();
-    cluster.stack().keepers().forEach(Server::kill);
+    // Silent at first, so that no request fails before the status tells of it.
+    cluster.stack().keepers().forEach(Server::freeze);
     Status status = cluster.awaitProblem("KEEPER_UNREACHABLE");
+    assertThat(leader.log().text().substring(logged)).contains("KEEPER_UNREACHABLE");
+    cluster.stack().keepers().forEach(Server::kill);
     assertThat(unknown(status)).contains("nodes");
     assertThat(status.getNodesCount()).isEqualTo(2);
     String ownPort = "--set=grpc.port=" + follower.grpc().port();

@@ -59,10 +59,16 @@ final class Contact {
 
   private synchronized void failed(Problem why) {
     failure = why;
-    if (!warned && (inTouch || overdue())) {
-      LOG.warn("{}", why);
-      warned = true;
+    if (inTouch || overdue()) {
+      warnOnce();
     }
+  }
+
+  private void warnOnce() {
+    if (!warned) {
+      LOG.warn("{}", failure);
+    }
+    warned = true;
     inTouch = false;
   }
 
@@ -77,6 +83,8 @@ final class Contact {
   synchronized List<Problem> problems() {
     List<Problem> problems = new ArrayList<>(reading.duplicates());
     if (overdue()) {
+      // The election's thread may be stuck in a request, with no failure to report yet.
+      warnOnce();
       problems.add(failure);
     }
     return List.copyOf(problems);
