@@ -42,12 +42,14 @@ final class StatusReport {
   }
 
   Status status() {
+    // Each is read once, and the position first: beside a newer position, older tables would hide
+    // a copy that is owed.
     View view = parts.coordinator().view();
+    Ledger ledger = ledger(view);
     Optional<Committed> committed = parts.feeds().committed();
-    Ledger ledger = ledger();
     Optional<Catalog> catalog =
         committed.map(Committed::catalog).or(parts.clickHouse().history::latest);
-    List<Problem> problems = ownProblems();
+    List<Problem> problems = ownProblems(view, committed);
     if (!view.leading()) {
       catalog.ifPresent(known -> problems.addAll(known.problems()));
       if (stopping(problems).isEmpty() && !ledger.equals(Ledger.ABSENT)) {
@@ -60,8 +62,8 @@ final class StatusReport {
             .setCluster(parts.settings().name())
             .setLeader(view.leading() ? parts.self().value() : "")
             .setEpoch(ledger.epoch().value())
-            .setState(state(view, ledger, problems))
-            .setPosition(position())
+            .setState(state(view, ledger, committed, problems))
+            .setPosition(position(ledger.committed()))
             .setThroughput(parts.rates().current())
             .addAllUnknowns(Unknowns.of(parts, view.leading(), ledger))
             .setReportedBy(parts.self().value())
@@ -69,7 +71,8 @@ final class StatusReport {
             .setVerification(parts.verifier().summary());
     addNodes(status, view);
     addReplicas(status);
-    catalog.ifPresent(known -> addTables(status, known, ledger));
+    catalog.ifPresent(
+        known -> addTables(status, known, committed.map(Committed::ledger).orElse(ledger)));
     for (Problem problem : problems) {
       status
           .addProblemsBuilder()
@@ -83,17 +86,23 @@ final class StatusReport {
   }
 
   dev.baton.v1.Position position() {
-    Mark mark = ledger().committed();
+    return position(ledger(parts.coordinator().view()).committed());
+  }
+
+  private dev.baton.v1.Position position(Mark mark) {
     return dev.baton.v1.Position.newBuilder()
         .setGtids(mark.position().complete())
         .setVersion(mark.version().value())
-        .setLagSeconds(lag().toMillis() / 1000.0)
+        .setLagSeconds(lag(mark).toMillis() / 1000.0)
         .build();
   }
 
   /** What this node has seen for itself, the gravest first. */
   List<Problem> ownProblems() {
-    View view = parts.coordinator().view();
+    return ownProblems(parts.coordinator().view(), parts.feeds().committed());
+  }
+
+  private List<Problem> ownProblems(View view, Optional<Committed> committed) {
     Set<Problem> problems = new LinkedHashSet<>(parts.roster().problems());
     Notices.sharedAddress(parts.roster().members()).ifPresent(problems::add);
     Optional<Problem> stream = parts.feeds().current().flatMap(BinlogFeed::problem);
@@ -102,7 +111,7 @@ final class StatusReport {
     if (stream.isEmpty()) {
       parts.source().outage().ifPresent(problems::add);
     }
-    Duration lag = lag();
+    Duration lag = lag(ledger(view).committed());
     if (view.leading()) {
       parts
           .source()
@@ -110,7 +119,7 @@ final class StatusReport {
           .flatMap(retention -> retention.warning(lag))
           .ifPresent(problems::add);
       parts.feeds().current().map(BinlogFeed::notices).ifPresent(problems::addAll);
-      parts.feeds().committed().ifPresent(now -> problems.addAll(tableProblems(now)));
+      committed.ifPresent(now -> problems.addAll(tableProblems(now)));
       problems.addAll(Notices.of(parts));
     }
     List<Problem> sorted = new ArrayList<>(problems);
@@ -125,13 +134,11 @@ final class StatusReport {
         .max(Comparator.comparing(problem -> problem.code().severity()));
   }
 
-  private Ledger ledger() {
-    View view = parts.coordinator().view();
+  private Ledger ledger(View view) {
     return view.leading() ? view.ledger() : chores.ledger();
   }
 
-  private Duration lag() {
-    Mark mark = ledger().committed();
+  private Duration lag(Mark mark) {
     return mark.equals(Mark.NONE)
         ? Duration.ZERO
         : parts
@@ -152,7 +159,8 @@ final class StatusReport {
     return problems;
   }
 
-  private Status.State state(View view, Ledger ledger, List<Problem> problems) {
+  private Status.State state(
+      View view, Ledger ledger, Optional<Committed> committed, List<Problem> problems) {
     Code.Severity worst = stopping(problems).map(it -> it.code().severity()).orElse(null);
     if (worst == Code.Severity.HALTED) {
       return Status.State.HALTED;
@@ -165,12 +173,7 @@ final class StatusReport {
     }
     // New settings may be about to owe copies, which the tables' states don't show yet.
     return parts.feeds().current().filter(BinlogFeed::started).isPresent()
-            && parts
-                .feeds()
-                .committed()
-                .map(Committed::catalog)
-                .filter(parts.feeds()::settingsAreDue)
-                .isEmpty()
+            && committed.map(Committed::catalog).filter(parts.feeds()::settingsAreDue).isEmpty()
         ? Status.State.RUNNING
         : Status.State.STARTING;
   }
