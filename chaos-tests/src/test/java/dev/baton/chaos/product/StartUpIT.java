@@ -7,6 +7,7 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.cluster.Outcome;
+import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.NativeStack;
@@ -73,14 +74,21 @@ class StartUpIT {
   }
 
   @Test
-  void twoServersThatDoNotReplicate(Stack stack, Cluster cluster) {
+  void twoServersThatDoNotReplicateThoughOneIsSlow(Stack stack, Cluster cluster) {
     assumeTrue(stack instanceof NativeStack, "only the native stack can add a server");
     Server other = ((NativeStack) stack).addClickHouse("unrelated").server();
     try {
-      String first = stack.clickhouse().server().address().url();
+      // Longer than any later probe waits.
+      Trap slow =
+          cluster
+              .links()
+              .traps()
+              .replace("SELECT version(),", "SELECT concat(version(), toString(sleep(3))),");
+      String first = cluster.links().replicas().get(0).address().url();
       cluster.set("clickhouse.server.urls", first + "," + other.address().url());
 
       assertThat(refusal(cluster)).contains("CLICKHOUSE_MISCONFIGURED", other.address().url());
+      slow.await();
     } finally {
       other.kill();
     }

@@ -29,6 +29,9 @@ public final class Prober implements AutoCloseable {
   private static final Duration WHILE_FAILED = Duration.ofMillis(250);
   private static final Duration TIMEOUT = Duration.ofMillis(2500);
 
+  /** A start or a check is judged by the first probe alone, and that has a cold JVM against it. */
+  private static final Duration FIRST_TIMEOUT = Duration.ofSeconds(6);
+
   /** As ClickHouse's own default for distributed queries. */
   private static final long MAX_LAG_SECONDS = 300;
 
@@ -105,15 +108,16 @@ public final class Prober implements AutoCloseable {
 
   private void probe(Server server, int round) {
     Replica replica = server.replica();
+    Duration timeout = round == 0 ? FIRST_TIMEOUT : TIMEOUT;
     try {
       boolean returning = group.replicas().fault(replica).isPresent();
       if (returning) {
         // It may have been upgraded or replaced meanwhile.
-        admit(server, Capabilities.of(server, TIMEOUT));
+        admit(server, timeout);
         prepare.accept(server);
       }
       Set<TableId> tables = written.get();
-      Set<TableId> replicated = checkTables(server, tables);
+      Set<TableId> replicated = checkTables(server, tables, timeout);
       if (!replicated.isEmpty()
           && (round % COUNT_EVERY == 0 || !group.counts().hasCounted(replicated))) {
         group.counts().count(server, tables);
@@ -134,18 +138,19 @@ public final class Prober implements AutoCloseable {
     group.replicas().failed(replica, why);
   }
 
-  private void admit(Server server, Capabilities found) {
-    group.cluster().ifPresent(cluster -> checkCluster(server, cluster));
+  private void admit(Server server, Duration timeout) {
+    Capabilities found = Capabilities.of(server, timeout);
+    group.cluster().ifPresent(cluster -> checkCluster(server, cluster, timeout));
     synchronized (group.known()) {
       group.known().forEach((other, known) -> compare(server.replica(), found, other, known));
       group.known().put(server.replica(), found);
     }
   }
 
-  private void checkCluster(Server server, String cluster) {
+  private void checkCluster(Server server, String cluster, Duration timeout) {
     List<List<String>> shardOfEachHost =
         server.select(
-            "SELECT shard_num FROM system.clusters WHERE cluster = " + Sql.text(cluster), TIMEOUT);
+            "SELECT shard_num FROM system.clusters WHERE cluster = " + Sql.text(cluster), timeout);
     int shards = Set.copyOf(shardOfEachHost).size();
     if (shards != 1) {
       throw new ProblemException(
@@ -190,13 +195,13 @@ public final class Prober implements AutoCloseable {
   }
 
   /** Throws if the server is unfit; else gives those of the tables that it replicates. */
-  private Set<TableId> checkTables(Server server, Set<TableId> tables) {
+  private Set<TableId> checkTables(Server server, Set<TableId> tables, Duration timeout) {
     Set<TableId> replicated = new HashSet<>();
     long lag = 0;
     // None of these columns makes the server ask Keeper.
     String sql =
         "SELECT database, table, is_readonly OR is_session_expired, absolute_delay FROM system.replicas";
-    for (List<String> row : server.select(sql, TIMEOUT)) {
+    for (List<String> row : server.select(sql, timeout)) {
       TableId table = new TableId(row.get(0), row.get(1));
       if (tables.contains(table)) {
         if (!row.get(2).equals("0")) {
