@@ -91,7 +91,8 @@ final class Contact {
   }
 
   private Problem silence() {
-    return Keeper.unreachable(connect, "it does not answer");
+    return Keeper.unreachable(
+        connect, "this node has not heard from it for over " + GRACE.toSeconds() + " s");
   }
 
   private boolean overdue() {
