@@ -20,6 +20,7 @@ import io.grpc.protobuf.services.ProtoReflectionServiceV1;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 
@@ -27,6 +28,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 public final class ApiServer implements AutoCloseable {
   private static final int MAX_REQUEST_BYTES = 1 << 20;
   private static final int HTTP_THREADS = 8;
+
+  /** How long a follower waits for the leader's status, before it gives its own. */
+  static final Duration STATUS_PATIENCE = Duration.ofMillis(700);
 
   static {
     // The JDK's server takes these only as properties. Without the limits, a client that stalls
@@ -68,8 +72,17 @@ public final class ApiServer implements AutoCloseable {
    */
   public static ApiServer start(
       NodeSettings node, Operations operations, Roster roster, PrometheusMeterRegistry metrics) {
+    return start(node, operations, roster, metrics, STATUS_PATIENCE);
+  }
+
+  static ApiServer start(
+      NodeSettings node,
+      Operations operations,
+      Roster roster,
+      PrometheusMeterRegistry metrics,
+      Duration statusPatience) {
     Gate gate = new Gate(node);
-    Relay relay = new Relay(node, operations, roster);
+    Relay relay = new Relay(node, operations, roster, statusPatience);
     PeerService peers = new PeerService();
     Server grpc = grpcServer(node, gate, new ClusterService(relay, operations), peers);
     try {

@@ -12,6 +12,7 @@ import dev.baton.v1.Status;
 import io.grpc.Context;
 import io.grpc.Contexts;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -32,13 +33,14 @@ final class Relay {
   record Request<T>(Supplier<Future<T>> local, Function<ClusterFutureStub, Future<T>> remote) {}
 
   private static final long POLL_MILLIS = 25;
-  private static final long STATUS_PATIENCE_MILLIS = 700;
 
   private final NodeSettings self;
   private final Operations operations;
   private final Roster roster;
+  private final Duration statusPatience;
 
-  Relay(NodeSettings self, Operations operations, Roster roster) {
+  Relay(NodeSettings self, Operations operations, Roster roster, Duration statusPatience) {
+    this.statusPatience = statusPatience;
     this.self = self;
     this.operations = operations;
     this.roster = roster;
@@ -111,7 +113,7 @@ final class Relay {
       return forward(
           seated,
           stub ->
-              stub.withDeadlineAfter(STATUS_PATIENCE_MILLIS, MILLISECONDS)
+              stub.withDeadlineAfter(statusPatience.toMillis(), MILLISECONDS)
                   .getStatus(GetStatusRequest.getDefaultInstance()));
     } catch (StatusRuntimeException | Refusal e) {
       return Optional.empty();

@@ -22,6 +22,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +39,9 @@ public final class FakeCluster implements Roster, AutoCloseable {
 
   volatile Optional<Member> seat = Optional.empty();
   volatile boolean current = true;
+
+  /** Of the nodes that start from now on. Long, so that a slow machine changes no answer. */
+  Duration statusPatience = Duration.ofSeconds(30);
 
   private final List<Member> members = new CopyOnWriteArrayList<>();
   private final List<FakeNode> nodes = new CopyOnWriteArrayList<>();
@@ -139,7 +143,7 @@ public final class FakeCluster implements Roster, AutoCloseable {
 
     private FakeNode(NodeSettings settings) {
       id = settings.id().value();
-      server = ApiServer.start(settings, this, FakeCluster.this, metrics);
+      server = ApiServer.start(settings, this, FakeCluster.this, metrics, statusPatience);
       member = member(id, server.grpcPort());
     }
 

@@ -72,10 +72,12 @@ class GrpcApiTest {
 
   @Test
   void statusFallsBackToWhatTheNodeKnows() throws Exception {
-    assertThat(via(n2).getStatus(STATUS).get().getLeader()).isEmpty();
+    cluster.statusPatience = ApiServer.STATUS_PATIENCE;
+    FakeNode n3 = cluster.start("n3");
+    assertThat(via(n3).getStatus(STATUS).get().getLeader()).isEmpty();
     for (Member leader : List.of(cluster.dead("dead"), cluster.frozen("frozen"))) {
       cluster.elect(leader);
-      assertThat(via(n2).getStatus(STATUS).get().getLeader()).isEqualTo(leader.id().value());
+      assertThat(via(n3).getStatus(STATUS).get().getLeader()).isEqualTo(leader.id().value());
     }
   }
 
