@@ -7,6 +7,7 @@ enum Topic {
   STREAM,
   FINAL,
   DISTANCE,
+  FAULTS,
   COPY,
   TABLES,
   DELAY,

@@ -2,8 +2,12 @@ package dev.baton.chaos.bench;
 
 import static dev.baton.chaos.terminal.Screen.count;
 
+import dev.baton.chaos.cluster.Links;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.proxy.ClickHouseProxy;
+import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.ReplicatedStack;
 import java.util.Collections;
@@ -33,10 +37,17 @@ record Tuning(Bench bench) {
           "compression.type=zstd",
           "compression.type=gzip",
           "socket.receive.buffer.bytes=16384",
+          "socket.receive.buffer.bytes=4194304",
           "socket.send.buffer.bytes=131072",
+          "socket.send.buffer.bytes=4194304",
           "-Xmx256m");
   private static final List<String> FAR =
       List.of("max.in.flight.batches=1", "buffer.max.bytes=4194304");
+  private static final List<String> TIMEOUTS = List.of("request.timeout.ms=5000");
+  private static final List<String> BACKOFFS =
+      List.of("retry.backoff.ms=10", "retry.backoff.ms=1000");
+  private static final int REFUSALS = 5;
+  private static final int TOO_MANY_PARTS = 252;
   private static final List<String> COPY =
       List.of(
           "snapshot.max.threads=1",
@@ -92,6 +103,9 @@ record Tuning(Bench bench) {
         baton.restartWith(Map.of(), "");
       }
     }
+    if (topics.contains(Topic.FAULTS)) {
+      faults(baton, drain);
+    }
     if (topics.contains(Topic.COPY)) {
       long rows = Long.parseLong(bench.stack().mysql().value("SELECT COUNT(*) FROM " + table));
       bench.screen().step("A copy of its " + count(rows) + " rows");
@@ -104,6 +118,34 @@ record Tuning(Bench bench) {
             baton.empty(backlog.load());
             return baton.copy(table, rows);
           });
+    }
+  }
+
+  private void faults(BatonNodes baton, Supplier<Timing> drain) {
+    Links links = baton.cluster().links();
+    Map<String, String> proxied =
+        BatonNodes.through(
+            bench.stack().mysql().server().address(),
+            links.replicas().stream().map(ClickHouseProxy::address).toList());
+    bench.screen().step("The same, but the first insert is never answered");
+    compare(baton, proxied, TIMEOUTS, () -> under(links.traps().holdAnswer(Wire.STREAMED), drain));
+    bench.screen().step("The same, but the first %d inserts are refused".formatted(REFUSALS));
+    compare(
+        baton,
+        proxied,
+        BACKOFFS,
+        () ->
+            under(
+                links.traps().fail(Wire.STREAMED, REFUSALS, TOO_MANY_PARTS, "Too many parts"),
+                drain));
+    baton.restartWith(Map.of(), "");
+  }
+
+  private static Timing under(Trap fault, Supplier<Timing> work) {
+    try (fault) {
+      Timing timing = work.get();
+      fault.await();
+      return timing;
     }
   }
 
