@@ -15,15 +15,11 @@ import dev.baton.v1.ResumeRequest;
 import dev.baton.v1.ResyncRequest;
 import dev.baton.v1.SetPositionRequest;
 import dev.baton.v1.WaitRequest;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -158,15 +154,10 @@ final class BatonNodes implements AutoCloseable {
 
   /** Calls over gRPC, since the command line would put the start of its own JVM on the clock. */
   private <T> T call(Function<ClusterGrpc.ClusterBlockingStub, T> calls) {
-    String leader = cluster.leader().grpc().toString();
-    ManagedChannel channel =
-        Grpc.newChannelBuilder(leader, InsecureChannelCredentials.create()).build();
     try {
-      return calls.apply(ClusterGrpc.newBlockingStub(channel).withDeadlineAfter(1, TimeUnit.HOURS));
+      return cluster.leader().call(Duration.ofHours(1), calls);
     } catch (StatusRuntimeException e) {
       throw new Failure(cluster.report() + "\nThe cluster didn't catch up", e);
-    } finally {
-      channel.shutdownNow();
     }
   }
 

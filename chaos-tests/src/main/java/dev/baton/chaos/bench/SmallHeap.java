@@ -7,6 +7,7 @@ import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.Stack;
 import java.util.ArrayList;
@@ -76,7 +77,7 @@ record SmallHeap(Stack stack, long rows) {
             .links()
             .traps()
             .holdAnswer(
-                containing("insert_deduplication_token", DATABASE + "." + table)
+                containing(Wire.TOKEN, DATABASE + "." + table)
                     .and(request -> seen(table) >= half))) {
       write.run();
       answer.await();

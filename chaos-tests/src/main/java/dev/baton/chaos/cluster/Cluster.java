@@ -180,12 +180,16 @@ public final class Cluster implements AutoCloseable {
   /** The status as the leader gives it; failing that, as any node does. */
   public Optional<Status> status() {
     nodes.forEach(Node::requireNoCrash);
-    Optional<Status> hearsay =
-        nodes.stream().map(Node::status).flatMap(Optional::stream).findFirst();
-    return hearsay
-        .flatMap(status -> running(status.getLeader()))
-        .flatMap(Node::status)
-        .or(() -> hearsay);
+    Optional<Status> hearsay = Optional.empty();
+    for (Node node : nodes) {
+      Optional<Status> said = node.status();
+      // A follower names no leader if that was slow to answer it, so the others are asked too.
+      if (said.filter(status -> running(status.getLeader()).isPresent()).isPresent()) {
+        return said;
+      }
+      hearsay = hearsay.or(() -> said);
+    }
+    return hearsay;
   }
 
   /** Waits for a status that meets a condition. A failure shows the last one, and the logs. */

@@ -9,7 +9,11 @@ import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Child;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.process.Log;
+import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.Status;
+import io.grpc.Grpc;
+import io.grpc.InsecureChannelCredentials;
+import io.grpc.ManagedChannel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
@@ -23,6 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.net.ssl.HttpsURLConnection;
@@ -88,6 +94,23 @@ public final class Node {
   /** Runs a {@code baton} command that asks this node alone. */
   public Outcome baton(String... arguments) {
     return cluster.command(List.of("--node", grpc.toString()), arguments);
+  }
+
+  /** Calls it over gRPC, which spares the start of a command's JVM. */
+  public <T> T call(Function<ClusterGrpc.ClusterBlockingStub, T> calls) {
+    return call(Await.PATIENCE, calls);
+  }
+
+  public <T> T call(Duration deadline, Function<ClusterGrpc.ClusterBlockingStub, T> calls) {
+    ManagedChannel channel =
+        Grpc.newChannelBuilder(grpc.toString(), InsecureChannelCredentials.create()).build();
+    try {
+      return calls.apply(
+          ClusterGrpc.newBlockingStub(channel)
+              .withDeadlineAfter(deadline.toSeconds(), TimeUnit.SECONDS));
+    } finally {
+      channel.shutdownNow();
+    }
   }
 
   /** Proxies that this node alone uses. The first call must come before its start. */

@@ -11,6 +11,7 @@ import dev.baton.chaos.proxy.Proxy;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Server;
 import dev.baton.v1.Status;
@@ -42,13 +43,13 @@ final class ClickHouseFaults {
             links
                 .traps()
                 .fail(
-                    Wire.INSERT.and(request -> request.via().equals(replica.address())),
+                    Wire.STREAMED.and(request -> request.via().equals(replica.address())),
                     READ_ONLY,
                     "Table is in readonly mode. (TABLE_IS_READ_ONLY)"));
   }
 
   static void insertAckLost(Scene scene) {
-    loseAnswers(scene, Wire.INSERT, "inserts");
+    loseAnswers(scene, Wire.STREAMED, "inserts");
   }
 
   static void ledgerAckLost(Scene scene) {
@@ -105,7 +106,7 @@ final class ClickHouseFaults {
       fault.accept(node.links(), node.links().replicas().get(active));
     }
     Address broken = leaders.replicas().get(active).address();
-    leaders.traps().watch(Wire.INSERT.and(request -> !request.via().equals(broken))).await();
+    leaders.traps().watch(Wire.STREAMED.and(request -> !request.via().equals(broken))).await();
     scene.awaitFlow();
     // A leader that went back to the broken replica would show as a second gap.
     scene.hold(Duration.ofSeconds(3));

@@ -14,16 +14,13 @@ import dev.baton.chaos.workload.Tally;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.ResyncRequest;
 import dev.baton.v1.WaitRequest;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster that copies generated tables, beside the steady writer's. */
@@ -139,16 +136,12 @@ final class CopyScene implements AutoCloseable {
     }
   }
 
-  private static void call(Cluster cluster, Consumer<ClusterGrpc.ClusterBlockingStub> call) {
-    String leader = cluster.leader().grpc().toString();
-    ManagedChannel channel =
-        Grpc.newChannelBuilder(leader, InsecureChannelCredentials.create()).build();
+  private static void call(
+      Cluster cluster, Function<ClusterGrpc.ClusterBlockingStub, Object> call) {
     try {
-      call.accept(ClusterGrpc.newBlockingStub(channel).withDeadlineAfter(30, TimeUnit.MINUTES));
+      cluster.leader().call(Duration.ofMinutes(30), call);
     } catch (StatusRuntimeException e) {
       throw new Failure("The leader failed a call: " + e.getMessage(), e);
-    } finally {
-      channel.shutdownNow();
     }
   }
 }

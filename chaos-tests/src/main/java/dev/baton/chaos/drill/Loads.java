@@ -7,6 +7,7 @@ import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.terminal.Screen;
 import java.time.Duration;
@@ -29,7 +30,7 @@ final class Loads {
 
   static void slowInsert(Scene scene) {
     Traps traps = scene.leader().links().traps();
-    Hold insert = traps.holdRequest(Wire.INSERT.and(r -> r.target().contains(Bulk.TABLE)));
+    Hold insert = traps.holdRequest(Wire.STREAMED.and(r -> r.target().contains(Bulk.TABLE)));
     scene.rig().bulk().change(0, Bulk.ROWS, 0);
     insert.await();
     scene.fault("an insert of " + Screen.count(insert.await().body().length) + " bytes takes 15 s");

@@ -1,19 +1,14 @@
 package dev.baton.chaos.drill;
 
 import dev.baton.chaos.cluster.Node;
-import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.proxy.Hold;
-import dev.baton.v1.ClusterGrpc;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.v1.Status;
 import dev.baton.v1.SwitchoverRequest;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.ManagedChannel;
 import io.grpc.StatusRuntimeException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 
 /** Nodes that are stopped, killed, frozen or doubled. */
 final class NodeFaults {
@@ -29,16 +24,10 @@ final class NodeFaults {
 
   /** Over gRPC, since the command's own JVM would compete with the nodes for the processors. */
   private static void askForSwitchover(Node node) {
-    ManagedChannel channel =
-        Grpc.newChannelBuilder(node.grpc().toString(), InsecureChannelCredentials.create()).build();
     try {
-      ClusterGrpc.newBlockingStub(channel)
-          .withDeadlineAfter(Await.PATIENCE.toSeconds(), TimeUnit.SECONDS)
-          .switchover(SwitchoverRequest.getDefaultInstance());
+      node.call(api -> api.switchover(SwitchoverRequest.getDefaultInstance()));
     } catch (StatusRuntimeException e) {
       throw new Failure(node + " refused the switchover", e);
-    } finally {
-      channel.shutdownNow();
     }
   }
 
@@ -66,7 +55,7 @@ final class NodeFaults {
 
   static void freezeLeader(Scene scene) {
     Node frozen = scene.leader();
-    Hold insert = frozen.links().traps().holdRequest(Wire.INSERT);
+    Hold insert = frozen.links().traps().holdRequest(Wire.STREAMED);
     scene.depose(
         leader -> {
           insert.await();

@@ -3,6 +3,7 @@ package dev.baton.chaos.drill;
 import com.google.common.base.Stopwatch;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.proxy.Request;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.terminal.Screen;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -83,7 +84,8 @@ record Soak(List<Fault> faults) implements Drill {
   /** Until the next fault is mended, one answer in ten is lost, of inserts and ledger writes. */
   private static void loseAnswersMeanwhile(Scene scene, long seed) {
     Random dice = new Random(seed);
-    Predicate<Request> unlucky = Wire.INSERT.or(Wire.LEDGER_WRITE).and(r -> dice.nextInt(10) == 0);
+    Predicate<Request> unlucky =
+        Wire.STREAMED.or(Wire.LEDGER_WRITE).and(r -> dice.nextInt(10) == 0);
     scene.fault("meanwhile, one acknowledgement in ten is lost");
     for (Node node : scene.rig().nodes()) {
       node.links().traps().dropAnswers(unlucky, Integer.MAX_VALUE);

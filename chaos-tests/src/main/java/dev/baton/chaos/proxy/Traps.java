@@ -40,7 +40,12 @@ public final class Traps implements AutoCloseable {
 
   /** Answers every matching request with this ClickHouse error, in the server's stead. */
   public Trap fail(Predicate<Request> matcher, int code, String message) {
-    return set(new Trap(matcher, ALWAYS, (request, next) -> Answer.error(code, message)));
+    return fail(matcher, ALWAYS, code, message);
+  }
+
+  /** The same, for only so many. */
+  public Trap fail(Predicate<Request> matcher, int times, int code, String message) {
+    return set(new Trap(matcher, times, (request, next) -> Answer.error(code, message)));
   }
 
   /** Answers every matching request with 200 and a page, as a balancer may for a lost server. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,8 +30,12 @@ public final class ZooKeeperProxy extends TcpProxy {
       Set.of(-11, 1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 12, 13, 14, 100);
   private static final int MAX_FRAME = 4 << 20;
 
+  /** In a request for a session: after the length, the protocol's version and the last zxid. */
+  private static final int TIMEOUT_OFFSET = 4 + 4 + 8;
+
   private final Set<Integer> seen = ConcurrentHashMap.newKeySet();
   private final Set<Integer> refused = ConcurrentHashMap.newKeySet();
+  private final Set<Duration> timeouts = ConcurrentHashMap.newKeySet();
 
   private ZooKeeperProxy(Address upstream) {
     super(Address.free(), upstream);
@@ -52,11 +57,18 @@ public final class ZooKeeperProxy extends TcpProxy {
     return new TreeSet<>(refused);
   }
 
+  /** The time-outs that clients have asked for their sessions. */
+  public Set<Duration> sessionTimeouts() {
+    return new TreeSet<>(timeouts);
+  }
+
   @Override
   void forwardRequests(InputStream from, OutputStream to) throws IOException {
     DataInputStream frames = new DataInputStream(new BufferedInputStream(from));
     // The first frame asks for a session, and has no opcode.
-    to.write(readFrame(frames));
+    byte[] hello = readFrame(frames);
+    timeouts.add(Duration.ofMillis(ByteBuffer.wrap(hello).getInt(TIMEOUT_OFFSET)));
+    to.write(hello);
     while (true) {
       byte[] frame = readFrame(frames);
       inspect(BinaryInputArchive.getArchive(new ByteArrayInputStream(frame, 4, frame.length - 4)));

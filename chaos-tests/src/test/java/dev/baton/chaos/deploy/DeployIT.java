@@ -128,6 +128,15 @@ class DeployIT {
                     .hasStackTraceContaining("without grant option"));
   }
 
+  @Test
+  void theScriptMakesBatonsDatabase(Stack stack) throws IOException {
+    assertThat(Files.readAllLines(DEPLOY.resolve("clickhouse.sql")))
+        .filteredOn(line -> line.startsWith("CREATE DATABASE "))
+        .singleElement()
+        .satisfies(statement -> stack.clickhouse().execute(statement));
+    assertThat(stack.clickhouse().value("EXISTS DATABASE baton")).isEqualTo("1");
+  }
+
   /** Some are read only on replicated servers, where the tests' user has no limits. */
   @Test
   void theGrantsCoverEverySystemTableThatBatonNames() throws IOException {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.terminal.Screen;
 import java.util.Optional;
 import java.util.UUID;
@@ -28,16 +29,16 @@ class DrillChecksIT {
   }
 
   private static void breakThePromises(Scene scene) {
-    String token = "insert_deduplication_token";
+    String token = Wire.TOKEN;
     Traps traps = scene.leader().links().traps();
     scene.fault("a block is sent again under a new token");
-    traps.rewrite(Wire.INSERT, query -> query.put(token, UUID.randomUUID().toString()));
-    traps.dropAnswers(Wire.INSERT, 1).await();
+    traps.rewrite(Wire.STREAMED, query -> query.put(token, UUID.randomUUID().toString()));
+    traps.dropAnswers(Wire.STREAMED, 1).await();
     scene.awaitFlow();
     traps.close();
 
     scene.fault("different blocks share a token");
-    traps.rewrite(Wire.INSERT, query -> query.put(token, "the same"));
+    traps.rewrite(Wire.STREAMED, query -> query.put(token, "the same"));
     scene.awaitFlow();
     scene.awaitFlow();
     traps.close();

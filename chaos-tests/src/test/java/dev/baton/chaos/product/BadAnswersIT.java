@@ -8,6 +8,7 @@ import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Status;
 import java.util.function.Predicate;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Event;
 import java.util.ArrayList;

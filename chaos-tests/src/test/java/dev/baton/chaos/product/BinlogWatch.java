@@ -1,6 +1,7 @@
 package dev.baton.chaos.product;
 
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -143,7 +143,7 @@ class ChangelogIT {
 
   private void resync(String table) {
     ResyncRequest request = ResyncRequest.newBuilder().addTables("changelog." + table).build();
-    Scene.call(scene.cluster.leader(), api -> api.resync(request));
+    scene.cluster.leader().call(api -> api.resync(request));
   }
 
   private void requireExact(String table) {

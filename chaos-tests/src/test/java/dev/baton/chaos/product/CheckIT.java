@@ -169,10 +169,16 @@ class CheckIT {
               .collect(Collectors.joining());
 
       serve.accept(grants, "<keeper_map_path_prefix>.*");
-      assertThat(Checked.by(scene.cluster, 1).lines())
+      Checked noKeeperMap = Checked.by(scene.cluster, 1);
+      assertThat(noKeeperMap.lines())
           .singleElement()
           .asString()
           .contains("ERROR CLICKHOUSE_MISCONFIGURED", "keeper_map_path_prefix");
+      assertThat(noKeeperMap.checks())
+          .as("nothing is said of what a failed ledger holds")
+          .filteredOn(it -> it.part().equals("LEDGER"))
+          .extracting(Checked.Check::note)
+          .containsExactly("");
 
       serve.accept(grants, "");
       assertThat(Checked.by(scene.cluster, 0).lines()).isEmpty();
@@ -199,7 +205,12 @@ class CheckIT {
         .set("database.hostname", Address.free().toString())
         .set("clickhouse.server.urls", Address.free().url());
     cluster.unset("offset.storage.jdbc.url").unset("schema.history.internal.jdbc.url");
-    assertThat(Checked.by(cluster, 3).checks())
+    Checked unreached = Checked.by(cluster, 3);
+    assertThat(unreached.problems())
+        .filteredOn(it -> it.part().equals("CLICKHOUSE"))
+        .singleElement()
+        .satisfies(it -> assertThat(it.fix()).contains("the HTTP port"));
+    assertThat(unreached.checks())
         .filteredOn(it -> it.result().equals("UNREACHABLE"))
         .extracting(Checked.Check::part)
         .containsExactly("MYSQL", "KEEPER", "CLICKHOUSE");

@@ -12,6 +12,7 @@ import dev.baton.chaos.cluster.Outcome;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Event;
 import dev.baton.v1.GetStatusRequest;
@@ -19,9 +20,9 @@ import dev.baton.v1.PauseRequest;
 import dev.baton.v1.Replica;
 import dev.baton.v1.ResumeRequest;
 import dev.baton.v1.Status;
-import dev.baton.v1.SwitchoverRequest;
 import dev.baton.v1.WaitRequest;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -61,7 +62,7 @@ class CommandsIT {
   }
 
   @Test
-  void everyNodeGivesTheStatusOfTheWholeCluster() throws InvalidProtocolBufferException {
+  void everyNodeGivesTheStatusOfTheWholeCluster() {
     insert();
     Status truth = scene.requireEqual("t");
     Node leader = cluster.leader();
@@ -83,9 +84,7 @@ class CommandsIT {
       Await.until(
           node + " to agree over gRPC",
           () ->
-              agree(
-                  truth,
-                  Scene.call(node, api -> api.getStatus(GetStatusRequest.getDefaultInstance()))));
+              agree(truth, node.call(api -> api.getStatus(GetStatusRequest.getDefaultInstance()))));
       Await.until(
           node + " to agree over HTTP",
           () -> node.status().filter(it -> agree(truth, it)).isPresent());
@@ -97,12 +96,17 @@ class CommandsIT {
     assertThat(leader.get("/metrics").orElseThrow())
         .containsPattern("(?m)^baton_inserts_seconds_count\\S* [1-9]");
 
-    Status.Builder printed = Status.newBuilder();
-    JsonFormat.parser()
-        .merge(follower().baton("status", "--format", "json").expect(0).out(), printed);
-    assertThat(printed.getLeader()).isEqualTo(leader.id());
-    assertThat(cluster.baton("status").expect(0).out())
-        .contains("Cluster commands", "leader " + leader.id());
+    Await.until(
+        "the command's JSON to agree",
+        () -> agree(truth, parse(follower().baton("status", "--format", "json").expect(0).out())));
+    Await.until(
+        "the command's text to name the leader",
+        () ->
+            cluster
+                .baton("status")
+                .expect(0)
+                .out()
+                .contains("Cluster commands: RUNNING, leader " + leader.id()));
     Await.until(
         "the commands' class archive",
         Folders.root().resolve("node/target/client.jsa").toFile()::isFile);
@@ -116,7 +120,7 @@ class CommandsIT {
       insert();
       dam.await();
       WaitRequest request = WaitRequest.getDefaultInstance();
-      patient = CompletableFuture.runAsync(() -> Scene.call(follower, api -> api.wait(request)));
+      patient = CompletableFuture.runAsync(() -> follower.call(api -> api.wait(request)));
       Outcome hasty = follower.baton("wait", "--timeout", "1s").expect(1);
       assertThat(hasty.err()).containsIgnoringCase("timed out");
       assertThat(patient).isNotDone();
@@ -133,8 +137,15 @@ class CommandsIT {
     Node asked = cluster.followers().get(0);
     Node chosen = cluster.followers().get(1);
 
-    assertThat(asked.baton("switchover", "--to", chosen.id()).expect(0).out())
-        .contains(chosen + " leads");
+    // A successor that is a second late has lost its turn, and the command says so.
+    Outcome done =
+        Await.value(
+            "a switchover in time",
+            Await.PATIENCE,
+            () ->
+                Optional.of(asked.baton("switchover", "--to", chosen.id()))
+                    .filter(outcome -> !outcome.err().contains("did not take over")));
+    assertThat(done.expect(0).out()).contains(chosen + " leads");
 
     assertThat(scene.ledger("leader")).isEqualTo(chosen.id());
     insert();
@@ -220,7 +231,7 @@ class CommandsIT {
       restart(node);
       cluster.awaitProblem("SETTINGS_DIFFER");
       for (Node leader : List.of(node, last)) {
-        switchTo(leader);
+        Scene.switchTo(leader);
         insert();
         assertThat(scene.state(scene.requireEqual("t"), "added")).isEmpty();
         assertThat(scene.ledger("rules")).as("the rules under %s", leader).isEqualTo(rules);
@@ -233,7 +244,7 @@ class CommandsIT {
         status ->
             scene.state(status, "added").isPresent()
                 && Scene.problem(status, "SETTINGS_DIFFER").isEmpty());
-    switchTo(last);
+    Scene.switchTo(last);
     scene.mysql("INSERT INTO added VALUES (2)");
     scene.requireEqual("t", "added");
     Await.until("the event", () -> !scene.history("SETTINGS").isEmpty());
@@ -253,22 +264,27 @@ class CommandsIT {
     cluster.start();
   }
 
-  private void switchTo(Node node) {
-    Scene.call(
-        node, api -> api.switchover(SwitchoverRequest.newBuilder().setTo(node.id()).build()));
-  }
-
   private void pause() {
-    Scene.call(follower(), api -> api.pause(PauseRequest.getDefaultInstance()));
+    follower().call(api -> api.pause(PauseRequest.getDefaultInstance()));
   }
 
   /** Those that reached ClickHouse. Deleting them all makes the table equal again. */
   private List<String> resumeAndTakeNegativeIds() {
-    Scene.call(follower(), api -> api.resume(ResumeRequest.getDefaultInstance()));
+    follower().call(api -> api.resume(ResumeRequest.getDefaultInstance()));
     cluster.awaitCaughtUp();
     List<String> ids = scene.select("SELECT id FROM $db.t FINAL WHERE id < 0 ORDER BY id");
     scene.mysql("DELETE FROM t WHERE id < 0");
     return ids;
+  }
+
+  private static Status parse(String json) {
+    Status.Builder status = Status.newBuilder();
+    try {
+      JsonFormat.parser().merge(json, status);
+    } catch (InvalidProtocolBufferException e) {
+      throw new AssertionError(json, e);
+    }
+    return status.build();
   }
 
   private static boolean agree(Status truth, Status answer) {

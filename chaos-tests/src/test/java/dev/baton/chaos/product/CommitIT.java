@@ -12,6 +12,7 @@ import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.proxy.Traps;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.workload.CountingViews;
 import dev.baton.chaos.workload.SteadyWriter;

@@ -7,6 +7,7 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.workload.Generated;
 import dev.baton.chaos.workload.SourceLoad;
@@ -240,7 +241,7 @@ class CopyIT {
     scene.clickhouse("INSERT INTO $db.t (id, n, _version) VALUES (-1, 0, 1)");
     ResyncRequest request = ResyncRequest.newBuilder().addTables(scene.name + ".t").build();
     Stopwatch clock = Stopwatch.createStarted();
-    Scene.call(scene.cluster.leader(), api -> api.resync(request));
+    scene.cluster.leader().call(api -> api.resync(request));
     scene.cluster.await(
         "the copy to end",
         status -> {

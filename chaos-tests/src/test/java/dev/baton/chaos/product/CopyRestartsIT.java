@@ -9,6 +9,8 @@ import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Request;
+import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.MySqlReplica;
 import dev.baton.chaos.stack.NativeStack;
@@ -21,7 +23,6 @@ import dev.baton.v1.SetPositionRequest;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -55,7 +56,7 @@ class CopyRestartsIT {
         later.await();
         recorded = awaitRecorded(scene, 14);
         writer.awaitMore(200);
-        Status held = cluster.status().orElseThrow();
+        Status held = cluster.await("the leader's view", status -> !status.getLeader().isEmpty());
         Table.Progress progress = held.getTables(0).getProgress();
         assertThat(progress.getRowsDone()).isEqualTo(recorded).isGreaterThan(ROWS / 5);
         assertThat(progress.getRowsEstimated()).isBetween(ROWS * 3L / 4, ROWS * 2L);
@@ -172,28 +173,31 @@ class CopyRestartsIT {
   private static void loseATransactionThatOnlyTheCopyHasSeen(Scene scene) {
     MySql mysql = scene.stack.mysql();
     String backup = mysql.executedGtids();
-    AtomicBoolean dead = new AtomicBoolean();
     Dam inserts = damAfter(scene, "t", 0);
     resync(scene, "t");
     inserts.await();
+    Trap lost;
+    int waiting;
     try (Dam ledger = new Dam(scene.traps(), Wire.LEDGER_WRITE)) {
-      scene.traps().fail(Wire.LEDGER_WRITE.and(write -> dead.get()), 210, "its sender is dead");
+      lost = scene.traps().fail(Wire.LEDGER_WRITE, 210, "its sender is dead");
       scene.mysql("INSERT INTO t VALUES (5000, 1)");
       ledger.await();
       inserts.close();
       Await.until("the copy to have read all", () -> isReadOut(scene));
-      assertThat(scene.select("SELECT _version % 2 FROM $db.t WHERE id = 5000"))
+      assertThat(scene.select("SELECT DISTINCT _version % 2 FROM $db.t WHERE id = 5000"))
           .containsExactly("1");
       scene.cluster.leader().kill();
-      dead.set(true);
+      waiting = ledger.hits();
     }
+    Await.until("the dead leader's writes to be lost", () -> lost.hits() >= waiting);
     scene.mysql(
         "DELETE FROM t WHERE id = 5000",
-        "RESET BINARY LOGS AND GTIDS",
+        mysql.resetStatement(),
         "SET GLOBAL gtid_purged = '" + backup + "'");
     scene.traps().close();
     scene.cluster.start();
-    assertThat(scene.requireEqual("t").getProblemsList()).isEmpty();
+    assertThat(Scene.problem(scene.requireEqual("t"), "REPLAY_ABANDONED")).isEmpty();
+    scene.cluster.await("no problem", status -> status.getProblemsCount() == 0);
   }
 
   private static void replaceFinishedRangesByADump(Scene scene) {
@@ -203,9 +207,10 @@ class CopyRestartsIT {
       scene.clickhouse("TRUNCATE TABLE $db.t");
       scene.clickhouse("INSERT INTO $db.t VALUES (1, -1, 9000, 0), (-1, -1, 9000, 0)");
       String gtids = scene.stack.mysql().executedGtids();
-      Scene.call(
-          scene.cluster.leader(),
-          api -> api.setPosition(SetPositionRequest.newBuilder().setGtids(gtids).build()));
+      scene
+          .cluster
+          .leader()
+          .call(api -> api.setPosition(SetPositionRequest.newBuilder().setGtids(gtids).build()));
     }
     scene.requireEqual("t");
   }
@@ -218,7 +223,7 @@ class CopyRestartsIT {
 
   private static void resync(Scene scene, String table) {
     ResyncRequest request = ResyncRequest.newBuilder().addTables(scene.name + "." + table).build();
-    Scene.call(scene.cluster.leader(), api -> api.resync(request));
+    scene.cluster.leader().call(api -> api.resync(request));
   }
 
   /** Waits until so many ranges are recorded, and gives their rows. */

@@ -23,6 +23,10 @@ final class Dam implements AutoCloseable {
     trap.await();
   }
 
+  int hits() {
+    return trap.hits();
+  }
+
   /** Lets all go on that waits, even if its sender is dead. */
   @Override
   public void close() {

@@ -4,13 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.proxy.Request;
+import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.ResyncRequest;
 import dev.baton.v1.VerifyRequest;
 import dev.baton.v1.VerifyResponse;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -162,9 +163,9 @@ class ImportIT {
           "ALTER TABLE kinds RENAME COLUMN bytes TO photo, RENAME COLUMN id TO uid, ADD later BLOB",
           "UPDATE kinds SET later = 'x'");
       cluster.awaitCaughtUp();
-      Scene.call(
-          cluster.leader(),
-          api -> api.resync(ResyncRequest.newBuilder().addTables("moved.kinds").build()));
+      cluster
+          .leader()
+          .call(api -> api.resync(ResyncRequest.newBuilder().addTables("moved.kinds").build()));
       cluster.awaitCaughtUp();
       expected[0] = expected[0].replace(":[1,", ": [1, ");
       assertThat(scene.select(VALUES.replace(" id", " uid").replace("bytes", "photo")))
@@ -200,20 +201,9 @@ class ImportIT {
       String reached = mysql.executedGtids();
       connector.reach(reached);
 
-      AtomicBoolean running = new AtomicBoolean(true);
-      CompletableFuture<Void> storing =
-          CompletableFuture.runAsync(
-              () -> {
-                while (running.get()) {
-                  connector.reach(reached);
-                  scene.select("SELECT sleep(0.1)");
-                }
-              });
-      try {
+      Predicate<Request> offsetRead = Request.containing("record_insert_seq DESC");
+      try (Trap unused = scene.traps().rewrite(offsetRead, unchanged -> connector.reach(reached))) {
         assertThat(refusal(scene)).contains("still running", "has just changed");
-      } finally {
-        running.set(false);
-        storing.join();
       }
 
       scene.mysql("INSERT INTO t VALUES (2, x'beef', '02:00')");
@@ -247,8 +237,9 @@ class ImportIT {
   }
 
   private static VerifyResponse verify(Scene scene, boolean repair) {
-    return Scene.call(
-        scene.cluster.leader(),
-        api -> api.verify(VerifyRequest.newBuilder().setRepair(repair).build()));
+    return scene
+        .cluster
+        .leader()
+        .call(api -> api.verify(VerifyRequest.newBuilder().setRepair(repair).build()));
   }
 }

@@ -12,7 +12,6 @@ import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.ResyncRequest;
-import dev.baton.v1.SwitchoverRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -190,8 +189,7 @@ class LateDdlIT {
 
   private void requireHarmless(Hold hold, String then) {
     hold.await();
-    Scene.call(
-        scene.cluster.leader(), api -> api.switchover(SwitchoverRequest.getDefaultInstance()));
+    Scene.switchTo(scene.cluster.followers().get(0));
     scene.cluster.awaitCaughtUp();
     scene.mysql(then);
     requireAllEqual();
@@ -217,7 +215,7 @@ class LateDdlIT {
 
   private void resync(String table) {
     ResyncRequest request = ResyncRequest.newBuilder().addTables("late." + table).build();
-    Scene.call(scene.cluster.leader(), api -> api.resync(request));
+    scene.cluster.leader().call(api -> api.resync(request));
   }
 
   private void requireAllEqual() {

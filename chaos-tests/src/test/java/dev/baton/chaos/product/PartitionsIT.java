@@ -3,7 +3,9 @@ package dev.baton.chaos.product;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -30,13 +32,14 @@ class PartitionsIT {
           "CREATE TABLE $db.seen (id Int32) ENGINE = " + stack.deduplicatingEngine("id"));
       scene.clickhouse("CREATE MATERIALIZED VIEW $db.feed TO $db.seen AS SELECT id FROM $db.wide");
 
+      Node leader = scene.cluster.leader();
       try (Hold commit = scene.traps().holdRequest(Wire.LEDGER_WRITE.and(Wire.RECORD.negate()))) {
         scene.mysql(
             "SET cte_max_recursion_depth = " + PARTITIONS,
             "INSERT INTO wide WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < %d) SELECT n FROM s"
                 .formatted(PARTITIONS));
         commit.await();
-        scene.cluster.leader().kill();
+        leader.kill();
         commit.drop();
       }
       assertThat(scene.ledger("pending")).contains("wide");

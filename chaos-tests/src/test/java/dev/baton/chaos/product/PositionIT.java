@@ -10,6 +10,7 @@ import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.PauseRequest;
@@ -156,10 +157,11 @@ class PositionIT {
 
   @Test
   void aPendingBatchThatCannotBeRebuiltIsGivenUpAndItsTableCopied() {
+    Node leader = cluster.leader();
     Hold insert = scene.traps().holdRequest(Wire.STREAMED);
     scene.mysql("INSERT INTO t VALUES (), ()");
     String token = insert.await().parameters().get(Wire.TOKEN);
-    cluster.leader().kill();
+    leader.kill();
     insert.drop();
     scene.editLedger("pending = replaceOne(pending, '\"digest\":\"', '\"digest\":\"0')");
     Trap inserts = scene.traps().watch(Wire.STREAMED);
@@ -195,7 +197,7 @@ class PositionIT {
 
   /** A paused leader lets go of the binlog. */
   private void whilePaused(Runnable damage) {
-    Scene.call(cluster.leader(), api -> api.pause(PauseRequest.getDefaultInstance()));
+    cluster.leader().call(api -> api.pause(PauseRequest.getDefaultInstance()));
     Await.until(
         "the leader to let go of the binlog",
         () ->
@@ -204,7 +206,7 @@ class PositionIT {
                     "SELECT id FROM performance_schema.processlist WHERE command LIKE 'Binlog Dump%'")
                 .isEmpty());
     damage.run();
-    Scene.call(cluster.leader(), api -> api.resume(ResumeRequest.getDefaultInstance()));
+    cluster.leader().call(api -> api.resume(ResumeRequest.getDefaultInstance()));
   }
 
   /** Returns the transactions that the binlog no longer has. */

@@ -8,20 +8,16 @@ import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Traps;
 import dev.baton.chaos.stack.Stack;
-import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.Event;
 import dev.baton.v1.GetHistoryRequest;
 import dev.baton.v1.Problem;
 import dev.baton.v1.ResyncRequest;
 import dev.baton.v1.Status;
+import dev.baton.v1.SwitchoverRequest;
 import dev.baton.v1.Table;
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.ManagedChannel;
+import io.grpc.StatusRuntimeException;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A cluster with a database of its name on both sides, and the steps that most tests take. */
@@ -113,28 +109,37 @@ final class Scene implements AutoCloseable {
   void resync(String... tables) {
     List<String> names = Stream.of(tables).map(table -> name + "." + table).toList();
     ResyncRequest request = ResyncRequest.newBuilder().addAllTables(names).build();
-    assertThat(call(cluster.leader(), api -> api.resync(request)).getTablesList()).isEqualTo(names);
+    assertThat(cluster.leader().call(api -> api.resync(request)).getTablesList()).isEqualTo(names);
     Status status = requireEqual(tables);
     for (String table : tables) {
       assertThat(problemsOf(status, table)).isEmpty();
     }
   }
 
-  /** Calls a node over gRPC, which spares the start of a JVM where the command is not the point. */
-  static <T> T call(Node node, Function<ClusterGrpc.ClusterBlockingStub, T> call) {
-    ManagedChannel channel =
-        Grpc.newChannelBuilder(node.grpc().toString(), InsecureChannelCredentials.create()).build();
-    try {
-      return call.apply(
-          ClusterGrpc.newBlockingStub(channel)
-              .withDeadlineAfter(Await.PATIENCE.toSeconds(), TimeUnit.SECONDS));
-    } finally {
-      channel.shutdownNow();
-    }
+  /** Asks again if the successor was too slow for its turn, which lasts a second. */
+  static void switchTo(Node successor) {
+    SwitchoverRequest request = SwitchoverRequest.newBuilder().setTo(successor.id()).build();
+    Await.until(
+        successor + " to take over",
+        () -> {
+          try {
+            return successor
+                .call(api -> api.switchover(request))
+                .getLeader()
+                .equals(successor.id());
+          } catch (StatusRuntimeException e) {
+            if (e.getStatus().getCode() == io.grpc.Status.Code.FAILED_PRECONDITION) {
+              return false;
+            }
+            throw e;
+          }
+        });
   }
 
   List<Event> history(String kind) {
-    return call(cluster.leader(), api -> api.getHistory(GetHistoryRequest.getDefaultInstance()))
+    return cluster
+        .leader()
+        .call(api -> api.getHistory(GetHistoryRequest.getDefaultInstance()))
         .getEventsList()
         .stream()
         .filter(event -> event.getKind().equals(kind))

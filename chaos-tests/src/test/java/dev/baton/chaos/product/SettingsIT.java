@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import java.util.HexFormat;
 import org.junit.jupiter.api.Test;

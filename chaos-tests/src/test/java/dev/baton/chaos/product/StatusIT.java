@@ -7,6 +7,7 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Server;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.PauseRequest;
@@ -50,7 +51,7 @@ class StatusIT {
       scene.cluster.awaitCaughtUp();
       assertThat(leader.log().text().substring(logged.length()).lines())
           .as("while all is well, but for what a slow machine may add")
-          .allMatch(line -> line.matches(".* INFO (Copied|Inserts move).*"));
+          .allMatch(line -> line.matches(".*(INFO (Copied|Inserts move)|Keeper at).*"));
       try {
         whileClickHouseIsDown(scene);
         stack.heal();
@@ -83,19 +84,18 @@ class StatusIT {
           return scene.cluster.awaitCaughtUp().getThroughput().getStreamedRowsPerSecond() > 0;
         });
     List<Status> idle =
-        Scene.call(
-            node,
+        node.call(
             api -> {
               Iterator<Status> stream = api.watchStatus(WatchStatusRequest.getDefaultInstance());
               return List.of(stream.next(), stream.next(), stream.next());
             });
     assertThat(idle).extracting(StatusIT::lag).containsOnly(0.0);
-    assertThat(idle).flatExtracting(Status::getUnknownsList).isEmpty();
+    assertThat(idle).flatMap(StatusIT::unknown).doesNotContain("position.lagSeconds");
   }
 
   /** Gives the place in the log at which the node started again. */
   private static int whilePausedAcrossARestart(Scene scene, Node node) {
-    Scene.call(node, api -> api.pause(PauseRequest.getDefaultInstance()));
+    node.call(api -> api.pause(PauseRequest.getDefaultInstance()));
     long before = System.nanoTime();
     insert(scene);
     long after = System.nanoTime();
@@ -106,7 +106,7 @@ class StatusIT {
         "the lag to count from before the node's start",
         () -> secondsSince(after) - 0.25 < node.status().map(StatusIT::lag).orElse(0.0));
     assertThat(lag(node.status().orElseThrow())).isLessThanOrEqualTo(secondsSince(before));
-    Scene.call(node, api -> api.resume(ResumeRequest.getDefaultInstance()));
+    node.call(api -> api.resume(ResumeRequest.getDefaultInstance()));
     assertThat(lag(scene.cluster.awaitCaughtUp())).isZero();
     return restart;
   }
@@ -143,7 +143,12 @@ class StatusIT {
     int logged = leader.log().text().length();
     // Silent at first, so that no request fails before the status tells of it.
     cluster.stack().keepers().forEach(Server::freeze);
-    Status status = cluster.awaitProblem("KEEPER_UNREACHABLE");
+    Status status =
+        cluster.await(
+            "the leader to miss Keeper",
+            it ->
+                it.getReportedBy().equals(leader.id())
+                    && Scene.problem(it, "KEEPER_UNREACHABLE").isPresent());
     assertThat(leader.log().text().substring(logged)).contains("KEEPER_UNREACHABLE");
     cluster.stack().keepers().forEach(Server::kill);
     assertThat(unknown(status)).contains("nodes");

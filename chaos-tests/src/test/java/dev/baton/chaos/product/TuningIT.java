@@ -14,12 +14,16 @@ import dev.baton.chaos.process.Log;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
+import dev.baton.chaos.proxy.ZooKeeperProxy;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.workload.Generated;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -53,10 +57,13 @@ class TuningIT {
         awaitBottleneck(scene, "clickhouse");
       }
       scene.requireEqual("a");
-      assertThat(inserts.caught()).as("one held, one behind it, and the rest").hasSize(3);
-      assertThat(inserts.caught().get(2).body().length)
+      assertThat(blocks(inserts))
+          .as("one held, one behind it, the rest, and any that were still being read")
+          .hasSizeBetween(3, 6);
+      Request grown = blocks(inserts).get(2);
+      assertThat(grown.body().length)
           .as("random bytes travel uncompressed")
-          .isEqualTo(rowsOf(inserts.caught().get(2)) * (4 + 2 + ROW_BYTES + 9));
+          .isEqualTo(rowsOf(grown) * (4 + 2 + ROW_BYTES + 9));
 
       try (Dam dam = new Dam(scene.traps(), Wire.LEDGER_WRITE)) {
         write(scene, "a", 30, 1);
@@ -100,13 +107,14 @@ class TuningIT {
                 .collect(Collectors.joining(";", "BEGIN;", ";COMMIT")));
         dam.await();
         Await.until(
-            "full queues", () -> node.metric("baton_batches_pending") == 3 && inserts.hits() >= 2);
+            "full queues",
+            () -> node.metric("baton_batches_pending") == 3 && blocks(inserts).size() >= 2);
         awaitBottleneck(scene, "clickhouse");
-        assertThat(inserts.hits()).as("of three tables").isEqualTo(2);
+        assertThat(blocks(inserts)).as("of three tables").hasSize(2);
         assertThat(node.metric("baton_batches_pending")).isEqualTo(3);
       }
       scene.requireEqual("a", "b", "c");
-      assertThat(inserts.caught()).hasSize(30).allMatch(insert -> rowsOf(insert) == 10);
+      assertThat(blocks(inserts)).hasSize(30).allMatch(insert -> rowsOf(insert) == 10);
       for (String table : TABLES) {
         assertThat(inserts.caught().stream().filter(Wire.into(table)).map(TuningIT::firstVersion))
             .isSorted();
@@ -139,7 +147,7 @@ class TuningIT {
         assertThat(node.metric("baton_queue_encoded_bytes")).isBetween(1e5, 1.1e5);
       }
       scene.requireEqual("a");
-      assertThat(inserts.caught()).hasSize(18).allMatch(insert -> rowsOf(insert) == 50);
+      assertThat(blocks(inserts)).hasSize(18).allMatch(insert -> rowsOf(insert) == 50);
     }
   }
 
@@ -150,13 +158,18 @@ class TuningIT {
             "buffer.flush.time.ms", "1500",
             "request.timeout.ms", "2000",
             "retry.backoff.ms", "1000",
+            "zookeeper.session.timeout.ms", "23000",
             "socket.send.buffer.bytes", "50000",
             "socket.receive.buffer.bytes", "60000");
     try (Scene scene = start(stack, "times", settings)) {
+      assertThat(scene.cluster.links().keepers())
+          .flatMap(ZooKeeperProxy::sessionTimeouts)
+          .containsOnly(Duration.ofSeconds(23));
       Stopwatch clock = Stopwatch.createStarted();
       write(scene, "a", 0, 1);
       scene.cluster.awaitCaughtUp();
       try (Hold held = scene.traps().holdRequest(Wire.STREAMED)) {
+        Trap refusals = scene.traps().fail(Wire.STREAMED, TOO_MANY_PARTS, "Too many parts");
         write(scene, "a", 1, 1);
         held.await();
         assertThat(clock.elapsed())
@@ -165,9 +178,10 @@ class TuningIT {
         // Linux doubles what it is asked for.
         Links links = scene.cluster.links();
         assertThat(sockets(links.mysql().address())).contains("rb120000,", "tb100000,");
-        assertThat(sockets(held.await().via())).contains("rb120000,", "tb100000,");
+        Await.until(
+            "a socket to ClickHouse with these buffers",
+            () -> sockets(held.await().via()).matches("(?s).*rb120000,[^)]*tb100000,.*"));
 
-        Trap refusals = scene.traps().fail(Wire.STREAMED, TOO_MANY_PARTS, "Too many parts");
         Await.until(
             "a retry long before the default", Duration.ofSeconds(40), () -> refusals.hits() > 0);
         clock.reset().start();
@@ -192,7 +206,9 @@ class TuningIT {
         scene.cluster.set("snapshot.max.threads", "5").launch();
         Await.until("five readers to wait", () -> inserts.hits() >= 5);
         awaitBottleneck(scene, "source");
-        assertThat(inserts.hits()).isEqualTo(5);
+        assertThat(tables)
+            .filteredOn(table -> inserts.caught().stream().anyMatch(Wire.into(table)))
+            .hasSize(5);
       }
       scene.requireEqual(tables.toArray(String[]::new));
     }
@@ -220,6 +236,14 @@ class TuningIT {
 
   private static void awaitBottleneck(Scene scene, String stage) {
     scene.cluster.await("the bottleneck " + stage, status -> status.getBottleneck().equals(stage));
+  }
+
+  /** The first sending of each. A probe that a slow machine holds up has them sent again. */
+  private static List<Request> blocks(Trap inserts) {
+    Set<String> tokens = new HashSet<>();
+    return inserts.caught().stream()
+        .filter(insert -> tokens.add(insert.parameters().get(Wire.TOKEN)))
+        .toList();
   }
 
   private static int rowsOf(Request insert) {

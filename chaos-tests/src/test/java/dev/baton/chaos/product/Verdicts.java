@@ -17,7 +17,7 @@ record Verdicts(Scene scene) {
             .addAllTables(Stream.of(tables).map(table -> scene.name + "." + table).toList())
             .setRepair(repair)
             .build();
-    return Scene.call(scene.cluster.nodes().get(0), api -> api.verify(request));
+    return scene.cluster.nodes().get(0).call(api -> api.verify(request));
   }
 
   Verification of(String table) {

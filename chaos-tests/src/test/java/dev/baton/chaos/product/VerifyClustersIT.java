@@ -31,6 +31,9 @@ class VerifyClustersIT {
           .set("verify.interval", "1s")
           .set("snapshot.include.collection.list", "verify_interval.(teams|players)")
           .start();
+      String cascade = "FOREIGN_KEY_CASCADE";
+      assertThat(Scene.problem(scene.cluster.awaitProblem(cascade), cascade).orElseThrow().getFix())
+          .startsWith("Each verify.interval repairs it");
       scene.mysql("DELETE FROM teams WHERE id = 1");
       Node node = scene.cluster.leader();
       Await.until(
@@ -78,7 +81,7 @@ class VerifyClustersIT {
       Hold scan = scene.traps().holdRequest(containing("UNION ALL"));
       CompletableFuture<VerifyResponse> answer =
           CompletableFuture.supplyAsync(
-              () -> Scene.call(follower, api -> api.verify(VerifyRequest.getDefaultInstance())));
+              () -> follower.call(api -> api.verify(VerifyRequest.getDefaultInstance())));
       scan.await();
       leader.kill();
       assertThat(List.of(answer.join().getEqual(), answer.join().getTables(0).getRows()))

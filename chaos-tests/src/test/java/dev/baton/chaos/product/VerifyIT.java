@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.workload.Churn;
 import dev.baton.v1.PauseRequest;
@@ -252,7 +253,7 @@ class VerifyIT {
   @Test
   void aPausedClusterIsVerifiedOnlyWhileItIsNotBehind() {
     scene.cluster.awaitCaughtUp();
-    Scene.call(scene.cluster.leader(), api -> api.pause(PauseRequest.getDefaultInstance()));
+    scene.cluster.leader().call(api -> api.pause(PauseRequest.getDefaultInstance()));
     try {
       verify.requireEqual("paused");
       mutate("paused", "DELETE WHERE id = 1");
@@ -262,7 +263,7 @@ class VerifyIT {
       scene.mysql("UPDATE paused SET v = 0 WHERE id = 2");
       assertThat(verify.of("paused").getOutcome()).isEqualTo(Outcome.UNVERIFIED);
     } finally {
-      Scene.call(scene.cluster.leader(), api -> api.resume(ResumeRequest.getDefaultInstance()));
+      scene.cluster.leader().call(api -> api.resume(ResumeRequest.getDefaultInstance()));
     }
     verify.requireFoundAndRepaired("paused", "MISSING id=1");
   }

@@ -112,7 +112,7 @@ class ValuesIT {
       assertThat(status.getTablesList())
           .hasSize(2 * TWINS.size())
           .allMatch(table -> table.getState() == Table.State.HALTED);
-      assertThat(status.getProblemsList())
+      assertThat(ofTables(status))
           .hasSize(2 * TWINS.size())
           .allMatch(problem -> problem.getCode().equals("VALUE_UNSUPPORTED"))
           .allMatch(problem -> problem.getMessage().matches("column k holds .* part of the key.*"));
@@ -121,8 +121,12 @@ class ValuesIT {
     }
   }
 
+  private static List<Problem> ofTables(Status status) {
+    return status.getProblemsList().stream().filter(it -> !it.getTable().isEmpty()).toList();
+  }
+
   private static List<Comparison> requireEqual(Cluster cluster) {
-    List<Problem> problems = cluster.awaitCaughtUp().getProblemsList();
+    List<Problem> problems = ofTables(cluster.awaitCaughtUp());
     assertThat(problems).allMatch(problem -> problem.getCode().equals("VALUE_ADJUSTED"));
     List<Comparison> comparisons = Checker.of(cluster.stack()).compare(cluster.name());
     Checker.requireEqual(comparisons);

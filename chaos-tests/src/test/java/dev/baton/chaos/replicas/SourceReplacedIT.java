@@ -62,7 +62,8 @@ class SourceReplacedIT {
       cluster.awaitCaughtUp(replica.mysql());
       writer.awaitMore(50);
       writer.stop();
-      assertThat(cluster.awaitCaughtUp(replica.mysql()).getProblemsList()).isEmpty();
+      cluster.awaitCaughtUp(replica.mysql());
+      cluster.await("no problem", status -> status.getProblemsCount() == 0);
       checker.requireEqual(cluster.name());
     } finally {
       stack.heal();

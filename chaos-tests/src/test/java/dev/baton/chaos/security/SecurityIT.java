@@ -53,7 +53,6 @@ class SecurityIT {
     stack.mysql().execute("CREATE TABLE " + table + " (id INT PRIMARY KEY)");
     stack.mysql().execute("INSERT INTO " + table + " VALUES (1), (2)");
     servers.secure(cluster).start();
-    Node first = cluster.leader();
     Node follower = cluster.followers().get(0);
 
     // Found through Keeper; then asked through a follower, which calls the leader.
@@ -66,12 +65,13 @@ class SecurityIT {
 
     cluster.baton("check").expect(0);
     commandsAreRefused(cluster, follower);
-    httpIsGuarded(first.http());
+    httpIsGuarded(cluster.leader().http());
     keeperIsClosed(servers.keeper.address(), cluster);
 
-    first.kill();
+    Node last = cluster.leader();
+    last.kill();
     stack.mysql().execute("UPDATE " + table + " SET id = 3 WHERE id = 1");
-    assertThat(cluster.awaitCaughtUp().getLeader()).isNotEqualTo(first.id());
+    assertThat(cluster.awaitCaughtUp().getLeader()).isNotEqualTo(last.id());
     Checker.of(stack).requireEqual(cluster.name());
 
     assertThat(refusedStart(cluster, "keeper.auth=baton:wrong-s3cret"))

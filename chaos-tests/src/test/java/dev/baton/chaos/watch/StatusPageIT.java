@@ -57,11 +57,12 @@ class StatusPageIT {
       browser.open("http://anyone:%s@%s/".formatted(TOKEN, follower.http()));
       browser.awaitText("header", db + " RUNNING");
       browser.awaitText("#nodes", "n1 LEADER " + leader.grpc() + " n2 FOLLOWER " + follower.grpc());
-      assertThat(browser.text("#replicas")).contains("ACTIVE", "STANDBY");
+      browser.awaitText("#replicas", "ACTIVE");
+      browser.awaitText("#replicas", "STANDBY");
       Await.until("a bottleneck", () -> browser.text("#figures").matches(".*Bottleneck \\w.*"));
       browser.awaitText("#tables", " of ~");
       browser.awaitText("#problems", "FOREIGN_KEY_CASCADE " + db + "." + MARKUP);
-      assertThat(browser.text("#problems")).contains("Fix: Set verify.interval");
+      browser.awaitText("#problems", "Fix: Set verify.interval");
       assertThat(browser.text("#tables")).contains(MARKUP);
       assertThat(browser.count("main img")).isZero();
       Await.until(

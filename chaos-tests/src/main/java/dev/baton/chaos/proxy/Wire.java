@@ -1,30 +1,30 @@
-package dev.baton.chaos.product;
+package dev.baton.chaos.proxy;
 
-import dev.baton.chaos.proxy.Request;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Tells a node's requests to ClickHouse apart. */
-final class Wire {
-  static final String TOKEN = "insert_deduplication_token";
+public final class Wire {
+  public static final String TOKEN = "insert_deduplication_token";
 
-  static final Predicate<Request> LEDGER_WRITE =
+  public static final Predicate<Request> LEDGER_WRITE =
       Request.containing("ALTER TABLE `baton`.`state` UPDATE");
 
   /** A ledger write that lists a batch as pending. */
-  static final Predicate<Request> RECORD = LEDGER_WRITE.and(Request.containing("digest"));
+  public static final Predicate<Request> RECORD = LEDGER_WRITE.and(Request.containing("digest"));
 
-  static final Predicate<Request> STREAMED = request -> request.parameters().containsKey(TOKEN);
+  public static final Predicate<Request> STREAMED =
+      request -> request.parameters().containsKey(TOKEN);
 
   private Wire() {}
 
   /** An insert of streamed or copied rows into a table of this name. */
-  static Predicate<Request> into(String table) {
+  public static Predicate<Request> into(String table) {
     Pattern insert = Pattern.compile("INSERT INTO `[^`]*`\\.`" + table + "` ");
     return request -> insert.matcher(request.parameters().getOrDefault("query", "")).lookingAt();
   }
 
-  static Predicate<Request> copiedInto(String table) {
+  public static Predicate<Request> copiedInto(String table) {
     return into(table).and(STREAMED.negate());
   }
 }
