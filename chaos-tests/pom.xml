@@ -111,6 +111,8 @@
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Dfile.encoding=UTF-8</argLine>
           <!-- Each fork has servers of its own, and one works while another waits for a time-out. -->
           <forkCount>${stacks}</forkCount>
+          <!-- The same on every machine, with CasesIT, the longest, near the start. -->
+          <runOrder>alphabetical</runOrder>
         </configuration>
         <executions>
           <execution>

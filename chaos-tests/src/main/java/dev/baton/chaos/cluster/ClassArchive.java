@@ -1,9 +1,14 @@
 package dev.baton.chaos.cluster;
 
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.stack.Stack;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -23,10 +28,22 @@ public final class ClassArchive {
   /** Runs one node briefly to make the archive, unless this build of the product has one. */
   public static void prepare(Stack stack) {
     // BATON_OPTS can't hold a path with a space.
-    if (isCurrent() || FILE.toString().contains(" ")) {
+    if (FILE.toString().contains(" ")) {
       return;
     }
-    Path draft = FILE.resolveSibling("node-classes-" + ProcessHandle.current().pid() + ".jsa");
+    // The other JVMs wait for the one that makes it.
+    try (FileChannel file = FileChannel.open(Path.of(FILE + ".lock"), CREATE, WRITE);
+        FileLock unused = file.lock()) {
+      if (!isCurrent()) {
+        make(stack);
+      }
+    } catch (IOException e) {
+      throw new Failure("Can't make " + FILE, e);
+    }
+  }
+
+  private static void make(Stack stack) throws IOException {
+    Path draft = Path.of(FILE + ".draft");
     String table = DATABASE + ".t";
     stack
         .mysql()
@@ -42,8 +59,6 @@ public final class ClassArchive {
       cluster.awaitCaughtUp();
       cluster.stop();
       Files.move(draft, FILE, StandardCopyOption.ATOMIC_MOVE);
-    } catch (IOException e) {
-      throw new Failure("The node left no class archive", e);
     } finally {
       stack.dropDatabase(DATABASE);
     }

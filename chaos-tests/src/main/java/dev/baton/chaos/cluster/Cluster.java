@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class Cluster implements AutoCloseable {
   /** Short-lived nodes start much sooner without the optimizing compiler. */
   private static final String QUICK_START =
-      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -Xms64m -Xmx512m";
+      "-XX:TieredStopAtLevel=1 -XX:-UsePerfData -XX:MetaspaceSize=128m -Xms64m -Xmx512m";
 
   private final Stack stack;
   private final String name;

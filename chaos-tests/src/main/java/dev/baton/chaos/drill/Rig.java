@@ -38,10 +38,7 @@ final class Rig implements AutoCloseable {
   private Rig(Stack stack, String name, long seed) {
     writer = SteadyWriter.create(stack.mysql(), name, 200, seed);
     bulk = Bulk.create(stack, name);
-    cluster =
-        new Cluster(stack, name)
-            .atFullSpeed()
-            .set("buffer.max.records", Integer.toString(Bulk.BATCH_ROWS));
+    cluster = new Cluster(stack, name).set("buffer.max.records", Integer.toString(Bulk.BATCH_ROWS));
   }
 
   static Rig start(Stack stack, String name, long seed, Consumer<Cluster> prepare) {

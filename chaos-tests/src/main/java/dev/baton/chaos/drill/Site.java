@@ -1,5 +1,6 @@
 package dev.baton.chaos.drill;
 
+import dev.baton.chaos.cluster.ClassArchive;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.Stack;
@@ -21,6 +22,7 @@ final class Site implements AutoCloseable {
   private final Screen screen;
   private final Optional<Duration> length;
   private final long seed;
+  private final boolean timed;
   private final List<Check> logFindings = new ArrayList<>();
   private @Nullable Stack stack;
   private @Nullable Rig rig;
@@ -28,9 +30,19 @@ final class Site implements AutoCloseable {
   private int rigs;
 
   Site(Screen screen, Optional<Duration> length, long seed) {
+    this(screen, length, seed, true);
+  }
+
+  private Site(Screen screen, Optional<Duration> length, long seed, boolean timed) {
     this.screen = screen;
     this.length = length;
     this.seed = seed;
+    this.timed = timed;
+  }
+
+  /** A cheap site, whose gaps mean nothing: it has one ZooKeeper, and nodes as tests start them. */
+  static Site untimed() {
+    return new Site(Screen.standard(), Optional.empty(), 1, false);
   }
 
   Screen screen() {
@@ -48,7 +60,10 @@ final class Site implements AutoCloseable {
 
   Stack stack() {
     if (stack == null) {
-      stack = Stack.start(screen::aside, ZOOKEEPERS);
+      stack = Stack.start(screen::aside, timed ? ZOOKEEPERS : 1);
+      if (!timed) {
+        ClassArchive.prepare(stack);
+      }
     }
     return stack;
   }
@@ -68,7 +83,12 @@ final class Site implements AutoCloseable {
     stack().heal();
     screen.aside("Starting three nodes");
     shared = false;
-    rig = Rig.start(stack(), name.replace('-', '_') + "_" + ++rigs, seed, prepare);
+    rig =
+        Rig.start(
+            stack(),
+            name.replace('-', '_') + "_" + ++rigs,
+            seed,
+            cluster -> prepare.accept(timed ? cluster.atFullSpeed() : cluster));
     return rig;
   }
 

@@ -6,11 +6,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
+import org.awaitility.pollinterval.PollInterval;
 
 /** Waits on conditions. An exception from a condition ends the wait at once. */
 public final class Await {
   /** Long enough for a busy machine. Only a failing run ever waits so long. */
   public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("baton.patience", 120));
+
+  /** A long wait asks less often, since asking takes processor time from what it waits for. */
+  private static final PollInterval PAUSES =
+      (count, previous) -> Duration.ofMillis(Math.min(40 + 10L * count, 200));
 
   private Await() {}
 
@@ -29,7 +34,7 @@ public final class Await {
           .pollInSameThread()
           .dontCatchUncaughtExceptions()
           .pollDelay(Duration.ZERO)
-          .pollInterval(Duration.ofMillis(50))
+          .pollInterval(PAUSES)
           .atMost(timeout)
           .until(supplier::get, Optional::isPresent)
           .orElseThrow();

@@ -47,6 +47,8 @@ public record MySql(Server server) {
           "--innodb-flush-log-at-trx-commit=2",
           "--innodb-flush-method=nosync",
           "--innodb-doublewrite=OFF",
+          // They spin while they wait, and there is no spare core.
+          "--innodb-log-writer-threads=OFF",
           "--innodb-buffer-pool-size=512M",
           "--max-connect-errors=1000000",
           "--max-connections=500");
@@ -130,7 +132,6 @@ public record MySql(Server server) {
     return rows(sql, parameters).get(0).get(0);
   }
 
-  /** All transactions that the server has committed. */
   /** Ends every prepared XA transaction. Each is listed as format, two lengths, and both parts. */
   public void rollBackPrepared() {
     for (List<String> xa : rows("XA RECOVER CONVERT XID")) {
@@ -142,6 +143,7 @@ public record MySql(Server server) {
     }
   }
 
+  /** All transactions that the server has committed. */
   public String executedGtids() {
     return value("SELECT @@global.gtid_executed").replace("\n", "");
   }

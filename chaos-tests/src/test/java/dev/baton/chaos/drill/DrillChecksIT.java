@@ -5,8 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.proxy.Traps;
 import dev.baton.chaos.proxy.Wire;
-import dev.baton.chaos.terminal.Screen;
-import java.util.Optional;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 
@@ -17,7 +15,7 @@ class DrillChecksIT {
     Fault unsafe = Fault.of("unsafe", "", Fault.Leader.STAYS, DrillChecksIT::breakThePromises);
 
     Result result;
-    try (Site site = new Site(Screen.standard(), Optional.empty(), 1)) {
+    try (Site site = Site.untimed()) {
       result = site.run(unsafe);
     }
 

@@ -2,9 +2,7 @@ package dev.baton.chaos.drill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.baton.chaos.terminal.Screen;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
@@ -25,7 +23,7 @@ class DrillIT {
           "leader-loses-mysql",
           "mysql-link-cut");
 
-  private static final Site SITE = new Site(Screen.standard(), Optional.empty(), 1);
+  private static final Site SITE = Site.untimed();
 
   @TestFactory
   Stream<DynamicTest> losesAndRepeatsNothing() {

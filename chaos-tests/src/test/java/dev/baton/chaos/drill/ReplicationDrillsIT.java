@@ -5,8 +5,6 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.baton.chaos.stack.ReplicatedStack;
-import dev.baton.chaos.terminal.Screen;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 /** The drills that bring servers of their own, on correctness alone. */
@@ -24,7 +22,7 @@ class ReplicationDrillsIT {
   }
 
   private static void requireCorrect(Drill drill) {
-    try (Site site = new Site(Screen.standard(), Optional.empty(), 1)) {
+    try (Site site = Site.untimed()) {
       Result result = site.run(drill);
       assertThat(result.isCorrect()).as("%s", result.findings()).isTrue();
     }
