@@ -11,6 +11,7 @@
 
   <properties>
     <stacks>3</stacks>
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencies>
@@ -125,4 +126,14 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- Adds the tests that run further drills and the benchmarks. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -4,10 +4,12 @@ import dev.baton.chaos.cluster.ClassArchive;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Progress;
 import dev.baton.chaos.stack.Stack;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterTestExecutionCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.ExtensionContext.Namespace;
@@ -15,13 +17,18 @@ import org.junit.jupiter.api.extension.ParameterContext;
 import org.junit.jupiter.api.extension.ParameterResolver;
 
 /**
- * Gives tests their parameters: the {@link Stack} that all of them share, and a stopped {@link
- * Cluster} of their own with an empty database of its name. Afterwards the cluster is closed, which
- * may fail the test, and the stack is healed.
+ * Gives tests their parameters: a {@link Stack} that is renewed for each class, and a stopped
+ * {@link Cluster} of their own with an empty database of its name. Afterwards the cluster is
+ * closed, which may fail the test, and the stack is healed.
  */
 public final class Servers implements ParameterResolver, AfterTestExecutionCallback {
   private static final Namespace NAMESPACE = Namespace.create(Servers.class);
   private static final AtomicInteger clusters = new AtomicInteger();
+
+  /** It ends with the JVM. JUnit's stores are of no use: each class is a run of its own. */
+  private static @Nullable Stack shared;
+
+  private static @Nullable Class<?> user;
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
@@ -31,11 +38,7 @@ public final class Servers implements ParameterResolver, AfterTestExecutionCallb
 
   @Override
   public Object resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    Stack stack =
-        context
-            .getRoot()
-            .getStore(NAMESPACE)
-            .getOrComputeIfAbsent(Stack.class, key -> startStack(), Stack.class);
+    Stack stack = stackFor(context.getRequiredTestClass());
     if (parameter.getParameter().getType() == Stack.class) {
       return stack;
     }
@@ -56,10 +59,30 @@ public final class Servers implements ParameterResolver, AfterTestExecutionCallb
     }
   }
 
-  private static Stack startStack() {
-    Stack stack = Stack.start(Progress.STDERR);
-    ClassArchive.prepare(stack);
-    return stack;
+  private static synchronized Stack stackFor(Class<?> tests) {
+    if (shared != null && !tests.equals(user) && !renew(shared)) {
+      shared.close();
+      shared = null;
+    }
+    user = tests;
+    if (shared == null) {
+      shared = Stack.start(Progress.STDERR);
+      ClassArchive.prepare(shared);
+    }
+    return shared;
+  }
+
+  private static boolean renew(Stack stack) {
+    if (!(stack instanceof NativeStack local)) {
+      return false;
+    }
+    try {
+      local.renew();
+      return true;
+    } catch (Failure e) {
+      Progress.STDERR.report("Replacing the servers that " + user + " left: " + e.getMessage());
+      return false;
+    }
   }
 
   private static String name(ExtensionContext context) {

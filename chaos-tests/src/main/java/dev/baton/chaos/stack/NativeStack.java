@@ -12,23 +12,29 @@ import java.util.function.UnaryOperator;
  * MySQL, ZooKeeper and one ClickHouse as local processes, with their data in a temporary folder.
  */
 public final class NativeStack implements Stack {
+  private static final String DATABASES =
+      "SELECT name FROM system.databases"
+          + " WHERE lower(name) NOT IN ('default', 'system', 'information_schema')";
+
   private final Path folder = Folders.temporary();
   private final Path logs = Folders.logs("servers");
-  private final List<NativeServer> servers = new ArrayList<>();
+  private final Path addedFolder = folder.resolve("added");
+  private final List<NativeServer> added = new ArrayList<>();
   private final Path mysqlHome;
   private final Path chdb;
   private final List<NativeServer> keepers;
-  private final MySql mysql;
   private final ClickHouse clickhouse;
+  private MySql mysql;
 
   private NativeStack(Path mysqlHome, Path chdb, int ensemble) {
     this.mysqlHome = mysqlHome;
     this.chdb = chdb;
     keepers = NativeZooKeeper.create("zookeeper", ensemble, "", folder.resolve("zookeeper"), logs);
-    keepers.forEach(this::launch);
+    keepers.forEach(NativeServer::launch);
     Path data = Folders.create(folder.resolve("clickhouse"));
-    clickhouse =
-        new ClickHouse(launch(NativeClickHouse.create("clickhouse", chdb, keepers, data, logs)));
+    NativeServer target = NativeClickHouse.create("clickhouse", chdb, keepers, data, logs);
+    target.launch();
+    clickhouse = new ClickHouse(target);
     mysql = addMySql("mysql");
   }
 
@@ -54,8 +60,8 @@ public final class NativeStack implements Stack {
 
   /** Starts another, empty MySQL with further options for mysqld. It ends with the stack. */
   public MySql addMySql(String name, String... options) {
-    Path data = Folders.create(folder.resolve(name));
-    Server server = launch(NativeMySql.create(name, mysqlHome, data, logs, List.of(options)));
+    Path data = Folders.create(addedFolder.resolve(name));
+    Server server = add(NativeMySql.create(name, mysqlHome, data, logs, List.of(options)));
     server.start();
     return new MySql(server);
   }
@@ -67,8 +73,8 @@ public final class NativeStack implements Stack {
 
   /** The same, with the text of its configuration and of its users changed. */
   public ClickHouse addClickHouse(String name, UnaryOperator<String> edit) {
-    Path data = Folders.create(folder.resolve(name));
-    Server server = launch(NativeClickHouse.create(name, chdb, keepers, data, logs));
+    Path data = Folders.create(addedFolder.resolve(name));
+    Server server = add(NativeClickHouse.create(name, chdb, keepers, data, logs));
     for (Path file : List.of(data.resolve("config.xml"), data.resolve("users.xml"))) {
       Folders.write(file, edit.apply(new Log(file).text()));
     }
@@ -79,13 +85,28 @@ public final class NativeStack implements Stack {
   /** Starts a ZooKeeper of its own, with further lines for zoo.cfg. It ends with the stack. */
   public Server addKeeper(String name, String settings) {
     Server server =
-        launch(NativeZooKeeper.create(name, 1, settings, folder.resolve(name), logs).get(0));
+        add(NativeZooKeeper.create(name, 1, settings, addedFolder.resolve(name), logs).get(0));
     server.start();
     return server;
   }
 
-  private NativeServer launch(NativeServer server) {
-    servers.add(server);
+  /**
+   * Makes it nearly as good as new, and sooner: added servers end, MySQL is replaced, and
+   * ClickHouse loses its databases. ZooKeeper still remembers the names of earlier clusters.
+   */
+  public void renew() {
+    added.forEach(Server::kill);
+    added.clear();
+    Folders.delete(addedFolder);
+    mysql = addMySql("mysql");
+    heal();
+    for (List<String> row : clickhouse.rows(DATABASES)) {
+      clickhouse.execute("DROP DATABASE " + ClickHouse.quote(row.get(0)) + " SYNC");
+    }
+  }
+
+  private NativeServer add(NativeServer server) {
+    added.add(server);
     server.launch();
     return server;
   }
@@ -134,7 +155,9 @@ public final class NativeStack implements Stack {
 
   @Override
   public void close() {
-    servers.forEach(Server::kill);
+    added.forEach(Server::kill);
+    clickhouse.server().kill();
+    keepers.forEach(Server::kill);
     Folders.delete(folder);
   }
 }

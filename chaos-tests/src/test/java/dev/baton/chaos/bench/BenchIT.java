@@ -8,10 +8,12 @@ import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.terminal.Screen;
 import java.util.Set;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 @ExtendWith(Servers.class)
+@Tag("long")
 class BenchIT {
   /** The benchmark itself fails if a contender's rows are wrong. */
   @Test

@@ -6,9 +6,11 @@ import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.proxy.Traps;
 import dev.baton.chaos.proxy.Wire;
 import java.util.UUID;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Shows that a drill can fail. */
+@Tag("long")
 class DrillChecksIT {
   @Test
   void findsRowsThatAreLostRepeatedOrCopied() {

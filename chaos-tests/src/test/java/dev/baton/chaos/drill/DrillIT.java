@@ -6,37 +6,41 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
-/** A quick selection, on one cluster. Gaps depend on the machine, so they are not judged here. */
+/** Drills on one cluster. Gaps depend on the machine, so they are not judged here. */
 class DrillIT {
-  private static final List<String> SELECTION =
-      List.of(
-          "switchover",
-          "kill-leader",
-          "freeze-leader",
-          "replica-read-only",
-          "insert-ack-lost",
-          "ledger-ack-lost",
-          "ledger-write-late",
-          "clickhouse-killed",
-          "leader-loses-mysql",
-          "mysql-link-cut");
-
   private static final Site SITE = Site.untimed();
 
   @TestFactory
-  Stream<DynamicTest> losesAndRepeatsNothing() {
-    List<Drill> drills = Catalog.select(SELECTION);
-    assertThat(drills).hasSameSizeAs(SELECTION);
-    return drills.stream()
-        .map(drill -> DynamicTest.dynamicTest(drill.name(), () -> requireCorrect(drill)));
+  Stream<DynamicTest> aQuickSelectionLosesAndRepeatsNothing() {
+    return tests("switchover", "kill-leader", "ledger-ack-lost", "ledger-write-late");
+  }
+
+  @Tag("long")
+  @TestFactory
+  Stream<DynamicTest> furtherDrillsLoseAndRepeatNothing() {
+    return tests(
+        "freeze-leader",
+        "replica-read-only",
+        "insert-ack-lost",
+        "clickhouse-killed",
+        "leader-loses-mysql",
+        "mysql-link-cut");
   }
 
   @AfterAll
   static void noNodeLoggedAnError() {
     SITE.close();
     assertThat(SITE.logFindings()).isEmpty();
+  }
+
+  private static Stream<DynamicTest> tests(String... names) {
+    List<Drill> drills = Catalog.select(List.of(names));
+    assertThat(drills).hasSameSizeAs(names);
+    return drills.stream()
+        .map(drill -> DynamicTest.dynamicTest(drill.name(), () -> requireCorrect(drill)));
   }
 
   private static void requireCorrect(Drill drill) {

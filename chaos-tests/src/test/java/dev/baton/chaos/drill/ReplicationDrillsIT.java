@@ -5,9 +5,11 @@ import static org.junit.jupiter.api.Assumptions.abort;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.baton.chaos.stack.ReplicatedStack;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The drills that bring servers of their own, on correctness alone. */
+@Tag("long")
 class ReplicationDrillsIT {
   @Test
   void replicatedClickHouse() {

@@ -48,7 +48,16 @@ class SecurityIT {
   }
 
   @Test
-  void aSecuredClusterWorksAndKeepsStrangersOut(Stack stack, Cluster cluster) throws Exception {
+  void aSecuredClusterWorksAndKeepsStrangersOut(Stack stack) throws Exception {
+    stack.mysql().execute("CREATE DATABASE secured");
+    try (Cluster cluster = new Cluster(stack, "secured", 2)) {
+      worksAndKeepsStrangersOut(stack, cluster);
+    } finally {
+      stack.dropDatabase("secured");
+    }
+  }
+
+  private static void worksAndKeepsStrangersOut(Stack stack, Cluster cluster) throws Exception {
     String table = cluster.name() + ".t";
     stack.mysql().execute("CREATE TABLE " + table + " (id INT PRIMARY KEY)");
     stack.mysql().execute("INSERT INTO " + table + " VALUES (1), (2)");

@@ -2,12 +2,14 @@ package dev.baton.chaos.stack;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.workload.SteadyWriter;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -36,6 +38,23 @@ class StackIT {
     clickhouse.server().start();
 
     assertThat(clickhouse.number("SELECT v FROM " + table)).isEqualTo(7);
+  }
+
+  @Test
+  void aRenewedStackHoldsNothingOfEarlierTests(Stack stack) {
+    assumeTrue(stack instanceof NativeStack);
+    String uuid = stack.mysql().value("SELECT @@server_uuid");
+    stack.mysql().execute("CREATE DATABASE litter");
+    String map = "CREATE TABLE litter.map (k Int8) ENGINE = KeeperMap('/litter') PRIMARY KEY k";
+    List.of("CREATE DATABASE litter", map, "INSERT INTO litter.map VALUES (1)")
+        .forEach(stack::onEveryReplica);
+
+    ((NativeStack) stack).renew();
+
+    assertThat(stack.mysql().value("SELECT @@server_uuid")).isNotEqualTo(uuid);
+    assertThat(stack.mysql().rows("SHOW DATABASES LIKE 'litter'")).isEmpty();
+    List.of("CREATE DATABASE litter", map).forEach(stack::onEveryReplica);
+    assertThat(stack.clickhouse().number("SELECT count() FROM litter.map")).isZero();
   }
 
   @Test
