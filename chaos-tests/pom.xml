@@ -10,7 +10,7 @@
   <description>Local servers, fault proxies, the demo, drills, benchmarks and the tests that need them</description>
 
   <properties>
-    <stacks>3</stacks>
+    <stacks>2</stacks>
     <excludedGroups>long</excludedGroups>
   </properties>
 
