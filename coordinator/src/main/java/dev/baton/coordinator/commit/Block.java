@@ -16,6 +16,17 @@ public interface Block {
   /** Inserts the same bytes with the same settings each time. Doesn't block; answers once. */
   void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer);
 
+  /**
+   * Uploads all but the end of its insert, so that the next {@link #send} through that replica only
+   * has to finish it. Stores nothing, and doesn't block.
+   *
+   * @return false if it is too small to gain by that
+   */
+  boolean uploadAhead(Replica via, Ticket ticket);
+
+  /** Gives up an upload that no {@link #send} has finished. */
+  void cancelUpload();
+
   /** Stores it in the spool, for its target to get later. Doesn't block; answers once. */
   void spool(Replica via, Ticket ticket, Consumer<Outcome<Spooled>> answer);
 

@@ -1,5 +1,6 @@
 package dev.baton.coordinator.commit;
 
+import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.io.Route;
 import dev.baton.coordinator.ledger.Epoch;
 import dev.baton.coordinator.ledger.Ledger;
@@ -10,6 +11,7 @@ import dev.baton.coordinator.table.TableId;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +22,8 @@ import java.util.TreeMap;
 
 /**
  * Gets the blocks of recorded batches into ClickHouse: tables in parallel, and each table's blocks
- * one at a time and in order. Once one has gone to the spool, its table's later ones follow it.
+ * in order. While one is inserted, the next is uploaded but for its end. Once one has gone to the
+ * spool, its table's later ones follow it.
  */
 final class Courier {
   /** Told on the loop. */
@@ -48,6 +51,9 @@ final class Courier {
   private final Deque<Batch> batches = new ArrayDeque<>();
 
   private final Map<TableId, Delivery> deliveries = new LinkedHashMap<>();
+
+  /** For some of the tables with a delivery, the block after it. */
+  private final Map<TableId, Block> uploads = new LinkedHashMap<>();
 
   /** The tables that have had a block spooled since the last amendment. */
   private final Set<TableId> behind;
@@ -84,6 +90,11 @@ final class Courier {
     return !batches.isEmpty() && batches.getFirst().blocks().isEmpty();
   }
 
+  /** Whether all blocks are delivered. */
+  boolean isDone() {
+    return batches.stream().allMatch(batch -> batch.blocks().isEmpty());
+  }
+
   /** Forgets that batch, and tells which of its blocks went to the spool. */
   Map<TableId, Spooled> collect() {
     return batches.removeFirst().spooled();
@@ -97,12 +108,14 @@ final class Courier {
   void tick() {
     for (Batch batch : batches) {
       for (Block block : batch.blocks()) {
-        if (deliveries.size() < maxInserts) {
-          deliveries.computeIfAbsent(block.table(), table -> delivery(block, batch));
+        TableId table = block.table();
+        if (!deliveries.containsKey(table) && (uploads.remove(table) != null || hasRoom())) {
+          deliveries.put(table, delivery(block, batch));
         }
       }
     }
     deliveries.values().forEach(Delivery::tick);
+    route.replicas().active().ifPresent(this::uploadAhead);
   }
 
   Optional<Problem> problem() {
@@ -111,6 +124,35 @@ final class Courier {
 
   void abandon() {
     deliveries.values().forEach(Delivery::abandon);
+    uploads.values().forEach(Block::cancelUpload);
+  }
+
+  private boolean hasRoom() {
+    return deliveries.size() + uploads.size() < maxInserts;
+  }
+
+  private void uploadAhead(Replica via) {
+    Map<TableId, Integer> places = new HashMap<>();
+    for (Batch batch : batches) {
+      for (Block block : batch.blocks()) {
+        TableId table = block.table();
+        if (places.merge(table, 1, Integer::sum) == 2
+            && hasRoom()
+            && !uploads.containsKey(table)
+            && !isBehind(block)
+            && block.uploadAhead(via, ticket(block, batch))) {
+          uploads.put(table, block);
+        }
+      }
+    }
+  }
+
+  private boolean isBehind(Block block) {
+    return block.isBehind() || behind.contains(block.table());
+  }
+
+  private Ticket ticket(Block block, Batch batch) {
+    return Ticket.of(cluster, block, batch.start(), batch.end(), epoch);
   }
 
   private Delivery delivery(Block block, Batch batch) {
@@ -118,9 +160,9 @@ final class Courier {
     return new Delivery(
         route,
         block,
-        Ticket.of(cluster, block, batch.start(), batch.end(), epoch),
+        ticket(block, batch),
         batch.replayed(),
-        block.isBehind() || behind.contains(table),
+        isBehind(block),
         new Delivery.Listener() {
           @Override
           public void delivered(Optional<Spooled> spooled) {
@@ -129,6 +171,7 @@ final class Courier {
             if (spooled.isPresent()) {
               batch.spooled().put(table, spooled.get());
               behind.add(table);
+              Optional.ofNullable(uploads.remove(table)).ifPresent(Block::cancelUpload);
             }
             listener.progressed();
           }

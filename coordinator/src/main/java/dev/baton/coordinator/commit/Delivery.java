@@ -88,6 +88,7 @@ final class Delivery {
 
   void abandon() {
     calls().forEach(Call::abandon);
+    block.cancelUpload();
   }
 
   private Stream<Call<?>> calls() {

@@ -24,6 +24,9 @@ public final class Pipeline {
   /** An idle leader has no write to fail, so it looks now and then whether it still leads. */
   private static final long CHECK_NANOS = Duration.ofSeconds(1).toNanos();
 
+  /** How long a commit waits for the next batch, to share its write. */
+  private static final long SHARE_NANOS = Duration.ofMillis(20).toNanos();
+
   private final Ports ports;
   private final Limits limits;
   private final Listener listener;
@@ -37,6 +40,7 @@ public final class Pipeline {
   private boolean draining;
   private boolean closed;
   private long checkAt;
+  private long commitAt;
 
   /** Starts from a ledger in which this node has just raised the epoch. */
   public Pipeline(String cluster, Ledger claimed, Ports ports, Limits limits, Listener listener) {
@@ -49,6 +53,7 @@ public final class Pipeline {
     this.ledger = claimed;
     this.wantPaused = claimed.paused();
     this.checkAt = ports.loop().nanoTime() + CHECK_NANOS;
+    this.commitAt = ports.loop().nanoTime();
     this.feedFrom = claimed;
     this.feed = openFeed();
   }
@@ -93,7 +98,9 @@ public final class Pipeline {
     client.tick();
     if (!client.busy()) {
       replay();
-      writeNext();
+      if (!awaitsNextBatch()) {
+        writeNext();
+      }
     }
     courier.tick();
   }
@@ -109,6 +116,11 @@ public final class Pipeline {
       feed.take();
       courier.deliver(batch, startOf(index), true);
     }
+  }
+
+  /** A batch that was just recorded is soon followed by another, which a write would hold up. */
+  private boolean awaitsNextBatch() {
+    return ports.loop().nanoTime() - commitAt < 0 && !courier.isDone() && feed.peek().isEmpty();
   }
 
   /** One write commits the acknowledged prefix and records the next batches. */
@@ -155,6 +167,7 @@ public final class Pipeline {
   private void written(Ledger written, int committed, List<Step.Batch> recorded) {
     ledger = written;
     checkAt = ports.loop().nanoTime() + CHECK_NANOS;
+    commitAt = ports.loop().nanoTime() + (recorded.isEmpty() ? 0 : SHARE_NANOS);
     // Record before sending: a successor can only repeat a block whose bounds it knows.
     for (Step.Batch batch : recorded) {
       courier.deliver(batch, startOf(courier.size()), false);

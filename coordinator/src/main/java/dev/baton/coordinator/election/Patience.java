@@ -54,7 +54,7 @@ final class Patience {
   Duration deadline(Suspicion why, boolean answered) {
     long millis =
         switch (why) {
-          case GONE -> answered ? 1000 : 300;
+          case GONE -> answered ? 1000 : 200;
           case SILENT -> answered ? 2000 : 1000;
         };
     Duration deadline = Duration.ofMillis(millis * factor());

@@ -16,9 +16,9 @@ class PatienceTest {
   void doublesFromTheSecondMissUpToTheSessionTimeout() {
     see(0, 0);
     see(1, 1);
-    assertThat(patience.deadline(GONE, false)).isEqualTo(ofMillis(300));
+    assertThat(patience.deadline(GONE, false)).isEqualTo(ofMillis(200));
     see(2, 2);
-    assertThat(patience.deadline(GONE, false)).isEqualTo(ofMillis(600));
+    assertThat(patience.deadline(GONE, false)).isEqualTo(ofMillis(400));
     see(3, 3);
     assertThat(patience.deadline(SILENT, false)).isEqualTo(ofSeconds(4));
     see(500, 4);

@@ -18,7 +18,7 @@ class TrialTest {
   @Test
   void aBrokenStreamGetsLessTimeThanASilentOne() {
     trial.posted(GONE, now);
-    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(300));
+    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(200));
     trial.posted(SILENT, now);
     assertThat(timeToFail(SILENT)).isEqualTo(ofSeconds(1));
   }
@@ -26,7 +26,7 @@ class TrialTest {
   @Test
   void aSilentStreamThatBreaksShortensTheOpenChallenge() {
     trial.posted(SILENT, now);
-    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(300));
+    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(200));
   }
 
   @Test
@@ -35,7 +35,7 @@ class TrialTest {
     now = now.plusSeconds(30);
 
     assertThat(trial.failed(Optional.of(GONE), ZERO, now)).isFalse();
-    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(200));
+    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(100));
   }
 
   @Test
@@ -56,7 +56,7 @@ class TrialTest {
     now = now.plusSeconds(15);
     trial.posted(GONE, now);
 
-    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(300));
+    assertThat(timeToFail(GONE)).isEqualTo(ofMillis(200));
   }
 
   @Test

@@ -10,10 +10,17 @@ import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Spooled;
 import dev.baton.coordinator.table.TableId;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A block as one feed made it, on its way to the target or the spool. */
 final class FakeBlock implements Block {
+  private record Upload(
+      Replica via,
+      CompletableFuture<Boolean> finished,
+      CompletableFuture<Outcome<Verdict>> answer) {}
+
   private final Cluster cluster;
   private final World world;
   private final Host sender;
@@ -21,8 +28,10 @@ final class FakeBlock implements Block {
   private final Digest digest;
   private final long made;
   private final int patience;
+  private final boolean large;
   private long stalledAt = Long.MAX_VALUE;
   private boolean refused;
+  private @Nullable Upload ahead;
 
   FakeBlock(Cluster cluster, Host sender, Rows rows) {
     this.cluster = cluster;
@@ -32,6 +41,7 @@ final class FakeBlock implements Block {
     digest = rows.digest();
     made = world.now();
     patience = world.pick(List.of(100, 600, 3000));
+    large = world.between(0, 2) > 0;
   }
 
   @Override
@@ -46,19 +56,46 @@ final class FakeBlock implements Block {
 
   @Override
   public void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer) {
-    cluster.checker().sent(rows, ticket);
     stalledAt = Math.min(stalledAt, world.now() + patience);
-    cluster
-        .target()
-        .send(
-            via,
-            new FakeTarget.Insert(sender, rows, ticket.token(), () -> fenced(ticket)),
-            outcome -> {
-              refused |=
-                  outcome instanceof Outcome.Known<Verdict> known
-                      && known.value() instanceof Verdict.Refused;
-              answer.accept(outcome);
-            });
+    Upload upload = ahead;
+    if (upload != null && upload.via().equals(via) && !upload.answer().isDone()) {
+      world.note(Event.UPLOAD_FINISHED, rows);
+      ahead = null;
+    } else {
+      cancelUpload();
+      upload = upload(via, ticket);
+    }
+    upload.finished().complete(true);
+    var unused =
+        upload
+            .answer()
+            .thenAccept(
+                outcome -> {
+                  refused |=
+                      outcome instanceof Outcome.Known<Verdict> known
+                          && known.value() instanceof Verdict.Refused;
+                  answer.accept(outcome);
+                });
+  }
+
+  @Override
+  public boolean uploadAhead(Replica via, Ticket ticket) {
+    if (large) {
+      ahead = upload(via, ticket);
+      if (cluster.sabotage() == Sabotage.UPLOAD_NOT_HELD) {
+        ahead.finished().complete(true);
+      }
+    }
+    return large;
+  }
+
+  @Override
+  public void cancelUpload() {
+    if (ahead != null) {
+      world.note(Event.UPLOAD_CANCELLED, rows);
+      ahead.finished().complete(false);
+      ahead = null;
+    }
   }
 
   @Override
@@ -93,6 +130,19 @@ final class FakeBlock implements Block {
   @Override
   public boolean isStalled() {
     return cluster.sabotage() != Sabotage.NEVER_STALLED && !refused && world.now() >= stalledAt;
+  }
+
+  private Upload upload(Replica via, Ticket ticket) {
+    cluster.checker().sent(rows, ticket);
+    Upload upload = new Upload(via, new CompletableFuture<>(), new CompletableFuture<>());
+    cluster
+        .target()
+        .send(
+            via,
+            new FakeTarget.Insert(
+                sender, rows, ticket.token(), () -> fenced(ticket), upload.finished()),
+            upload.answer()::complete);
+    return upload;
   }
 
   private boolean fenced(Ticket ticket) {

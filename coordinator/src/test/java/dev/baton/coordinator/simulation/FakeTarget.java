@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
@@ -27,8 +28,30 @@ final class FakeTarget {
     STALLS
   }
 
-  /** {@code fenced} is asked when the request arrives. */
-  record Insert(Host sender, Rows rows, String token, BooleanSupplier fenced) {}
+  /**
+   * @param fenced asked when the request arrives
+   * @param uploaded whether the sender finishes the request, or cancels it
+   */
+  record Insert(
+      Host sender,
+      Rows rows,
+      String token,
+      BooleanSupplier fenced,
+      CompletableFuture<Boolean> uploaded) {
+    Insert(Host sender, Rows rows, String token, BooleanSupplier fenced) {
+      this(sender, rows, token, fenced, CompletableFuture.completedFuture(true));
+    }
+
+    void onceUploaded(Runnable action) {
+      var unused =
+          uploaded.thenAccept(
+              whole -> {
+                if (whole) {
+                  action.run();
+                }
+              });
+    }
+  }
 
   /**
    * How many blocks may pass an insert that stalls after its fence. The protocol promises nothing
@@ -114,10 +137,11 @@ final class FakeTarget {
           };
       if (trouble == Trouble.STALLS) {
         world.note(Event.TABLE_STALLED, rows);
-        held.computeIfAbsent(rows.table(), table -> new ArrayList<>()).add(finish);
+        held.computeIfAbsent(rows.table(), table -> new ArrayList<>())
+            .add(() -> insert.onceUploaded(finish));
       } else {
-        world.after(
-            world.suffers(Event.INSERT_STALLED, 0.02, rows) ? world.between(20, 2000) : 0, finish);
+        int stall = world.suffers(Event.INSERT_STALLED, 0.02, rows) ? world.between(20, 2000) : 0;
+        insert.onceUploaded(() -> world.after(stall, finish));
       }
     }
   }

@@ -17,6 +17,8 @@ enum Sabotage {
   FALSE_ACKNOWLEDGEMENT,
   /** A block that waits for a failing quorum is acknowledged twice, though it is discarded. */
   NO_CONFIRMATION,
+  /** A block that is uploaded ahead is inserted at once. */
+  UPLOAD_NOT_HELD,
   /** The spool acknowledges a block that it did not store. */
   SPOOL_LOSES_BLOCKS,
   /** Blocks ignore their catalog's backlog. */

@@ -35,7 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class PeerWatch implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(PeerWatch.class);
   private static final long TICK_MILLIS = 100;
-  private static final int SILENT_TICKS = 15;
+  private static final int SILENT_TICKS = 10;
   private static final int REPEAT_TICKS = 5;
 
   /** The first stream of a process waits for gRPC's classes to load, which is not silence. */

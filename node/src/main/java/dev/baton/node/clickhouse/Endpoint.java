@@ -22,6 +22,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -138,6 +139,10 @@ final class Endpoint implements AutoCloseable {
             .join()) {
       requireClickHouse(answer.getResponseHeaders());
     } catch (IOException | RuntimeException e) {
+      if (rows.isCancelled()) {
+        // No fault of the server's.
+        throw new CancellationException();
+      }
       throw Fault.of(replica, e);
     }
   }

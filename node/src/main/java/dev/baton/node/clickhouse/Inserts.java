@@ -57,6 +57,8 @@ public final class Inserts {
             "input_format_allow_errors_ratio")) {
       settings.put(off, "0");
     }
+    // Replacing rows within the block takes a third of an insert, and merges do it anyway.
+    settings.put("optimize_on_insert", "0");
     settings.put("max_threads", "1");
     settings.put("max_insert_threads", "1");
     settings.put("insert_quorum_timeout", QUORUM_TIMEOUT_MS);

@@ -1,11 +1,13 @@
 package dev.baton.node.clickhouse;
 
+import com.google.common.collect.Comparators;
 import dev.baton.node.config.TargetSettings.Compression;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import net.jpountz.lz4.LZ4Compressor;
@@ -19,14 +21,35 @@ public final class Upload {
   private static final LZ4Compressor LZ4 = LZ4Factory.fastestInstance().fastCompressor();
 
   private final List<ByteBuffer> pieces;
-  private volatile long movedAt = System.nanoTime();
+  private final CompletableFuture<Boolean> finish;
+  private volatile long dueAt = System.nanoTime();
+  private volatile long movedAt = dueAt;
 
   public Upload(List<ByteBuffer> pieces) {
-    this.pieces = pieces;
+    this(pieces, CompletableFuture.completedFuture(true));
   }
 
+  /**
+   * @param finish whether to send the last byte. Without it the rows are malformed, so the server
+   *     stores none of them, however the request ends
+   */
+  public Upload(List<ByteBuffer> pieces, CompletableFuture<Boolean> finish) {
+    this.pieces = pieces;
+    this.finish = finish.whenComplete((whole, never) -> dueAt = System.nanoTime());
+  }
+
+  /** Waiting to be finished is no stall. */
   public Duration stalledFor() {
-    return Duration.ofNanos(System.nanoTime() - movedAt);
+    return Comparators.min(age(), Duration.ofNanos(System.nanoTime() - movedAt));
+  }
+
+  /** How long ago it was told to finish. */
+  public Duration age() {
+    return finish.isDone() ? Duration.ofNanos(System.nanoTime() - dueAt) : Duration.ZERO;
+  }
+
+  public boolean isCancelled() {
+    return !finish.getNow(true);
   }
 
   /** Rows that LZ4 hardly shrinks are also those that it is slowest on, at both ends. */
@@ -63,9 +86,16 @@ public final class Upload {
 
   private void writeTo(OutputStream out, byte[] head) throws IOException {
     out.write(head);
+    long left = pieces.stream().mapToLong(ByteBuffer::remaining).sum();
     for (ByteBuffer piece : pieces) {
-      for (int at = piece.position(); at < piece.limit(); at += SLICE) {
-        out.write(piece.array(), piece.arrayOffset() + at, Math.min(SLICE, piece.limit() - at));
+      for (int at = piece.position(); at < piece.limit(); ) {
+        if (left == 1 && !finish.join()) {
+          throw new IOException("the upload was cancelled");
+        }
+        int length = (int) Math.min(Math.min(SLICE, piece.limit() - at), Math.max(1, left - 1));
+        out.write(piece.array(), piece.arrayOffset() + at, length);
+        at += length;
+        left -= length;
         movedAt = System.nanoTime();
       }
     }

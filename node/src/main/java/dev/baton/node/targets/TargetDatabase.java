@@ -29,8 +29,12 @@ public interface TargetDatabase {
   /** The dates that its own functions keep. */
   DateRange dateRange();
 
-  /** One attempt at one table's part of a streamed block, which lands once under its ticket. */
-  Insert insertStreamed(Replica via, Rows rows, Ticket ticket);
+  /**
+   * One attempt at one table's part of a streamed block, which lands once under its ticket.
+   *
+   * @param finish the upload waits for it before its last byte, and stores nothing if it is false
+   */
+  Insert insertStreamed(Replica via, Rows rows, Ticket ticket, CompletableFuture<Boolean> finish);
 
   /**
    * Inserts copied rows, which may land more than once. A failure names the table if the rows are

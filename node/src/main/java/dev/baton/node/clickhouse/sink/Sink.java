@@ -80,11 +80,12 @@ public final class Sink {
   /**
    * One attempt at one target's part of a streamed block, which is inserted once under a ticket.
    */
-  public TargetDatabase.Insert insertStreamed(Replica via, Rows rows, Ticket ticket) {
+  public TargetDatabase.Insert insertStreamed(
+      Replica via, Rows rows, Ticket ticket, CompletableFuture<Boolean> finish) {
     Optional<String> fence = fences.forStream(ticket.epoch(), ticket.end());
     Attempt attempt =
         new Attempt(rows, ticket.epoch(), ticket.start(), fence, Optional.of(ticket.token()));
-    Upload upload = new Upload(rows.pieces());
+    Upload upload = new Upload(rows.pieces(), finish);
     return new TargetDatabase.Insert(start(via, attempt, upload), upload::stalledFor);
   }
 
@@ -221,7 +222,9 @@ public final class Sink {
     watch(upload, answer);
     return answer.exceptionally(
         failure -> {
-          failures.increment();
+          if (!upload.isCancelled()) {
+            failures.increment();
+          }
           noteUnanswered(attempt);
           return failure.getCause() instanceof ProblemException known
               ? new Outcome.Unknown<>(known.problem(), known instanceof Fault)
@@ -275,7 +278,7 @@ public final class Sink {
   private Verdict send(Server server, SqlClient client, Attempt attempt, Upload upload) {
     Rows rows = attempt.rows();
     TableId target = rows.layout().target();
-    long started = System.nanoTime();
+
     String source = InsertStatement.fromInput(rows.layout(), attempt.fence(), server);
     Consumer<Map<String, String>> insert =
         given -> client.insert(Sql.name(target), source, given, upload);
@@ -302,7 +305,7 @@ public final class Sink {
       failures.increment();
       return new Verdict.Fenced();
     }
-    inserts.record(System.nanoTime() - started, TimeUnit.NANOSECONDS);
+    inserts.record(upload.age());
     insertFailures.succeeded(rows);
     return new Verdict.Acknowledged(awaitedQuorum);
   }

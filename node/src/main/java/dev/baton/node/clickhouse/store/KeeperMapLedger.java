@@ -1,6 +1,7 @@
 package dev.baton.node.clickhouse.store;
 
 import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Iterables;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.CatalogId;
@@ -61,6 +62,9 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
 
   private final Timer writes;
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("ledger"));
+
+  /** The row as it was last read, as text. */
+  private volatile Map<String, String> lastRead = Map.of();
 
   public KeeperMapLedger(String cluster, ServerGroup group, TableId table, MeterRegistry meters) {
     this.cluster = cluster;
@@ -169,10 +173,11 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
   /** Blocks. */
   public Ledger fetch(SqlClient server) {
     String sql = "SELECT * FROM %s WHERE name = %s".formatted(Sql.name(table), Sql.text(cluster));
-    return server.selectNamed(sql, TIMEOUT).stream()
-        .map(row -> LedgerRow.decode(column -> Objects.requireNonNull(row.get(column))))
-        .findFirst()
-        .orElse(Ledger.ABSENT);
+    Map<String, String> row = Iterables.getFirst(server.selectNamed(sql, TIMEOUT), Map.of());
+    lastRead = row;
+    return row.isEmpty()
+        ? Ledger.ABSENT
+        : LedgerRow.decode(column -> Objects.requireNonNull(row.get(column)));
   }
 
   /** Prepares the write of a ledger, and doesn't send it. */
@@ -239,14 +244,21 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
       row.put("name", cluster);
       return Sql.insert(table, List.of(row));
     }
-    return "ALTER TABLE %s UPDATE %s WHERE name = %s AND revision = %d"
+    String same = "revision = " + (next.revision() - 1);
+    Map<String, String> before = lastRead;
+    if (Long.toString(next.revision() - 1).equals(before.get("revision"))) {
+      // ClickHouse takes a millisecond or two for each column that an UPDATE names.
+      row.entrySet().removeIf(it -> it.getValue().toString().equals(before.get(it.getKey())));
+      same += " AND write_id = " + Sql.text(Objects.requireNonNull(before.get("write_id")));
+    }
+    return "ALTER TABLE %s UPDATE %s WHERE name = %s AND %s"
         .formatted(
             Sql.name(table),
             row.entrySet().stream()
                 .map(column -> column.getKey() + " = " + Sql.literal(column.getValue()))
                 .collect(Collectors.joining(", ")),
             Sql.text(cluster),
-            next.revision() - 1);
+            same);
   }
 
   private Outcome<Ledger> outcome(Replica via, Function<SqlClient, Ledger> request) {

@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Writes through whichever replica is in use. Every insert is fenced. */
@@ -76,8 +77,9 @@ public final class ClickHouseTarget implements TargetDatabase {
   }
 
   @Override
-  public Insert insertStreamed(Replica via, Rows rows, Ticket ticket) {
-    return sink.insertStreamed(via, rows, ticket);
+  public Insert insertStreamed(
+      Replica via, Rows rows, Ticket ticket, CompletableFuture<Boolean> finish) {
+    return sink.insertStreamed(via, rows, ticket, finish);
   }
 
   @Override

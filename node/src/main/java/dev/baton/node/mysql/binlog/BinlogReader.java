@@ -101,25 +101,30 @@ public final class BinlogReader implements AutoCloseable {
     this.thread = Threads.named("binlog").newThread(() -> read(gtids));
   }
 
-  /** For a taker that keeps nothing of the events. */
-  public static BinlogReader open(MySqlServer server, String gtids, BufferSettings limits)
-      throws InterruptedException {
-    return open(server, gtids, limits, () -> {});
-  }
-
-  /** Connects, and reads ahead every transaction that is not in {@code gtids}. */
-  public static BinlogReader open(
-      MySqlServer server, String gtids, BufferSettings limits, Downstream downstream)
-      throws InterruptedException {
+  /** Begins to connect, and then reads ahead every transaction that is not in {@code gtids}. */
+  public static BinlogReader start(
+      MySqlServer server, String gtids, BufferSettings limits, Downstream downstream) {
     BinlogReader reader = new BinlogReader(server, gtids, limits, downstream);
     reader.thread.start();
+    return reader;
+  }
+
+  /** The same, once connected, for a taker that keeps nothing of the events. */
+  public static BinlogReader open(MySqlServer server, String gtids, BufferSettings limits)
+      throws InterruptedException {
+    BinlogReader reader = start(server, gtids, limits, () -> {});
     try {
-      reader.queue.awaitStart();
+      reader.awaitStart();
       return reader;
     } catch (InterruptedException | RuntimeException e) {
       reader.close();
       throw e;
     }
+  }
+
+  /** Returns once the server has begun to send, or throws why it won't. */
+  public void awaitStart() throws InterruptedException {
+    queue.awaitStart();
   }
 
   /** The next events, or none after about that time. Throws the problem that ended the link. */

@@ -102,7 +102,7 @@ public final class Fingerprints {
             && !state.purged().includes(gtid)
             && readers.size() < Position.MAX_FINGERPRINTS) {
           String others = state.executed().minus(GtidSet.parse(gtid.toString())).toString();
-          readers.put(gtid, BinlogReader.open(source.server(), others, limits));
+          readers.put(gtid, BinlogReader.start(source.server(), others, limits, () -> {}));
         }
       }
       for (Map.Entry<Gtid, BinlogReader> reader : readers.entrySet()) {

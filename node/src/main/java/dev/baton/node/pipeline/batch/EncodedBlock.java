@@ -15,7 +15,9 @@ import dev.baton.node.targets.Verdicts;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One table's rows of a batch, with a part for each of its targets. */
 final class EncodedBlock implements Block {
@@ -25,13 +27,33 @@ final class EncodedBlock implements Block {
   /** A large block may take longer, at no less than this rate. */
   private static final long BYTES_PER_MILLISECOND = 2 << 10;
 
+  /**
+   * A smaller block reaches the server in one go. Holding it back would gain little, and would let
+   * a leader that freezes finish an insert long after its fence.
+   */
+  private static final long UPLOAD_AHEAD_BYTES = 1 << 20;
+
+  /** Below the 30 s that ClickHouse waits for a request's next bytes. */
+  private static final Duration LONGEST_AHEAD = Duration.ofSeconds(10);
+
+  /**
+   * @param finish whether the inserts get their last bytes, or are cancelled
+   */
+  private record Attempt(
+      Replica via, List<TargetDatabase.Insert> inserts, CompletableFuture<Boolean> finish) {
+    boolean isOpenAt(Replica replica) {
+      return via.equals(replica) && inserts.stream().noneMatch(it -> it.answer().isDone());
+    }
+  }
+
   private final List<Rows> parts;
   private final boolean behind;
   private final long commitMicros;
   private final PipelineServices services;
   private final Digest digest;
-  private final Duration patience;
+  private final long bytes;
   private List<TargetDatabase.Insert> firstAttempt = List.of();
+  private @Nullable Attempt ahead;
 
   /** How often it was sent, to its targets or to the spool. */
   private int attempts;
@@ -42,8 +64,7 @@ final class EncodedBlock implements Block {
     this.commitMicros = commitMicros;
     this.services = services;
     this.digest = Rows.digest(parts);
-    this.patience =
-        PATIENCE.plusMillis(parts.stream().mapToLong(Rows::size).sum() / BYTES_PER_MILLISECOND);
+    this.bytes = parts.stream().mapToLong(Rows::size).sum();
   }
 
   @Override
@@ -63,6 +84,7 @@ final class EncodedBlock implements Block {
 
   @Override
   public boolean isStalled() {
+    Duration patience = PATIENCE.plusMillis(bytes / BYTES_PER_MILLISECOND);
     return !firstAttempt.isEmpty()
         && firstAttempt.stream()
             .allMatch(insert -> insert.stalledFor().get().compareTo(patience) > 0)
@@ -71,9 +93,13 @@ final class EncodedBlock implements Block {
 
   @Override
   public void send(Replica via, Ticket ticket, Consumer<Outcome<Verdict>> answer) {
-    attempts++;
-    List<TargetDatabase.Insert> inserts =
-        parts.stream().map(rows -> services.target().insertStreamed(via, rows, ticket)).toList();
+    Attempt attempt = ahead;
+    if (attempt == null || !attempt.isOpenAt(via) || !attempt.finish().complete(true)) {
+      cancelUpload();
+      attempt = begin(via, ticket, CompletableFuture.completedFuture(true));
+    }
+    ahead = null;
+    List<TargetDatabase.Insert> inserts = attempt.inserts();
     if (firstAttempt.isEmpty()) {
       firstAttempt = inserts;
     }
@@ -83,6 +109,28 @@ final class EncodedBlock implements Block {
             .reduce((one, other) -> one.thenCombine(other, EncodedBlock::worse))
             .orElseThrow()
             .thenAccept(answer);
+  }
+
+  @Override
+  public boolean uploadAhead(Replica via, Ticket ticket) {
+    if (bytes < UPLOAD_AHEAD_BYTES) {
+      return false;
+    }
+    ahead =
+        begin(
+            via,
+            ticket,
+            new CompletableFuture<Boolean>()
+                .completeOnTimeout(false, LONGEST_AHEAD.toNanos(), TimeUnit.NANOSECONDS));
+    return true;
+  }
+
+  @Override
+  public void cancelUpload() {
+    if (ahead != null) {
+      ahead.finish().complete(false);
+      ahead = null;
+    }
   }
 
   @Override
@@ -100,6 +148,16 @@ final class EncodedBlock implements Block {
     if (attempts == 1) {
       parts.forEach(rows -> pool.recycle(rows.pieces()));
     }
+  }
+
+  private Attempt begin(Replica via, Ticket ticket, CompletableFuture<Boolean> finish) {
+    attempts++;
+    return new Attempt(
+        via,
+        parts.stream()
+            .map(rows -> services.target().insertStreamed(via, rows, ticket, finish))
+            .toList(),
+        finish);
   }
 
   /** A refusal counts whatever else happened; otherwise any doubt has all parts sent again. */

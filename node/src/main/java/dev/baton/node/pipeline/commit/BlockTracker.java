@@ -93,6 +93,16 @@ final class BlockTracker {
           });
     }
 
+    @Override
+    public boolean uploadAhead(Replica via, Ticket ticket) {
+      return block.uploadAhead(via, ticket);
+    }
+
+    @Override
+    public void cancelUpload() {
+      block.cancelUpload();
+    }
+
     private void sent() {
       unsent.remove(this);
       unanswered.add(this);

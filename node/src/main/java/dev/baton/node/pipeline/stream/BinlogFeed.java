@@ -400,7 +400,7 @@ public final class BinlogFeed implements Feed {
           new BinlogSession(
               checkpoint, schemas, updater, source, services, watermarks, cascades, this);
       try (BinlogReader open = streamer.connect()) {
-        streamer.requireSameHistory();
+        streamer.requireSameHistory(open);
         resync.reset();
         reader = open;
         connected = true;

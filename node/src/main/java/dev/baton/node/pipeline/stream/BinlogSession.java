@@ -102,13 +102,13 @@ final class BinlogSession {
             new CascadeCollector(cascades, source.server(), checkpoint::catalog));
   }
 
-  BinlogReader connect() throws InterruptedException {
+  BinlogReader connect() {
     List<Pending> pending = checkpoint.toRebuild();
     if (!pending.isEmpty()) {
       requireAll(mysql.touchedAt(pending.get(pending.size() - 1).end().position()));
     }
     watermarks.streamsFrom(source.server().address());
-    return BinlogReader.open(
+    return BinlogReader.start(
         source.server(),
         PreparedTransactions.readAfter(checkpoint.mark().position(), source.state().purged()),
         services.limits(),
@@ -117,11 +117,12 @@ final class BinlogSession {
 
   /**
    * Throws unless the server has the very transactions that led to the position. Called after
-   * {@link #connect}, so that MySQL searches its binlog for both at once.
+   * {@link #connect}, so that both connect, and MySQL searches its binlog for both, at once.
    */
-  void requireSameHistory() throws InterruptedException {
+  void requireSameHistory(BinlogReader reader) throws InterruptedException {
     Position position = checkpoint.mark().position();
     Fingerprints.require(source, position, DryRun.LIMITS);
+    reader.awaitStart();
     // A snapshot, a dump or another program has brought the rows up to here.
     if (position.fingerprints().isEmpty()
         && checkpoint.keepsFingerprints()
