@@ -16,7 +16,7 @@ final class Catalog {
   private static final List<Fault> SHARED =
       List.of(
           Fault.of("switchover", "a planned change of leader", CHANGES, NodeFaults::switchover)
-              .withinSeconds(1),
+              .withinSeconds(0.3),
           Fault.of("stop-leader", "SIGTERM to the leader", CHANGES, NodeFaults::stopLeader)
               .withinSeconds(1),
           Fault.of(
@@ -26,13 +26,13 @@ final class Catalog {
                   NodeFaults::rollingRestart)
               .withinSeconds(1),
           Fault.of("kill-leader", "SIGKILL to the leader", CHANGES, NodeFaults::killLeader)
-              .withinSeconds(2),
+              .withinSeconds(0.5),
           Fault.of(
                   "freeze-leader",
                   "the leader freezes, and wakes after its successor has written",
                   CHANGES,
                   NodeFaults::freezeLeader)
-              .withinSeconds(5),
+              .withinSeconds(2.5),
           Fault.of(
                   "isolate-leader",
                   "the leader is cut off from everything",
@@ -59,7 +59,7 @@ final class Catalog {
               .withinSeconds(5),
           Fault.of("replica-killed", "SIGKILL to the replica in use", STAYS, ReplicaFaults::killed)
               .onReplicas()
-              .withinSeconds(5),
+              .withinSeconds(2),
           Fault.of("replica-frozen", "SIGSTOP to the replica in use", STAYS, ReplicaFaults::frozen)
               .onReplicas()
               .withinSeconds(5),

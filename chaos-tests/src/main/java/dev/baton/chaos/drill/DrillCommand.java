@@ -86,7 +86,7 @@ public final class DrillCommand implements Callable<Integer> {
   private static void printList(PrintWriter out) {
     out.println(LISTED.formatted("drill", "gap", "what happens", ""));
     for (Drill drill : Catalog.all()) {
-      String target = drill.target().map(gap -> gap.toSeconds() + " s").orElse("");
+      String target = drill.target().map(Result::seconds).orElse("");
       String note = drill.isLong() ? " (long: runs only if named)" : "";
       out.println(LISTED.formatted(drill.name(), target, drill.summary(), note));
     }

@@ -34,8 +34,8 @@ record Fault(
         name, summary, leader, script, Optional.empty(), Optional.empty(), false, false);
   }
 
-  Fault withinSeconds(int seconds) {
-    Optional<Duration> gap = Optional.of(Duration.ofSeconds(seconds));
+  Fault withinSeconds(double seconds) {
+    Optional<Duration> gap = Optional.of(Duration.ofMillis(Math.round(seconds * 1000)));
     return new Fault(name, summary, leader, script, gap, setup, isLong, needsReplicas);
   }
 

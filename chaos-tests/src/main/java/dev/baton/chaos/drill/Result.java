@@ -43,7 +43,7 @@ record Result(
   /** The gap and the rows, then the other checks. */
   List<Check> findings() {
     List<Check> all = new ArrayList<>();
-    String target = drill.target().map(limit -> ", target " + limit.toSeconds() + " s").orElse("");
+    String target = drill.target().map(limit -> ", target " + seconds(limit)).orElse("");
     gap.ifPresent(took -> all.add(new Check(isInTime(), "gap " + seconds(took) + target)));
     rows.ifPresent(counted -> all.add(new Check(counted.isExactlyOnce(), counted.toString())));
     all.addAll(checks);
@@ -59,7 +59,7 @@ record Result(
     return List.of(
         drill.name(),
         gap.map(Result::seconds).orElse("?"),
-        drill.target().map(limit -> limit.toSeconds() + " s").orElse(""),
+        drill.target().map(Result::seconds).orElse(""),
         rows.map(counted -> Screen.count(counted.committed())).orElse("?"),
         rows.map(counted -> Screen.count(counted.lost())).orElse("?"),
         rows.map(counted -> Screen.count(counted.duplicated())).orElse("?"),

@@ -43,14 +43,12 @@ final class TableSettings {
    */
   static void raiseForViews(ServerGroup group, Set<TableId> targets) {
     for (Server server : group.healthy()) {
-      Set<ViewGraph.Target> lacking =
-          targets.stream()
-              .flatMap(target -> server.views().fedBy(target).stream())
-              .flatMap(edge -> edge.view().target().stream())
-              .filter(
-                  table ->
-                      !table.lackingSettings(server).isEmpty() && !group.isUnalterable(table.id()))
-              .collect(Collectors.toSet());
+      if (lacking(group, server, targets).isEmpty()) {
+        continue;
+      }
+      // An earlier leader may have set them since they were read.
+      group.readViews(server);
+      Set<ViewGraph.Target> lacking = lacking(group, server, targets);
       for (ViewGraph.Target table : lacking) {
         try {
           set(server, table.id(), table.lackingSettings(server));
@@ -65,6 +63,16 @@ final class TableSettings {
         group.readViews(server);
       }
     }
+  }
+
+  private static Set<ViewGraph.Target> lacking(
+      ServerGroup group, Server server, Set<TableId> targets) {
+    return targets.stream()
+        .flatMap(target -> server.views().fedBy(target).stream())
+        .flatMap(edge -> edge.view().target().stream())
+        .filter(
+            table -> !table.lackingSettings(server).isEmpty() && !group.isUnalterable(table.id()))
+        .collect(Collectors.toSet());
   }
 
   private static void set(Server server, TableId table, List<String> assignments) {
