@@ -1,7 +1,6 @@
 package dev.baton.node.clickhouse.store;
 
 import com.google.common.collect.ImmutableMap;
-import com.google.common.collect.Iterables;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.io.Replica;
 import dev.baton.coordinator.ledger.CatalogId;
@@ -173,7 +172,8 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
   /** Blocks. */
   public Ledger fetch(SqlClient server) {
     String sql = "SELECT * FROM %s WHERE name = %s".formatted(Sql.name(table), Sql.text(cluster));
-    Map<String, String> row = Iterables.getFirst(server.selectNamed(sql, TIMEOUT), Map.of());
+    Map<String, String> row =
+        server.selectNamed(sql, TIMEOUT).stream().findFirst().orElse(Map.of());
     lastRead = row;
     return row.isEmpty()
         ? Ledger.ABSENT
