@@ -32,6 +32,13 @@ class LayoutsIT {
     run(layout, stack, "replicas-every-kind-of-work");
   }
 
+  @Tag("long")
+  @ParameterizedTest
+  @EnumSource(names = {"CLUSTER", "REPLICATED_DATABASE", "NGINX"})
+  void rulesShapeTheTargetsOnAllReplicas(Layout layout, NativeStack stack) {
+    run(layout, stack, "rules-layout");
+  }
+
   /** A replica that starts a table after its first insert leaves that insert's quorum open. */
   @Test
   void newTablesOfAReplicatedDatabaseTakeRowsAtOnce(NativeStack stack) {

@@ -11,9 +11,15 @@ import java.util.stream.Stream;
  *
  * @param subject which one it is
  * @param note what was seen, or why nothing was tested
+ * @param statements those that Baton would run
  */
 public record Section(
-    Part part, String subject, String note, Result result, List<Finding> findings) {
+    Part part,
+    String subject,
+    String note,
+    Result result,
+    List<Finding> findings,
+    List<String> statements) {
   /** What a section is about. */
   public enum Part {
     FILE("File"),
@@ -22,6 +28,7 @@ public record Section(
     CLICKHOUSE("ClickHouse"),
     LEDGER("Ledger"),
     TABLES("Tables"),
+    RULES("Rules"),
     VIEWS("Views"),
     CONNECTOR("Connector"),
     IMPORT("Import");
@@ -51,7 +58,11 @@ public record Section(
     if (findings.stream().anyMatch(Finding::fails)) {
       result = Result.FAILED;
     }
-    return new Section(part, subject, note, result, List.copyOf(findings));
+    return new Section(part, subject, note, result, List.copyOf(findings), List.of());
+  }
+
+  Section showing(List<String> shown) {
+    return new Section(part, subject, note, result, findings, List.copyOf(shown));
   }
 
   /** With one more finding, if there is one. */
@@ -79,10 +90,11 @@ public record Section(
         subject,
         "",
         silent ? Result.UNREACHABLE : Result.FAILED,
-        List.of(Finding.error(told)));
+        List.of(Finding.error(told)),
+        List.of());
   }
 
   static Section skipped(Part part, String why) {
-    return new Section(part, "", why, Result.SKIPPED, List.of());
+    return new Section(part, "", why, Result.SKIPPED, List.of(), List.of());
   }
 }

@@ -46,9 +46,15 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
   }
 
   List<Section> run(Collection<TableDefinition> tables, Optional<Catalog> catalog) {
-    return List.of(
-        guarded(Part.TABLES, () -> tables(tables, catalog)),
-        guarded(Part.VIEWS, () -> views(tables)));
+    List<Section> sections =
+        new ArrayList<>(List.of(guarded(Part.TABLES, () -> tables(tables, catalog))));
+    if (!settings.capture().rules().isEmpty()) {
+      TargetInspector inspector = new TargetInspector(settings.name(), group, PreviousWriter.NONE);
+      sections.add(
+          guarded(Part.RULES, () -> new RuleCheck(inspector, settings.capture()).run(tables)));
+    }
+    sections.add(guarded(Part.VIEWS, () -> views(tables)));
+    return sections;
   }
 
   private Section tables(Collection<TableDefinition> tables, Optional<Catalog> catalog) {

@@ -23,6 +23,9 @@ final class CheckView {
     }
     List<String> lines = new ArrayList<>(Text.table(rows));
     lines.add("");
+    report.sections().stream()
+        .flatMap(section -> section.statements().stream())
+        .forEach(statement -> lines.addAll(List.of(statement + ";", "")));
     lines.addAll(findings(report));
     lines.add(
         "The check %s: %s, %s."
@@ -65,12 +68,16 @@ final class CheckView {
     ArrayNode checks = json.putArray("checks");
     ArrayNode problems = json.putArray("problems");
     for (Section section : report.sections()) {
-      checks
-          .addObject()
-          .put("part", section.part().name())
-          .put("subject", section.subject())
-          .put("result", section.result().name())
-          .put("note", section.note());
+      ObjectNode check =
+          checks
+              .addObject()
+              .put("part", section.part().name())
+              .put("subject", section.subject())
+              .put("result", section.result().name())
+              .put("note", section.note());
+      if (!section.statements().isEmpty()) {
+        section.statements().forEach(check.putArray("statements")::add);
+      }
       for (Finding finding : section.findings()) {
         Problem problem = finding.problem();
         ArrayNode statements =

@@ -2,6 +2,8 @@ package dev.baton.node.cli;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import com.google.common.base.Stopwatch;
+import com.google.common.collect.Comparators;
 import dev.baton.node.api.Connection;
 import dev.baton.node.cli.NodeFinder.Found;
 import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
@@ -20,12 +22,15 @@ import java.util.concurrent.TimeoutException;
 /**
  * Makes a call through whichever node answers, and through another if that one dies or freezes.
  *
- * @param timeout counts from when the first node is found
+ * @param timeout counts from when the first node is found, unless the command waits for one
  */
 record Client(NodeFinder finder, Duration timeout) {
   private static final long PING_EVERY_MILLIS = 500;
   private static final long PING_PATIENCE_MILLIS = 3000;
   private static final long RETRY_MILLIS = 100;
+
+  /** Finding even a running node can take seconds, which must not use up a short time-out. */
+  private static final Duration LEAST_ONCE_UP = Duration.ofSeconds(5);
 
   /** One try at a call. */
   interface Call<T> {
@@ -34,17 +39,20 @@ record Client(NodeFinder finder, Duration timeout) {
   }
 
   <T> T call(Call<T> call) throws InterruptedException {
-    return call(finder.find(), call);
+    return call(finder.find(), timeout, call);
   }
 
   /** The same, for a command that scripts run right after they have started the nodes. */
   <T> T callOnceUp(Call<T> call) throws InterruptedException {
-    return call(finder.await(timeout), call);
+    Stopwatch looking = Stopwatch.createStarted();
+    Found first = finder.await(timeout);
+    Duration left = timeout.minus(looking.elapsed());
+    return call(first, Comparators.max(left, Comparators.min(timeout, LEAST_ONCE_UP)), call);
   }
 
-  private <T> T call(Found first, Call<T> call) throws InterruptedException {
+  private <T> T call(Found first, Duration limit, Call<T> call) throws InterruptedException {
     Found node = first;
-    Deadline deadline = Deadline.after(timeout.toMillis(), MILLISECONDS);
+    Deadline deadline = Deadline.after(limit.toMillis(), MILLISECONDS);
     while (true) {
       try (Connection link = finder.connect(node.address())) {
         Future<T> answer = call.start(link.cluster().withDeadline(deadline), node.status());

@@ -46,7 +46,6 @@ final class NodeFinder {
   private static final Duration AGAIN_PATIENCE = Duration.ofSeconds(3);
   private static final Duration MAX_PATIENCE = Duration.ofSeconds(10);
 
-  private static final Duration START_PATIENCE = Duration.ofSeconds(15);
   private static final long LOOK_AGAIN_MILLIS = 500;
 
   private final Supplier<Candidates> candidates;
@@ -74,9 +73,9 @@ final class NodeFinder {
     return find(candidates.get(), patience);
   }
 
-  /** Keeps looking for a while, if no node is there: one may be starting. */
+  /** Keeps looking for that long, if no node is there: one may be starting. */
   Found await(Duration limit) throws InterruptedException {
-    Deadline end = Deadline.after(Comparators.min(limit, START_PATIENCE).toMillis(), MILLISECONDS);
+    Deadline end = Deadline.after(limit.toMillis(), MILLISECONDS);
     while (true) {
       try {
         return find();

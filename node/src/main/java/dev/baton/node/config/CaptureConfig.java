@@ -37,6 +37,14 @@ public record CaptureConfig(
     @JsonProperty("changelogs") List<String> changelogs,
     @JsonProperty("keepsHistory") @JsonInclude(JsonInclude.Include.NON_DEFAULT)
         boolean keepsHistory,
+    @JsonProperty("columnInclude")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<String> columnInclude,
+    @JsonProperty("rules")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<TableRule> rules,
     @JsonProperty("inherited")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY)
@@ -61,7 +69,9 @@ public record CaptureConfig(
   }
 
   public boolean capturesColumn(TableId table, String column) {
-    return exclusions().ofColumn(table, column).isEmpty();
+    return Exclusions.namesOf(table).stream()
+            .anyMatch(name -> includes(columnInclude, name + "." + column))
+        && exclusions().ofColumn(table, column).isEmpty();
   }
 
   public Exclusions exclusions() {
@@ -91,6 +101,8 @@ public record CaptureConfig(
         snapshotInclude,
         changelogs,
         keepsHistory,
+        columnInclude,
+        rules,
         List.copyOf(all),
         List.copyOf(names));
   }
@@ -106,8 +118,17 @@ public record CaptureConfig(
   }
 
   public TableId target(TableId table) {
-    return new TableId(
-        databaseOverrides.getOrDefault(table.database(), table.database()), table.table());
+    return rulesOf(table)
+        .target()
+        .orElseGet(
+            () ->
+                new TableId(
+                    databaseOverrides.getOrDefault(table.database(), table.database()),
+                    table.table()));
+  }
+
+  public TableRules rulesOf(TableId table) {
+    return TableRules.of(table, rules);
   }
 
   /** Whether targets keep rows that the source has lost, so that a snapshot must remove none. */

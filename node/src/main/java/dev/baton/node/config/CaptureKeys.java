@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import com.google.common.base.CharMatcher;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,8 @@ final class CaptureKeys {
         qualified(values, Key.SNAPSHOT_INCLUDE, "database.table"),
         qualified(values, Key.CHANGELOGS, "database.table"),
         ConnectorKeys.areUsed(values),
+        qualified(values, Key.COLUMN_INCLUDE, "database.table.column"),
+        RuleKeys.read(values),
         List.of(),
         List.of());
   }
@@ -40,16 +43,16 @@ final class CaptureKeys {
 
   /** A bare name matches nothing, and an exclusion that matches nothing lets data through. */
   private static List<String> qualified(Values values, Key key, String form) {
-    long dots = form.chars().filter(c -> c == '.').count();
-    return values.list(
-        key,
-        text -> {
-          String plain = text.replace("\\.", ".");
-          if (plain.matches("(?U)[\\w.-]+") && plain.chars().filter(c -> c == '.').count() < dots) {
-            throw new BadValue("can match nothing. Write the whole name, as " + form + ".");
-          }
-          return regex(text);
-        });
+    return values.list(key, text -> qualifiedRegex(text, form));
+  }
+
+  static String qualifiedRegex(String text, String form) {
+    CharMatcher dot = CharMatcher.is('.');
+    String plain = text.replace("\\.", ".");
+    if (plain.matches("(?U)[\\w.-]+") && dot.countIn(plain) < dot.countIn(form)) {
+      throw new BadValue("can match nothing. Write the whole name, as " + form + ".");
+    }
+    return regex(text);
   }
 
   private static String regex(String text) {

@@ -158,7 +158,7 @@ public record Exclusions(CaptureConfig capture) {
    * A table, and those whose working table it may be. A tool adds underscores while a name is
    * taken.
    */
-  private static List<TableId> namesOf(TableId table) {
+  static List<TableId> namesOf(TableId table) {
     List<TableId> names = new ArrayList<>(List.of(table));
     for (Matcher name = WORKING.matcher(table.table());
         name.matches();

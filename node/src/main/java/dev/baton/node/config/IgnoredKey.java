@@ -67,12 +67,7 @@ record IgnoredKey(String name, Predicate<String> harmless, String why, String in
                   "clickhouse.topic2table.map",
                   "",
                   "it is empty",
-                  "can't be kept: a target has its source's name. Rename the targets, and remove it."),
-              only(
-                  "column.include.list",
-                  "",
-                  "it is empty",
-                  "can't be kept, and all columns would be replicated. Name the others in column.exclude.list."),
+                  "can't be kept. Name each target in tables.LABEL.target, and remove it."),
               only(
                   "column.mask.* column.truncate.*",
                   "",

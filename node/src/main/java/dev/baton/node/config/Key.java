@@ -1,14 +1,15 @@
 package dev.baton.node.config;
 
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Every key, with its default. An empty default is none, or one that depends on other things. */
-enum Key {
+/**
+ * Every key but those of table rules, with its default. An empty default is none, or one that
+ * depends on other things.
+ */
+enum Key implements ConfigKey {
   NAME("name", ""),
   NODE_ID("node.id", ""),
   GRPC_PORT("grpc.port", "7400"),
@@ -50,6 +51,7 @@ enum Key {
   DATABASE_EXCLUDE("database.exclude.list", ""),
   TABLE_INCLUDE("table.include.list", ""),
   TABLE_EXCLUDE("table.exclude.list", ""),
+  COLUMN_INCLUDE("column.include.list", ""),
   COLUMN_EXCLUDE("column.exclude.list", ""),
   CHANGELOGS("table.changelog.list", ""),
   DATABASE_OVERRIDES("clickhouse.database.override.map", ""),
@@ -142,33 +144,13 @@ enum Key {
         || IgnoredKey.isSection(name);
   }
 
-  static Key nearest(String name) {
-    String typed = name.toLowerCase(Locale.ROOT);
-    return Arrays.stream(values())
-        .min(Comparator.comparingInt(key -> editDistance(typed, key.text)))
-        .orElseThrow();
-  }
-
-  private static int editDistance(String from, String to) {
-    int[] row = new int[to.length() + 1];
-    Arrays.setAll(row, j -> j);
-    for (int i = 1; i <= from.length(); i++) {
-      int diagonal = row[0];
-      row[0] = i;
-      for (int j = 1; j <= to.length(); j++) {
-        int replace = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
-        diagonal = row[j];
-        row[j] = Math.min(replace, Math.min(row[j], row[j - 1]) + 1);
-      }
-    }
-    return row[to.length()];
-  }
-
-  String fallback() {
+  @Override
+  public String fallback() {
     return fallback;
   }
 
-  boolean secret() {
+  @Override
+  public boolean secret() {
     return this == API_TOKEN || this == KEEPER_AUTH || text.endsWith(".password");
   }
 

@@ -1,5 +1,7 @@
 package dev.baton.node.config;
 
+import com.google.common.base.Preconditions;
+import com.google.common.base.Strings;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import java.util.List;
@@ -13,6 +15,9 @@ public final class NamePatterns {
   /** A name has at most 200 characters, so only runaway backtracking reads so many. */
   private static final int MOST_READS = 2_000_000;
 
+  /** In a template, what stands for a group of a pattern. */
+  static final Pattern GROUP = Pattern.compile("\\$(\\d)");
+
   /** Holds only the patterns of the configurations that this process has seen. */
   private static final Map<String, Pattern> COMPILED = new ConcurrentHashMap<>();
 
@@ -25,6 +30,18 @@ public final class NamePatterns {
 
   public static boolean matches(String pattern, String name) {
     return matcher(pattern, name).matches();
+  }
+
+  /** A template with the groups of a pattern filled in. The pattern must match the name. */
+  static String fill(String template, String pattern, String name) {
+    Matcher match = matcher(pattern, name);
+    Preconditions.checkArgument(match.matches());
+    return GROUP
+        .matcher(template)
+        .replaceAll(
+            group ->
+                Matcher.quoteReplacement(
+                    Strings.nullToEmpty(match.group(Integer.parseInt(group.group(1))))));
   }
 
   /** Whether one of them could match a name that begins so. */
@@ -57,8 +74,7 @@ public final class NamePatterns {
       if (++reads > MOST_READS) {
         throw new ProblemException(
             Code.SETTING_WRONG,
-            "the pattern %s in the include and exclude lists takes too long on the name %s"
-                .formatted(pattern, name),
+            "the pattern %s in the settings takes too long on the name %s".formatted(pattern, name),
             "Write it without a repetition inside a repetition, and restart the nodes.");
       }
       return name.charAt(index);

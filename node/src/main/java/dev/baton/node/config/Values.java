@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -30,7 +30,7 @@ final class Values {
   private static final Pattern CURLY_QUOTES = Pattern.compile("[“„‘].*[”“’]");
   private static final Pattern SHELL_VARIABLE = Pattern.compile("\\$\\{\\w+}");
 
-  private final Map<Key, Entry> entries = new EnumMap<>(Key.class);
+  private final Map<ConfigKey, Entry> entries = new HashMap<>();
   private final Map<String, Entry> leftovers = new LinkedHashMap<>();
   private final Path file;
   private final Placeholders placeholders;
@@ -52,7 +52,7 @@ final class Values {
             : YamlFile.parse(name, text, findings)) {
       Entry first = seen.putIfAbsent(entry.key(), entry);
       if (first != null
-          && (Key.named(entry.key()).isPresent() || leftovers.containsKey(entry.key()))) {
+          && (ConfigKey.named(entry.key()).isPresent() || leftovers.containsKey(entry.key()))) {
         findings.error(
             entry.origin(), entry.key(), "is set twice; see " + first.origin() + ". Keep one.");
       } else {
@@ -72,7 +72,7 @@ final class Values {
 
   private void accept(Entry entry) {
     String name = entry.key();
-    Optional<Key> key = Key.named(name);
+    Optional<ConfigKey> key = ConfigKey.named(name);
     if (key.isPresent()) {
       put(key.get(), entry);
     } else if (PLAIN_KEY.matcher(name).matches() && IgnoredKey.named(name).isPresent()) {
@@ -83,13 +83,15 @@ final class Values {
           "the key",
           "has a space, an invisible character or a sign that no key has. Type it again.");
 
-    } else if (!(entry.blank() && Key.isSection(name))) {
+    } else if (!(entry.blank() && ConfigKey.isSection(name))) {
       findings.error(
-          entry.origin(), name, "is not a known key. Did you mean " + Key.nearest(name) + "?");
+          entry.origin(),
+          name,
+          "is not a known key. Did you mean " + ConfigKey.nearest(name) + "?");
     }
   }
 
-  private void put(Key key, Entry entry) {
+  private void put(ConfigKey key, Entry entry) {
     Entry other = entries.put(key, entry);
     if (other != null && !other.key().equals(entry.key())) {
       boolean loses = other.key().equals(key.toString());
@@ -103,9 +105,18 @@ final class Values {
   }
 
   /** Whether the key has a value. */
-  boolean has(Key key) {
+  boolean has(ConfigKey key) {
     Entry entry = entries.get(key);
     return entry != null && !entry.blank();
+  }
+
+  /** Those that are set, sorted. */
+  List<RuleKey> ruleKeys() {
+    return entries.keySet().stream()
+        .filter(RuleKey.class::isInstance)
+        .map(RuleKey.class::cast)
+        .sorted(Comparator.comparing(RuleKey::toString))
+        .toList();
   }
 
   /** Whether a key of Altinity's connector is set whose name matches. */
@@ -120,7 +131,7 @@ final class Values {
   }
 
   /** Notes a warning about the key, if it has a value; {@code text} goes on from its name. */
-  void warn(Key key, String text) {
+  void warn(ConfigKey key, String text) {
     if (has(key)) {
       findings.warn(entries.get(key) + " " + text);
     }
@@ -131,7 +142,7 @@ final class Values {
   }
 
   /** Notes an error about the key; {@code text} goes on from its name. */
-  void reject(Key key, String text) {
+  void reject(ConfigKey key, String text) {
     Entry entry = entries.get(key);
     findings.error(
         entry == null ? file.toString() : entry.origin(),
@@ -139,29 +150,29 @@ final class Values {
         text);
   }
 
-  void require(Key key, String what) {
+  void require(ConfigKey key, String what) {
     if (items(key).isEmpty()) {
       reject(key, "is missing. Set it to " + what + ".");
     }
   }
 
   /** Without surrounding spaces. An empty value means the default. */
-  String text(Key key) {
+  String text(ConfigKey key) {
     String text = strip(single(key));
     return text.isEmpty() ? key.fallback() : text;
   }
 
-  Optional<String> optional(Key key) {
+  Optional<String> optional(ConfigKey key) {
     return Optional.of(text(key)).filter(text -> !text.isEmpty());
   }
 
   /** Exactly as typed; absent only if the key is. */
-  Optional<Secret> secret(Key key) {
+  Optional<Secret> secret(ConfigKey key) {
     return entries.containsKey(key) ? Optional.of(new Secret(single(key))) : Optional.empty();
   }
 
   /** The content of the file that the key names. A relative path starts beside this file. */
-  Optional<byte[]> file(Key key) {
+  Optional<byte[]> file(ConfigKey key) {
     try {
       return optional(key)
           .map(name -> TextFile.bytes(file.resolveSibling(name), "names a file that"));
@@ -176,7 +187,7 @@ final class Values {
   }
 
   /** Each item of a list that {@code parser} takes without throwing {@link BadValue}. */
-  <T> List<T> list(Key key, Function<String, T> parser) {
+  <T> List<T> list(ConfigKey key, Function<String, T> parser) {
     List<String> items = items(key);
     List<T> parsed = new ArrayList<>();
     for (int i = 0; i < items.size(); i++) {
@@ -189,12 +200,12 @@ final class Values {
     return List.copyOf(parsed);
   }
 
-  int integer(Key key, int min, int max) {
+  int integer(ConfigKey key, int min, int max) {
     return (int) number(key, min, max).orElseThrow().longValue();
   }
 
   /** Absent if the key has neither a value nor a fixed default. */
-  Optional<Long> number(Key key, long min, long max) {
+  Optional<Long> number(ConfigKey key, long min, long max) {
     return optional(key)
         .map(
             text -> {
@@ -208,11 +219,11 @@ final class Values {
             });
   }
 
-  Duration millis(Key key, int min) {
+  Duration millis(ConfigKey key, int min) {
     return Duration.ofMillis(integer(key, min, Integer.MAX_VALUE));
   }
 
-  boolean flag(Key key) {
+  boolean flag(ConfigKey key) {
     return switch (text(key).toLowerCase(Locale.ROOT)) {
       case "true", "yes", "on" -> true;
       case "false", "no", "off" -> false;
@@ -224,7 +235,7 @@ final class Values {
   }
 
   /** One of {@code choices}, which may be typed in any letter case. */
-  String choice(Key key, String... choices) {
+  String choice(ConfigKey key, String... choices) {
     String text = text(key).toLowerCase(Locale.ROOT);
     if (Arrays.asList(choices).contains(text)) {
       return text;
@@ -233,7 +244,7 @@ final class Values {
     return key.fallback();
   }
 
-  <E extends Enum<E>> E choice(Key key, Class<E> type) {
+  <E extends Enum<E>> E choice(ConfigKey key, Class<E> type) {
     String[] names =
         Arrays.stream(type.getEnumConstants())
             .map(constant -> constant.name().toLowerCase(Locale.ROOT))
@@ -241,7 +252,7 @@ final class Values {
     return Enum.valueOf(type, choice(key, names).toUpperCase(Locale.ROOT));
   }
 
-  private List<String> items(Key key) {
+  private List<String> items(ConfigKey key) {
     return parts(key).stream()
         .flatMap(SEPARATOR::splitAsStream)
         .map(item -> strip(item.replace("\\,", ",")))
@@ -254,7 +265,7 @@ final class Values {
     return text.replaceAll("^[\\h\\v]+|[\\h\\v]+$", "");
   }
 
-  private String single(Key key) {
+  private String single(ConfigKey key) {
     Entry entry = entries.get(key);
     if (entry != null && entry.list()) {
       reject(key, "takes one value, not a list. If the brackets belong to it, put it in quotes.");
@@ -264,7 +275,7 @@ final class Values {
   }
 
   /** Filled in on use, so that a client needs none of the secrets that only a node uses. */
-  private List<String> parts(Key key) {
+  private List<String> parts(ConfigKey key) {
     Entry entry = entries.get(key);
     if (entry == null) {
       return List.of();

@@ -79,9 +79,9 @@ final class YamlFile {
   }
 
   private void value(String key, Node node, String origin) {
-    boolean known = Key.named(key).isPresent() || IgnoredKey.named(key).isPresent();
+    boolean known = ConfigKey.named(key).isPresent() || IgnoredKey.named(key).isPresent();
     if (node instanceof MappingNode mapping
-        && Key.isSection(key)
+        && ConfigKey.isSection(key)
         && key.length() < MAX_KEY
         && entries.size() < MAX_ENTRIES) {
       section(key + ".", mapping);
@@ -124,7 +124,8 @@ final class YamlFile {
       return "";
     }
     boolean absent =
-        scalar.getTag().equals(Tag.NULL) && Key.named(key).filter(Key::secret).isEmpty();
+        scalar.getTag().equals(Tag.NULL)
+            && ConfigKey.named(key).filter(ConfigKey::secret).isEmpty();
     return absent ? "" : scalar.getValue();
   }
 

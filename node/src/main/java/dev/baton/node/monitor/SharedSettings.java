@@ -33,6 +33,8 @@ public final class SharedSettings {
     values.put("database.exclude.list", capture.databaseExclude());
     values.put("table.include.list", capture.tableInclude());
     values.put("table.exclude.list", capture.tableExclude());
+    values.put("column.include.list", capture.columnInclude());
+    values.put("tables.LABEL.*", capture.rules());
     values.put("column.exclude.list", capture.columnExclude());
     values.put("table.changelog.list", capture.changelogs());
     values.put("clickhouse.database.override.map", new TreeMap<>(capture.databaseOverrides()));

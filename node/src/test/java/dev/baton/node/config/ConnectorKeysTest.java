@@ -185,7 +185,6 @@ class ConnectorKeysTest {
   @ParameterizedTest
   @CsvSource({
     "disable.ddl, true, false",
-    "column.include.list, a.b.c, ''",
     "column.mask.with.3.chars, a.b.c, ''",
     "transforms.route.type, x, ''",
     "skipped.operations, d, none",

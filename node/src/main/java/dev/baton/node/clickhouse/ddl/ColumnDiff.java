@@ -169,13 +169,12 @@ final class ColumnDiff {
         && parts.stream().map(Expressions::unquote).toList().equals(lineage.keyBefore())) {
       return spec.key().stream().map(Sql::name).toList();
     }
-    List<String> order = new ArrayList<>();
-    parts.stream()
-        .filter(part -> !Expressions.mentions(part, unsteady()))
-        .forEach(part -> order.add(Expressions.renamed(part, renames)));
-    List<String> sorted = order.stream().map(Expressions::unquote).toList();
-    spec.key().stream().filter(it -> !sorted.contains(it)).forEach(it -> order.add(Sql.name(it)));
-    return order;
+    return CreateStatement.endingWith(
+        parts.stream()
+            .filter(part -> !Expressions.mentions(part, unsteady()))
+            .map(part -> Expressions.renamed(part, renames))
+            .toList(),
+        spec.key());
   }
 
   /** Whether these parts of a key, once renamed, are how the new sorting key begins. */

@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Maps;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.MarkerSql;
 import dev.baton.node.clickhouse.sink.TargetNote;
@@ -10,6 +11,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -73,6 +76,14 @@ public record CreateStatement(
     };
   }
 
+  /** The parts of a key, and after them those of some columns that are not among them. */
+  static List<String> endingWith(List<String> parts, List<String> columns) {
+    List<String> sorted = parts.stream().map(Expressions::unquote).toList();
+    return Stream.concat(
+            parts.stream(), columns.stream().filter(it -> !sorted.contains(it)).map(Sql::name))
+        .toList();
+  }
+
   public String clause(String keyword) {
     return clauses.getOrDefault(keyword, "");
   }
@@ -93,14 +104,39 @@ public record CreateStatement(
     return new CreateStatement(columns, others, next);
   }
 
+  CreateStatement withClause(String keyword, Optional<String> text) {
+    Map<String, String> next = new HashMap<>(clauses);
+    next.compute(keyword, (unused, old) -> text.orElse(null));
+    return new CreateStatement(columns, others, next);
+  }
+
+  /** With the setting that a key needs if it has such a column. */
+  CreateStatement allowingNullableKeys() {
+    Set<String> nullable =
+        Maps.filterValues(columns, rest -> Expressions.words(rest).get(0).contains("Nullable("))
+            .keySet();
+    return mentions(List.of(ORDER, PARTITION), nullable)
+        ? withSetting("allow_nullable_key = 1")
+        : this;
+  }
+
+  /** Those of some columns that the sorting or the partition key may refer to. */
+  List<String> identity(List<String> names) {
+    return names.stream()
+        .filter(name -> mentions(List.of(ORDER, PARTITION), Set.of(name)))
+        .toList();
+  }
+
   CreateStatement with(TargetNote note, Object value) {
     return new CreateStatement(
         columns,
-        Stream.concat(
-                others.stream().filter(other -> note.in(other).isEmpty()),
-                Stream.of(note.constraint(value)))
-            .toList(),
+        Stream.concat(without(note).others.stream(), Stream.of(note.constraint(value))).toList(),
         clauses);
+  }
+
+  CreateStatement without(TargetNote note) {
+    return new CreateStatement(
+        columns, others.stream().filter(other -> note.in(other).isEmpty()).toList(), clauses);
   }
 
   CreateStatement withColumn(String name, String definition) {

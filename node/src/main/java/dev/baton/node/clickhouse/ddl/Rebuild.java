@@ -43,20 +43,13 @@ record Rebuild(ColumnDiff change) {
       clauses.remove(CreateStatement.SAMPLE);
     }
     clauses.put(CreateStatement.ORDER, CreateStatement.key(change.order()));
-    List<String> nullable =
-        change.mappings.stream()
-            .filter(it -> it.type().contains("Nullable("))
-            .map(ColumnDiff.ColumnMapping::name)
-            .toList();
+
     List<String> others =
         old.others().stream()
             .filter(other -> !Expressions.mentions(other, unsteady))
             .map(other -> Expressions.renamed(other, change.renames))
             .toList();
-    CreateStatement next = new CreateStatement(columns, others, clauses);
-    return next.mentions(List.of(CreateStatement.ORDER, CreateStatement.PARTITION), nullable)
-        ? next.withSetting("allow_nullable_key = 1")
-        : next;
+    return new CreateStatement(columns, others, clauses).allowingNullableKeys();
   }
 
   /**

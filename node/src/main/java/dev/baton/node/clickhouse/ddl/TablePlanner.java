@@ -17,9 +17,7 @@ import dev.baton.node.schema.Column;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -192,22 +190,16 @@ public final class TablePlanner {
   private PlannedTarget create(TargetSpec spec, Marker replaces) {
     TableId source = spec.source().id();
 
-    Layout layout = spec.standard(Marker.fresh());
-    Map<String, String> columns = new LinkedHashMap<>();
-    for (int i = 0; i < layout.columns().size(); i++) {
-      columns.put(layout.columns().get(i), layout.types().get(i));
-    }
-    columns.put(layout.versionColumn(), "UInt64");
-    columns.put(layout.flagColumn(), spec.kind().flagType);
-    Map<String, String> clauses = new HashMap<>();
-    List<String> order =
-        spec.kind() == TargetSpec.Kind.ROWS ? spec.key() : List.of(layout.versionColumn());
-    clauses.put(CreateStatement.ORDER, CreateStatement.key(order.stream().map(Sql::name).toList()));
-    String definition =
-        withSettings(
-                new CreateStatement(
-                    columns, List.of(TargetNote.OWNER.constraint(plan.cluster())), clauses))
-            .definition(layout.marker(), engine(spec, layout));
+    Layout standard = spec.standard(Marker.fresh());
+    CreateStatement statement =
+        spec.createStatement(plan.schema().server()).with(TargetNote.OWNER, plan.cluster());
+    Layout layout =
+        spec.layout(
+            spec.rules().isEmpty() ? standard.identity() : statement.identity(spec.names()),
+            standard.versionColumn(),
+            standard.flagColumn(),
+            standard.marker());
+    String definition = withSettings(statement).definition(layout.marker(), engine(spec, layout));
     plan.add(
         new DdlStep.Create(
             source, spec.target(), layout.marker(), false, definition, replaces, "", false));
@@ -266,7 +258,8 @@ public final class TablePlanner {
           "Fill those views again, as docs/aggregates.md says.");
     }
     InPlaceAlter inPlace = new InPlaceAlter(change);
-    if (floor.isPresent() && inPlace.isPossible()) {
+    RuledLayout ruled = new RuledLayout(plan.schema().server(), spec, found.statement());
+    if (floor.isPresent() && ruled.isInForce() && inPlace.isPossible()) {
       if (!found.replicated() && found.deduplicationWindow() < WINDOW) {
         layout = plan.alter(source, layout, List.of("MODIFY SETTING " + WINDOW_SETTING));
       }
@@ -274,10 +267,13 @@ public final class TablePlanner {
         layout = plan.alter(source, layout, clauses);
       }
     } else {
-      layout = rebuild(change, layout.marker(), floor.isPresent());
+      layout = rebuild(change, ruled, layout.marker(), floor.isPresent());
     }
     layout = layout.keeping(change.encoded);
     Set<String> unfilled = new HashSet<>(change.unfilled());
+    if (ruled.endsTtl()) {
+      unfilled.addAll(layout.refilling().unfilled());
+    }
     if (written != null) {
       unfilled.addAll(change.recoded(written, layout));
     }
@@ -296,17 +292,14 @@ public final class TablePlanner {
         layout, floor.orElse(Version.ZERO), asBefore ? Content.AS_BEFORE : Content.UNKNOWN);
   }
 
-  private Layout rebuild(ColumnDiff change, Marker replaces, boolean versions) {
+  private Layout rebuild(ColumnDiff change, RuledLayout ruled, Marker replaces, boolean versions) {
     TargetSpec spec = change.spec;
     Rebuild rebuild = new Rebuild(change);
-    CreateStatement createStatement = withSettings(rebuild.createStatement());
-    List<String> identity =
-        spec.names().stream()
-            .filter(
-                name ->
-                    createStatement.mentions(
-                        List.of(CreateStatement.ORDER, CreateStatement.PARTITION), Set.of(name)))
-            .toList();
+    CreateStatement createStatement =
+        withSettings(
+            ruled.applyTo(
+                rebuild.createStatement(), spec.order(change.nameAfter(change.own.get(0)))));
+    List<String> identity = createStatement.identity(spec.names());
     Layout layout =
         spec.layout(
             identity,
@@ -389,10 +382,7 @@ public final class TablePlanner {
   }
 
   private String engine(TargetSpec spec, Layout layout) {
-    List<String> columns =
-        spec.kind() == TargetSpec.Kind.ROWS
-            ? List.of(layout.versionColumn(), layout.flagColumn())
-            : List.of();
-    return plan.engine(spec.kind().engine, spec.target(), layout.marker(), columns);
+    return plan.engine(
+        spec.kind().engine, spec.target(), layout.marker(), spec.engineColumns(layout));
   }
 }

@@ -4,6 +4,8 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import java.util.ArrayList;
@@ -63,6 +65,21 @@ public final class TargetInspector {
     Problem problem = found.unsuitable(spec, flaws).problem();
     return Optional.of(
         new TargetFix(group, found, encodings, spec, previousWriter).of(problem, engineFits));
+  }
+
+  /**
+   * What the rules make of a new table, without Baton's constraints and its replication. Throws the
+   * table's problem if one can't work.
+   */
+  public String createStatement(TargetSpec spec) {
+    List<String> named = spec.engineColumns(spec.standard(Marker.NONE));
+    String engine = spec.kind().engine + (named.isEmpty() ? "" : "(" + Sql.names(named) + ")");
+    return "CREATE TABLE %s %s"
+        .formatted(
+            Sql.name(spec.target()),
+            spec.createStatement(group.active())
+                .without(TargetNote.RULES)
+                .definition(List.of(), engine));
   }
 
   /** Why a table without a key can't have its view. */

@@ -4,12 +4,17 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.codec.TypeMapping;
+import dev.baton.node.config.TableRules;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -19,6 +24,7 @@ import java.util.Set;
  * @param columns those that are sent
  * @param keepsRows whether it holds rows that the source has lost
  * @param keepsColumns whether it keeps the columns that the source drops
+ * @param rules as in {@link TableRules#layout}
  */
 public record TargetSpec(
     Kind kind,
@@ -26,7 +32,8 @@ public record TargetSpec(
     TableId target,
     List<Column> columns,
     boolean keepsRows,
-    boolean keepsColumns) {
+    boolean keepsColumns,
+    Map<String, TableRules.Value> rules) {
 
   private static final Set<String> RESERVED =
       Set.of("_row_exists", "_block_number", "_block_offset");
@@ -74,7 +81,32 @@ public record TargetSpec(
     return kind == Kind.ROWS ? source.key() : List.of();
   }
 
-  /** The layout of a table that Baton makes for it. */
+  /** What a table that Baton makes for it is sorted by, unless a rule puts more in front. */
+  List<String> order(String versionColumn) {
+    return kind == Kind.ROWS ? source.key() : List.of(versionColumn);
+  }
+
+  /** The definition of such a table, as the rules shape it. */
+  CreateStatement createStatement(SqlClient server) {
+    Layout layout = standard(Marker.NONE);
+    Map<String, String> definitions = new LinkedHashMap<>();
+    columns.forEach(column -> definitions.put(column.name(), TypeMapping.clickHouseType(column)));
+    definitions.put(layout.versionColumn(), "UInt64");
+    definitions.put(layout.flagColumn(), kind.flagType);
+    List<String> order = order(layout.versionColumn());
+    String sorting = CreateStatement.key(order.stream().map(Sql::name).toList());
+    return new RuledLayout(server, this, "")
+        .applyTo(
+            new CreateStatement(definitions, List.of(), Map.of(CreateStatement.ORDER, sorting)),
+            order);
+  }
+
+  /** The columns that its engine names. */
+  List<String> engineColumns(Layout layout) {
+    return kind == Kind.ROWS ? List.of(layout.versionColumn(), layout.flagColumn()) : List.of();
+  }
+
+  /** The layout of a table that Baton makes for it without rules. */
   public Layout standard(Marker marker) {
     return layout(key(), free("_version"), free(kind.flag), marker);
   }

@@ -15,7 +15,8 @@ public enum TargetNote {
   OWNER(
       "baton_owner", "This table is written by the Baton cluster of this name, and by no other: "),
   HISTORY(
-      "baton_history", "The rows up to this version were here before Baton, which destroys none: ");
+      "baton_history", "The rows up to this version were here before Baton, which destroys none: "),
+  RULES("baton_rules", "Baton has shaped this table by the table rules that have these digests: ");
 
   private final String name;
 

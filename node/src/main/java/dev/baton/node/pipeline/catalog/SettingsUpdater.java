@@ -11,6 +11,7 @@ import dev.baton.node.pipeline.PipelineServices;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
 import dev.baton.node.source.SchemaSnapshot;
 import java.util.List;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,9 +95,11 @@ public final class SettingsUpdater {
   }
 
   private void adoptSettings() throws InterruptedException {
-    CaptureConfig next = services.capture().learningFrom(checkpoint.catalog().capture());
+    CaptureConfig last = checkpoint.catalog().capture();
+    CaptureConfig next = services.capture().learningFrom(last);
+    Predicate<TableId> hasNewRules = table -> !last.rulesOf(table).sameAs(next.rulesOf(table));
     CatalogEdit edit = updater.edit();
-    boolean purge = checkpoint.catalog().capture().archives() && !next.archives();
+    boolean purge = last.archives() && !next.archives();
     edit.select(next);
     SchemaSnapshot schemaSnapshot = updater.lookup(edit.position()).schemaSnapshot(next::captures);
     TableRegistrar registrar = new TableRegistrar(edit, schemaSnapshot.executed()::toString);
@@ -107,7 +110,8 @@ public final class SettingsUpdater {
           || !live.layout().target().equals(next.target(live.id()))
           || !live.layout().columns().equals(columns)) {
         registrar.renew(live, live.since(), TableRegistrar.SourceRows.UNKNOWN, false);
-      } else if (live.keyed() && next.logsChanges(live.id()) != (live.changelog() != null)) {
+      } else if (hasNewRules.test(live.id())
+          || (live.keyed() && next.logsChanges(live.id()) != (live.changelog() != null))) {
         registrar.renew(live, live.since(), TableRegistrar.SourceRows.SAME, false);
       }
     }
@@ -115,7 +119,8 @@ public final class SettingsUpdater {
       TableState entry = checkpoint.catalog().tables().get(table);
       if (!(entry instanceof TableState.Live)
           && (!(entry instanceof TableState.Halted halted)
-              || halted.problem().code() == Code.TABLE_UNSUPPORTED)) {
+              || halted.problem().code() == Code.TABLE_UNSUPPORTED
+              || hasNewRules.test(table))) {
         registrar.admit(table, schemaSnapshot, TableRegistrar.SourceRows.UNKNOWN);
       }
     }

@@ -6,12 +6,14 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.ddl.TargetSpec;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.TableRules;
 import dev.baton.node.pipeline.StreamProblems;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,8 +23,9 @@ import java.util.function.Function;
  *
  * @param main its table of current rows, which is a view if it has no key
  * @param logged whether it needs its changelog
+ * @param conflicts as in {@link TableRules}
  */
-public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged) {
+public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, List<String> conflicts) {
   public static TargetSpecs of(TableDefinition table, CaptureConfig capture) {
     return of(table, capture, Set.of());
   }
@@ -42,17 +45,28 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged) {
                         || capture.capturesColumn(table.id(), column.name()))
             .toList();
     boolean keepsColumns = capture.keepDropped();
+    boolean keyed = !table.key().isEmpty();
+    // They shape the table that holds the current rows.
+    TableRules rules = capture.rulesOf(table.id());
     return new TargetSpecs(
         new TargetSpec(
-            TargetSpec.Kind.ROWS, table, target, columns, capture.archives(), keepsColumns),
+            TargetSpec.Kind.ROWS,
+            table,
+            target,
+            columns,
+            capture.archives(),
+            keepsColumns,
+            keyed ? rules.layout() : Map.of()),
         new TargetSpec(
             TargetSpec.Kind.CHANGES,
             table,
             TableRegistrar.changelogOf(target),
             columns,
             true,
-            keepsColumns),
-        table.key().isEmpty() || capture.logsChanges(table.id()));
+            keepsColumns,
+            keyed ? Map.of() : rules.layout()),
+        !keyed || capture.logsChanges(table.id()),
+        rules.conflicts());
   }
 
   /** Those that take rows. */
@@ -75,8 +89,12 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged) {
     if (names.isEmpty() || !names.containsAll(main.source().key())) {
       problems.add(
           StreamProblems.unsupported(
-              table, "column.exclude.list leaves out a column of its key", "Correct that list"));
+              table,
+              "column.include.list or column.exclude.list leaves out a column of its key, or all columns",
+              "Correct that list, or exclude the table"));
     }
+    conflicts.forEach(
+        why -> problems.add(StreamProblems.unsupported(table, why, "Keep one of them")));
     for (Column column : main.columns()) {
       TypeMapping.unsupported(column)
           .map(
@@ -98,7 +116,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged) {
                   StreamProblems.unsupported(
                       table,
                       "%s is written to its target %s already".formatted(other, spec.target()),
-                      "Correct clickhouse.database.override.map, or exclude one of the two"))
+                      "Correct clickhouse.database.override.map or the rule's target, or exclude one of the two"))
           .ifPresent(problems::add);
     }
     return problems.stream().distinct().toList();

@@ -152,7 +152,7 @@ class ColumnDiffTest {
         new ExistingTarget(ID, "ReplacingMergeTree", engine, "", fields, statement),
         OWN,
         ColumnEncodings.NONE,
-        new TargetSpec(TargetSpec.Kind.ROWS, source, ID, source.columns(), false, false),
+        new TargetSpec(TargetSpec.Kind.ROWS, source, ID, source.columns(), false, false, Map.of()),
         new ColumnLineage(before, List.of("id"), origins, true),
         views);
   }

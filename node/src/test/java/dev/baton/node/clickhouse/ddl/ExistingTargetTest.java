@@ -26,7 +26,7 @@ class ExistingTargetTest {
           List.of(KEY));
 
   private static final TargetSpec SPEC =
-      new TargetSpec(TargetSpec.Kind.ROWS, SOURCE, ID, SOURCE.columns(), false, false);
+      new TargetSpec(TargetSpec.Kind.ROWS, SOURCE, ID, SOURCE.columns(), false, false, Map.of());
 
   private static final String SORTED = "toYYYYMM(day), `it\\'s, (a) \\`key\\``";
 

@@ -387,6 +387,8 @@ class StoredFormatTest {
             List.of(),
             false,
             List.of(),
+            List.of(),
+            List.of(),
             List.of()),
         new DateRange(1, 2, 3, 4),
         Arrays.stream(entries).collect(Collectors.toMap(TableState::id, entry -> entry)));

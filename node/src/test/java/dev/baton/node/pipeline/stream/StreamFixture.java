@@ -108,6 +108,8 @@ final class StreamFixture implements IncompleteChangeHandler {
                 List.of(),
                 false,
                 List.of(),
+                List.of(),
+                List.of(),
                 List.of()),
             DateRange.CLASSIC,
             Stream.of("a", "b", "c", "k")
