@@ -13,6 +13,8 @@ import java.util.Optional;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A large block is uploaded while the one before it is inserted, and never overtakes that. */
 @ExtendWith(Servers.class)
@@ -20,7 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Tag("long")
 class UploadAheadIT {
   private static final int BLOCKS = 6;
-  private static final int ROWS = 30;
+  private static final int ROWS = 1000;
 
   @Test
   void aLeaderKilledWithTwoBlocksUnderWayLosesAndRepeatsNothing(Stack stack) {
@@ -32,9 +34,11 @@ class UploadAheadIT {
     }
   }
 
-  @Test
-  void anUploadIsCancelledWhenTheBlockBeforeItIsSpooled(Stack stack) {
-    try (Scene scene = new Scene(stack, "ahead_spool", 1)) {
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "lz4"})
+  void anUploadIsCancelledWhenTheBlockBeforeItIsSpooled(String compression, Stack stack) {
+    try (Scene scene = new Scene(stack, "ahead_" + compression, 1)) {
+      scene.cluster.set("compression.type", compression);
       streamBacklog(scene, 2.9);
       awaitTwoInserts(scene);
       scene.cluster.await(
@@ -48,10 +52,10 @@ class UploadAheadIT {
 
   /** Each block has 3 MB, and its view takes so many seconds. */
   private static void streamBacklog(Scene scene, double seconds) {
-    scene.mysql("CREATE TABLE t (id INT PRIMARY KEY, text MEDIUMTEXT)");
+    scene.mysql("CREATE TABLE t (id INT PRIMARY KEY, noise BLOB)");
     // A proxy of the tests would wait for each whole request.
     scene.cluster.set("clickhouse.server.urls", scene.stack.clickhouse().server().address().url());
-    scene.cluster.set("compression.type", "none").set("buffer.max.bytes", "4000000").start();
+    scene.cluster.set("buffer.max.bytes", "4000000").start();
     scene.clickhouse(
         "CREATE TABLE $db.seen (id Int32) ENGINE = MergeTree ORDER BY id SETTINGS non_replicated_deduplication_window = 100");
     // Its parts then keep the numbers that they were inserted under.
@@ -62,7 +66,7 @@ class UploadAheadIT {
     scene.cluster.leader().call(api -> api.pause(PauseRequest.getDefaultInstance()));
     for (int block = 0; block < BLOCKS; block++) {
       scene.mysql(
-          "INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT %d + i, REPEAT('x', 100000) FROM n"
+          "INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT %d + i, CONCAT(RANDOM_BYTES(1000), RANDOM_BYTES(1000), RANDOM_BYTES(1000)) FROM n"
               .formatted(ROWS, block * ROWS));
     }
     scene.cluster.leader().call(api -> api.resume(ResumeRequest.getDefaultInstance()));

@@ -30,8 +30,8 @@ public final class Upload {
   }
 
   /**
-   * @param finish whether to send the last byte. Without it the rows are malformed, so the server
-   *     stores none of them, however the request ends
+   * @param finish whether to send the last byte. Without it the last row is malformed, so the
+   *     server stores none
    */
   public Upload(List<ByteBuffer> pieces, CompletableFuture<Boolean> finish) {
     this.pieces = pieces;
@@ -90,7 +90,9 @@ public final class Upload {
     for (ByteBuffer piece : pieces) {
       for (int at = piece.position(); at < piece.limit(); ) {
         if (left == 1 && !finish.join()) {
-          throw new IOException("the upload was cancelled");
+          // After an exception the client would drop what it has yet to compress, and end the body
+          // in good order. That may be just after a row.
+          return;
         }
         int length = (int) Math.min(Math.min(SLICE, piece.limit() - at), Math.max(1, left - 1));
         out.write(piece.array(), piece.arrayOffset() + at, length);

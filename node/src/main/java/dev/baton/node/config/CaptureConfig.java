@@ -69,8 +69,10 @@ public record CaptureConfig(
   }
 
   public boolean capturesColumn(TableId table, String column) {
-    return Exclusions.namesOf(table).stream()
-            .anyMatch(name -> includes(columnInclude, name + "." + column))
+    // A working table goes by the table that it is for, since a wide pattern may match its own
+    // name.
+    List<TableId> names = Exclusions.namesOf(table);
+    return includes(columnInclude, names.get(names.size() - 1) + "." + column)
         && exclusions().ofColumn(table, column).isEmpty();
   }
 

@@ -117,7 +117,7 @@ class TableRulesTest {
     CaptureConfig capture =
         read(
             """
-            column.include.list: shop.sales.(id|sold|note)
+            column.include.list: shop.sales.(id|sold|note),shop.(?!sales|other).*
             column.exclude.list: shop.sales.note
             """);
     for (TableId table : List.of(SALES, new TableId("shop", "_sales_gho"))) {

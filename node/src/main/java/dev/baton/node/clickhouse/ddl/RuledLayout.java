@@ -51,6 +51,10 @@ final class RuledLayout {
     return wanted.equals(applied);
   }
 
+  boolean setsTtl() {
+    return wanted.containsKey(TableRules.TTL) && changes(TableRules.TTL);
+  }
+
   /** Whether the old TTL may have removed rows that are to be there now. */
   boolean endsTtl() {
     return applied.containsKey(TableRules.TTL) && changes(TableRules.TTL);

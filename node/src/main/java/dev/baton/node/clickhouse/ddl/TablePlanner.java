@@ -306,9 +306,10 @@ public final class TablePlanner {
             change.nameAfter(change.own.get(0)),
             change.nameAfter(change.own.get(1)),
             Marker.fresh());
-    // A shorter key merges rows, and a narrower type changes them.
+    // A shorter key merges rows, a narrower type changes them, and a TTL removes them.
     boolean loses =
-        !change.mappings.stream().allMatch(ColumnDiff.ColumnMapping::safe)
+        ruled.setsTtl()
+            || !change.mappings.stream().allMatch(ColumnDiff.ColumnMapping::safe)
             || !identity.containsAll(
                 change.target.identity().stream().map(change::nameAfter).toList());
     if (loses && !spec.keepsRows()) {

@@ -103,7 +103,12 @@ public final class SettingsUpdater {
     edit.select(next);
     SchemaSnapshot schemaSnapshot = updater.lookup(edit.position()).schemaSnapshot(next::captures);
     TableRegistrar registrar = new TableRegistrar(edit, schemaSnapshot.executed()::toString);
-    for (TableState.Live live : edit.catalog().live()) {
+    List<TableState.Live> tables = edit.catalog().live();
+    // One may be given the target that another leaves.
+    tables.stream()
+        .filter(live -> !live.layout().target().equals(next.target(live.id())))
+        .forEach(live -> edit.remove(live.id()));
+    for (TableState.Live live : tables) {
       List<String> columns =
           TargetSpecs.of(live.definition(), next, live.exactDates()).main().names();
       if (purge
