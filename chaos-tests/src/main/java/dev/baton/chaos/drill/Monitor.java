@@ -85,9 +85,11 @@ final class Monitor implements AutoCloseable {
 
   private synchronized void note(Sighting sighting) {
     Status status = sighting.status();
-    status.getTablesList().stream()
-        .filter(table -> table.getState() == Table.State.COPYING)
-        .forEach(table -> copying.add(table.getName()));
+    if (status.getUnknownsList().stream().noneMatch(it -> it.getFieldsList().contains("tables"))) {
+      status.getTablesList().stream()
+          .filter(table -> table.getState() == Table.State.COPYING)
+          .forEach(table -> copying.add(table.getName()));
+    }
     // A deposed leader that wakes still believes in its old epoch.
     if (latest != null && status.getEpoch() < latest.status().getEpoch()) {
       return;

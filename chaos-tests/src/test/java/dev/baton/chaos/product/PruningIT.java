@@ -19,9 +19,13 @@ class PruningIT {
     try (Scene scene = new Scene(stack, "pruned", 1)) {
       scene.mysql("CREATE TABLE t (id INT PRIMARY KEY)");
       scene.cluster.start();
-      // Each is one record of the history, and every 64th record is whole.
+      // With a row after it, each is one record of the history. Every 64th record is whole.
       for (int i = 0; i < 33; i++) {
-        scene.mysql("CREATE INDEX i ON t (id)", "DROP INDEX i ON t");
+        scene.mysql(
+            "CREATE INDEX i ON t (id)",
+            "INSERT INTO t VALUES (0)",
+            "DROP INDEX i ON t",
+            "DELETE FROM t");
       }
       scene.cluster.awaitCaughtUp();
       scene.cluster.stop();

@@ -74,7 +74,8 @@ public final class StatusReport {
             .setEventsAdded(components.pipeline().events().added())
             .setPosition(position(ledger.committed()))
             .setThroughput(components.rates().current())
-            .addAllUnknowns(UnknownFields.of(components, view.leading(), ledger))
+            .addAllUnknowns(
+                UnknownFields.of(components, view.leading(), ledger, committed.isPresent()))
             .setReportedBy(components.self().value())
             .setBottleneck(components.bottlenecks().main())
             .setVerification(components.verifier().summary());

@@ -12,7 +12,8 @@ final class UnknownFields {
 
   private UnknownFields() {}
 
-  static List<Unknown> of(MonitoredNode components, boolean leading, Ledger ledger) {
+  static List<Unknown> of(
+      MonitoredNode components, boolean leading, Ledger ledger, boolean hasCatalog) {
     UnknownFields unknowns = new UnknownFields();
     boolean clickHouseDown = components.clickHouseOutage().get().isPresent();
     if (!leading) {
@@ -21,6 +22,10 @@ final class UnknownFields {
           "leader",
           "throughput",
           "problems");
+    }
+    if (leading && !hasCatalog) {
+      unknowns.add(
+          "The leader has yet to load the catalog, and shows the one that it last read.", "tables");
     }
     if (!leading && ledger.equals(Ledger.ABSENT)) {
       unknowns.add(
