@@ -120,11 +120,14 @@ public record CreateStatement(
         : this;
   }
 
-  /** Those of some columns that the sorting or the partition key may refer to. */
+  /** Whether the sorting or the partition key may refer to a column. */
+  boolean isInKey(String column) {
+    return mentions(List.of(ORDER, PARTITION), Set.of(column));
+  }
+
+  /** Those of some columns that are {@link #isInKey}. */
   List<String> identity(List<String> names) {
-    return names.stream()
-        .filter(name -> mentions(List.of(ORDER, PARTITION), Set.of(name)))
-        .toList();
+    return names.stream().filter(this::isInKey).toList();
   }
 
   CreateStatement with(TargetNote note, Object value) {

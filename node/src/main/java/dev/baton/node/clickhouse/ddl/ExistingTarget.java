@@ -24,7 +24,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A table as ClickHouse describes it, and whether it can hold a source table. */
@@ -71,10 +70,7 @@ record ExistingTarget(
                               word ->
                                   !word.matches("(?s)COMMENT|TTL|SETTINGS|(CODEC|STATISTICS)\\(.*"))
                           .collect(Collectors.joining(" "));
-              boolean inKey =
-                  table.mentions(
-                      List.of(CreateStatement.ORDER, CreateStatement.PARTITION), Set.of(name));
-              fields.put(name, new Field(words.get(0), computed, inKey, expression));
+              fields.put(name, new Field(words.get(0), computed, table.isInKey(name), expression));
             });
     String engine = table.clause(CreateStatement.ENGINE);
     return new ExistingTarget(

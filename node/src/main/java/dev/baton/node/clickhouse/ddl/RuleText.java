@@ -22,10 +22,11 @@ import java.util.stream.Collectors;
  * and what it prints of that is used.
  */
 final class RuleText {
-  /** The tokens that ClickHouse reads as {@link Expressions} does. No comment begins with two. */
+  /** The tokens that ClickHouse reads as {@link Expressions} does. */
   private static final Pattern TOKEN =
       Pattern.compile("(?s)'.*'|`.*`|\\w+|[-+*/%=<>!|?:.,()\\[\\]\\s]");
 
+  /** Outside quotes, what begins a comment, a query or a second statement. */
   private static final Pattern REFUSED = Pattern.compile("(?i)--|/[*/]|\\b(SELECT|PARALLEL)\\b");
 
   /** Whatever follows a clause, such as AS or FORMAT, can't stand before this. */
