@@ -33,3 +33,6 @@ GRANT TABLE ENGINE ON MergeTree TO baton;
 GRANT TABLE ENGINE ON ReplacingMergeTree TO baton;
 GRANT TABLE ENGINE ON ReplicatedMergeTree TO baton;
 GRANT TABLE ENGINE ON ReplicatedReplacingMergeTree TO baton;
+-- These two are for "baton view create".
+GRANT TABLE ENGINE ON AggregatingMergeTree TO baton;
+GRANT TABLE ENGINE ON ReplicatedAggregatingMergeTree TO baton;

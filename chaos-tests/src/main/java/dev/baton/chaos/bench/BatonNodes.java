@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.cluster.Outcome;
 import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
@@ -136,6 +137,16 @@ final class BatonNodes implements AutoCloseable {
   void requireRight() {
     requireNoRefusal();
     Checker.of(stack).requireEqual(cluster.name());
+  }
+
+  /**
+   * The same for targets that rules shape, which only Baton can compare. It leaves the nodes
+   * running.
+   */
+  Outcome requireVerified() {
+    requireNoRefusal();
+    call(api -> api.resume(ResumeRequest.getDefaultInstance()));
+    return cluster.baton("verify").expect(0);
   }
 
   /** Fails if ClickHouse refused an insert of this leader, as for too many parts. */

@@ -7,6 +7,7 @@ import dev.baton.chaos.stack.Layout;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.terminal.Screen;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -48,6 +49,12 @@ record Bench(
     }
     if (has(Part.JSON)) {
       rowsOf("JSON rows", Load.json("bench_json", part(4)));
+    }
+    if (has(Part.RULES)) {
+      rules();
+    }
+    if (has(Part.LAYOUT)) {
+      new ShopLayout(this).run();
     }
     if (has(Part.ALTERS)) {
       alters();
@@ -97,6 +104,41 @@ record Bench(
       new Bench(screen, three, changes, rounds, parts, scores)
           .againstFloor("three replicas", Load.mixed("bench_replicas", changes, 1), 1.3);
     }
+  }
+
+  /** The two tables take turns, so that the machine's drift falls on both. */
+  private void rules() {
+    screen.step("The same changes with and without a filter, a hash and history");
+    Load plain = Load.mixed("bench_plain", changes, 1);
+    Load ruled = Load.mixed("bench_rules", changes, 1);
+    List<Timing> without = new ArrayList<>();
+    List<Timing> with = new ArrayList<>();
+    on(
+        plain,
+        first ->
+            on(
+                ruled,
+                second -> {
+                  second
+                      .cluster()
+                      .set("tables.t.match", "bench_rules.t0")
+                      .set("tables.t.where", "k < 900000 AND c NOT LIKE '00%'")
+                      .set("tables.t.hash", "pad")
+                      .set("hash.salt", "pepper")
+                      .set("tables.t.history", "true");
+                  Race plainRace = new Race(this, first, plain).warmedUp();
+                  Race ruledRace = new Race(this, second, ruled).warmedUp();
+                  for (int round = 0; round < rounds; round++) {
+                    without.add(plainRace.round());
+                    with.add(ruledRace.round());
+                  }
+                  first.requireRight();
+                  return second.requireVerified();
+                }));
+    Rounds before = note("Baton, without rules", new Rounds(without));
+    scores.report(
+        "filter, hash and history: share of the rate",
+        note("Baton, with rules", new Rounds(with)).rate().over(before.rate()).show(2));
   }
 
   private void transactions() {

@@ -33,14 +33,17 @@ record FinalCost(ClickHouse clickhouse, String table) {
   }
 
   private String millis(String rest) {
+    return millis(clickhouse, "SELECT sum(amount) FROM " + table + " " + rest).show(0) + " ms";
+  }
+
+  /** Of several runs of a query. */
+  static Spread millis(ClickHouse clickhouse, String sql) {
     return Spread.of(
-                Collections.nCopies(ROUNDS, "SELECT sum(amount) FROM " + table + " " + rest),
-                query -> {
-                  Stopwatch clock = Stopwatch.createStarted();
-                  clickhouse.execute(query);
-                  return clock.elapsed().toNanos() / 1e6;
-                })
-            .show(0)
-        + " ms";
+        Collections.nCopies(ROUNDS, sql),
+        query -> {
+          Stopwatch clock = Stopwatch.createStarted();
+          clickhouse.execute(query);
+          return clock.elapsed().toNanos() / 1e6;
+        });
   }
 }

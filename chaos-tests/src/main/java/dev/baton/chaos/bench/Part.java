@@ -13,6 +13,8 @@ enum Part {
   TABLES,
   WIDE,
   JSON,
+  RULES,
+  LAYOUT,
   ALTERS,
   HEAP,
   TENFOLD;

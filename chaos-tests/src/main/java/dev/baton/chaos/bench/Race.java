@@ -63,6 +63,13 @@ final class Race {
     return new Result(new Rounds(List.of(cold)), new Rounds(own), ran(floors), ran(baselines));
   }
 
+  /** Starts the nodes, and has them take a backlog that is not timed. */
+  Race warmedUp() {
+    baton.startPaused();
+    Timing unused = round();
+    return this;
+  }
+
   /** Times a new backlog. */
   Timing round() {
     return baton.catchUp(next().changes());

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class CasesIT {
   /** The others run under -Plong. */
   private static final String QUICK =
-      "replicas-.*|rows-keyless-table|failover-clickhouse-outage|schema-(alters-in-a-row|rename-swap|type-and-key-change)|binlog-xa-rollback|value-character-sets";
+      "replicas-.*|rows-keyless-table|failover-clickhouse-outage|schema-(alters-in-a-row|rename-swap|type-and-key-change)|binlog-xa-rollback|value-character-sets|rules-(filter|merged-tenants)";
 
   static List<Case> cases() throws IOException {
     Path folder =

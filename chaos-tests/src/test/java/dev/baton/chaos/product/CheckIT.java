@@ -43,7 +43,7 @@ class CheckIT {
           "GRANT INSERT ON check_all.* TO checked");
       List.of(
               "CREATE DATABASE $db ENGINE = Atomic",
-              "CREATE TABLE $db.narrow (id Int32, n Int32, %s) %s ORDER BY id"
+              "CREATE TABLE $db.narrow (id Int32, n Float32, %s) %s ORDER BY id"
                   .formatted(OWN, ENGINE),
               "CREATE TABLE $db.signed (id Int32, n Int32, _sign Int8, _version UInt64) ENGINE = ReplacingMergeTree(_version) ORDER BY id",
               "INSERT INTO $db.signed VALUES (1, 10, 1, 5), (2, 20, 1, 6), (2, 20, -1, 7)",
@@ -83,7 +83,7 @@ class CheckIT {
               line -> assertThat(line).contains("ERROR BINLOG_RETENTION", "600"),
               line ->
                   assertThat(line)
-                      .contains("ERROR TARGET_UNSUITABLE narrow", "n is Int32", "column note"),
+                      .contains("ERROR TARGET_UNSUITABLE narrow", "n is Float32", "column note"),
               line -> assertThat(line).contains("ERROR TARGET_UNSUITABLE signed", "delete column"),
               line ->
                   assertThat(line)

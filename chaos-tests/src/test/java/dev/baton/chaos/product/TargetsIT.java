@@ -100,20 +100,22 @@ class TargetsIT {
 
   @Tag("long")
   @Test
-  void anUnsuitableTargetHaltsItsTableUntilItIsMended() {
+  void aValueThatATargetCannotHoldHaltsItsTableUntilTheTargetIsMended() {
     scene.clickhouse(
         "CREATE TABLE $db.narrow (id Int32, n Int8, _version UInt64, is_deleted UInt8)"
             + " ENGINE = ReplacingMergeTree(_version, is_deleted) ORDER BY id");
     scene.mysql(
         "CREATE TABLE narrow (id INT PRIMARY KEY, n BIGINT NOT NULL)",
-        "INSERT INTO narrow VALUES (1, 5000000000)");
+        "INSERT INTO narrow VALUES (1, 5)");
+    scene.requireEqual("narrow");
+    assertThat(scene.cluster.baton("check").out())
+        .contains("only some of the values that MySQL allows in n");
+    scene.mysql("INSERT INTO narrow VALUES (2, 5000000000)");
 
-    Problem problem = scene.awaitHalted("narrow", "TARGET_UNSUITABLE");
-    assertThat(problem.getMessage()).contains("n is Int8", "Int64");
+    Problem problem = scene.awaitHalted("narrow", "TARGET_REJECTS");
+    assertThat(problem.getMessage()).contains("n is Int8, which can't hold one of its values");
     requireOthersToStream();
-    assertThat(scene.select("SELECT * FROM $db.narrow")).isEmpty();
-    assertThat(scene.cluster.baton("resync", "targets.narrow").expect(1).err())
-        .contains("n is Int8");
+    assertThat(scene.select("SELECT id, n FROM $db.narrow FINAL")).containsExactly("1 5");
 
     scene.clickhouse("ALTER TABLE $db.narrow MODIFY COLUMN n Int64");
     scene.resync("narrow");

@@ -17,10 +17,13 @@ import dev.baton.chaos.proxy.TlsProxy;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.Socket;
+import java.security.cert.X509Certificate;
 import java.util.ArrayList;
 import java.util.List;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLSocket;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.ZooKeeper;
 import org.junit.jupiter.api.AfterAll;
@@ -89,6 +92,35 @@ class SecurityIT {
 
     assertThat(refusedStart(cluster, "keeper.auth=baton:wrong-s3cret"))
         .contains("ACCESS_DENIED", "Keeper", "Set keeper.auth");
+  }
+
+  @Test
+  void aReloadTakesUpRenewedFiles(Stack stack) throws Exception {
+    Authority authority = servers.authority.issue("renewed", Authority.EC, 1);
+    try (Cluster cluster = servers.secure(new Cluster(stack, "renewed", 2))) {
+      cluster.set("api.tls.keystore", authority.file("renewed.both")).start();
+      BigInteger first = serialNumber(cluster.leader());
+
+      authority.issue("renewed", Authority.EC, 1);
+      assertThat(cluster.baton("reload").expect(0).out())
+          .contains("n1: api.tls.keystore", "n2: api.tls.keystore");
+
+      assertThat(cluster.nodes())
+          .allSatisfy(node -> assertThat(serialNumber(node)).isNotEqualTo(first));
+      cluster.baton("wait").expect(0);
+    }
+  }
+
+  private static BigInteger serialNumber(Node node) throws IOException {
+    try (SSLSocket socket =
+        (SSLSocket)
+            servers
+                .authority
+                .as("node")
+                .getSocketFactory()
+                .createSocket(node.http().host(), node.http().port())) {
+      return ((X509Certificate) socket.getSession().getPeerCertificates()[0]).getSerialNumber();
+    }
   }
 
   @Test

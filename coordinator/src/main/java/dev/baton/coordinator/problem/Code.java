@@ -17,6 +17,7 @@ public enum Code {
   REPLAY_ABANDONED(Severity.NOTICE),
   VIEW_OUTDATED(Severity.NOTICE),
   ROWS_KEPT(Severity.NOTICE),
+  ERASE_OVERDUE(Severity.NOTICE),
   NO_TABLES(Severity.NOTICE),
   EXCLUSION_UNMATCHED(Severity.NOTICE),
   ROWS_DIFFER(Severity.NOTICE),

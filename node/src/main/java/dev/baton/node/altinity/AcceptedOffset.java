@@ -43,7 +43,7 @@ public record AcceptedOffset(Offset offset, ImportedCatalog imported) {
         default -> e;
       };
     }
-    if (settings.capture().archives() && !imported.changed().isEmpty()) {
+    if (imported.changed().keySet().stream().anyMatch(settings.capture()::archives)) {
       throw Offset.refusal(
           "DDL since the connector's offset has changed %s, and a snapshot would not bring the rows that were deleted meanwhile, which the settings keep"
               .formatted(imported.changed()),

@@ -28,7 +28,8 @@ public final class ConnectorTables {
     return new Configuration(
         settings.with(
             ledger, history, ledger.equals(settings.ledger()) ? connector : connector.confirmed()),
-        warnings);
+        warnings,
+        configuration.digests());
   }
 
   private static StoreSettings own(

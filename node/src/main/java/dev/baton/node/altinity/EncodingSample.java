@@ -215,7 +215,7 @@ final class EncodingSample {
 
   /** Reading is lenient, so text must also be just what that encoding would write. */
   private static String test(Encoding way, String value, Column column) {
-    String read = way.read(value, column);
+    String read = way.read(value, column, "String");
     String found = "has(`values `, %s)".formatted(inClickHouse(column, read));
     return isInstant(column) || way.equals(Encoding.PLAIN)
         ? found

@@ -51,6 +51,7 @@ import java.util.stream.Stream;
 public final class ImportedCatalog {
   private static final Duration SILENCE = Duration.ofMinutes(2);
 
+  private final MySqlSource source;
   private final CaptureConfig capture;
   private final Position position;
   private final SchemaSnapshot schemaSnapshot;
@@ -65,7 +66,9 @@ public final class ImportedCatalog {
    */
   public record Start(Position position, Version version, Catalog catalog, List<TableId> empty) {}
 
-  private ImportedCatalog(CaptureConfig capture, Position position, SchemaSnapshot schemaSnapshot) {
+  private ImportedCatalog(
+      MySqlSource source, CaptureConfig capture, Position position, SchemaSnapshot schemaSnapshot) {
+    this.source = source;
     this.capture = capture;
     this.position = position;
     this.schemaSnapshot = schemaSnapshot;
@@ -85,7 +88,10 @@ public final class ImportedCatalog {
     MySqlSource.Choice choice = source.chooseToStream(position);
     ImportedCatalog imported =
         new ImportedCatalog(
-            capture, position, MySqlLookup.schemaSnapshot(choice.server(), capture::captures));
+            source,
+            capture,
+            position,
+            MySqlLookup.schemaSnapshot(choice.server(), capture::captures));
     if (!done.includes(imported.schemaSnapshot.executed())) {
       try (BinlogReader reader = BinlogReader.open(choice.server(), position.complete(), limits)) {
         imported.scan(reader, choice.state().foldsCase());
@@ -116,10 +122,11 @@ public final class ImportedCatalog {
         new CatalogEdit(
             new Mark(position, Version.ZERO, CatalogId.NONE),
             new Catalog(capture, dates, Map.of()),
-            GtidSet::parse,
+            source,
             deferred -> planner);
     String now = schemaSnapshot.executed().toString();
     TableRegistrar registrar = new TableRegistrar(edit, () -> now);
+    registrar.expect(schemaSnapshot.tables().keySet());
     List<TableId> empty = new ArrayList<>();
     for (TableDefinition definition : schemaSnapshot.tables().values()) {
       TableId table = definition.id();

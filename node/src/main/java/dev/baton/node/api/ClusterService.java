@@ -4,11 +4,15 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.api.LeaderForwarder.Request;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
+import dev.baton.v1.CreateViewRequest;
+import dev.baton.v1.CreateViewResponse;
 import dev.baton.v1.GetHistoryRequest;
 import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.History;
 import dev.baton.v1.PauseRequest;
 import dev.baton.v1.PauseResponse;
+import dev.baton.v1.ReloadRequest;
+import dev.baton.v1.ReloadResponse;
 import dev.baton.v1.ResumeRequest;
 import dev.baton.v1.ResumeResponse;
 import dev.baton.v1.ResyncRequest;
@@ -33,6 +37,7 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
@@ -189,6 +194,29 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
         () -> operations.simulateCrash(request.getEpoch()).thenRun(peers::beatNow),
         done -> SimulateCrashResponse.getDefaultInstance(),
         stub -> stub.simulateCrash(request));
+  }
+
+  @Override
+  public void createView(CreateViewRequest request, StreamObserver<CreateViewResponse> out) {
+    onLeader(
+        out,
+        () -> operations.createView(request.getName(), request.getSelect()),
+        done -> CreateViewResponse.getDefaultInstance(),
+        stub -> stub.createView(request));
+  }
+
+  @Override
+  public void reload(ReloadRequest request, StreamObserver<ReloadResponse> out) {
+    serve(
+        out,
+        commands,
+        () -> {
+          try {
+            return operations.reload(request.getApply()).join();
+          } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException known ? known : e;
+          }
+        });
   }
 
   private <R, T> void onLeader(

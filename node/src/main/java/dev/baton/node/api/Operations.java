@@ -3,6 +3,7 @@ package dev.baton.node.api;
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.v1.History;
 import dev.baton.v1.Position;
+import dev.baton.v1.ReloadResponse;
 import dev.baton.v1.Status;
 import dev.baton.v1.VerifyRequest;
 import dev.baton.v1.VerifyResponse;
@@ -11,8 +12,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * What the API asks of the node that it runs in. No method blocks. All but the first three are for
- * the leader: their futures fail with {@link Refusal}, or with a {@code ProblemException}.
+ * What the API asks of the node that it runs in. No method blocks. All but the first three and the
+ * last are for the leader: their futures fail with {@link Refusal}, or with a {@code
+ * ProblemException}.
  */
 public interface Operations {
   /** Whether this node holds the epoch. */
@@ -48,4 +50,9 @@ public interface Operations {
   CompletableFuture<Void> setPosition(String gtids);
 
   CompletableFuture<Void> skip(String gtid);
+
+  CompletableFuture<Void> createView(String name, String select);
+
+  /** For any node. */
+  CompletableFuture<ReloadResponse> reload(boolean apply);
 }

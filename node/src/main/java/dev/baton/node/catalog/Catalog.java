@@ -1,5 +1,7 @@
 package dev.baton.node.catalog;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
@@ -33,6 +35,8 @@ public final class Catalog {
   private final List<String> outdated;
   private final List<TableState.Live> live;
   private final Set<SnapshotState> waiting;
+  private final ListMultimap<TableId, TableId> queues;
+  private final Set<TableId> altering;
 
   public Catalog(CaptureConfig capture, DateRange dates, Map<TableId, TableState> tables) {
     this(capture, dates, tables, DdlPlan.NONE, Backlogs.NONE, "", List.of());
@@ -58,6 +62,12 @@ public final class Catalog {
             .filter(TableState.Live.class::isInstance)
             .map(TableState.Live.class::cast)
             .toList();
+    this.queues = ArrayListMultimap.create();
+    live.forEach(entry -> queues.put(entry.queue(), entry.id()));
+    this.altering =
+        Stream.concat(Stream.of(ddlPlan), backlogs.plans().stream().map(DeferredPlan::plan))
+            .flatMap(plan -> plan.placements().keySet().stream())
+            .collect(Collectors.toSet());
     this.waiting =
         live.stream()
             .flatMap(entry -> Stream.of(entry.snapshot(), entry.changelogSnapshot()))
@@ -77,10 +87,18 @@ public final class Catalog {
     return capture;
   }
 
-  public RowRetention retention() {
-    return capture.archives()
-        ? RowRetention.ALL
-        : capture.keepsHistory() ? RowRetention.HISTORY : RowRetention.NONE;
+  public RowRetention retention(TableId table) {
+    return RowRetention.of(capture, table);
+  }
+
+  /** As {@link TableState.Live#queue}, for any name. */
+  public TableId queueOf(TableId table) {
+    return tables.get(table) instanceof TableState.Live entry ? entry.queue() : table;
+  }
+
+  /** Whether a plan has yet to give a target the marker that its layouts have. */
+  public boolean awaitsPlan(TableId target) {
+    return altering.contains(target);
   }
 
   public DateRange dates() {
@@ -135,10 +153,15 @@ public final class Catalog {
         .toList();
   }
 
-  /** The live tables that a table's queued work leads to, through any renames. */
+  /** The live tables that the work in a queue leads to, through any renames. */
   public List<TableId> presentNames(TableId table) {
     return backlogs.joinedWith(table).stream()
-        .filter(name -> tables.get(name) instanceof TableState.Live)
+        .flatMap(
+            name ->
+                tables.get(name) instanceof TableState.Live
+                    ? Stream.of(name)
+                    : queues.get(name).stream())
+        .distinct()
         .toList();
   }
 

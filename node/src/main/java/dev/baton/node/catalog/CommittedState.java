@@ -16,14 +16,19 @@ public record CommittedState(Ledger ledger, Catalog catalog) {
 
   /** Whether a table's targets lack some of what is committed. */
   public boolean isBehind(TableId table) {
-    return ledger.spooled().containsKey(table) || catalog.backlogs().has(table);
+    return Stream.of(table, catalog.queueOf(table))
+        .anyMatch(queue -> ledger.spooled().containsKey(queue) || catalog.backlogs().has(queue));
   }
 
   /** Whether a table's targets have all that was committed up to a value of the counter. */
   public boolean hasWritten(TableId table, Version upTo) {
-    Spooled recent = ledger.spooled().get(table);
+    return isDrained(table, upTo) && isDrained(catalog.queueOf(table), upTo);
+  }
+
+  private boolean isDrained(TableId queue, Version upTo) {
+    Spooled recent = ledger.spooled().get(queue);
     return (recent == null || !recent.from().isBefore(upTo))
-        && !catalog.backlogs().hasWorkUpTo(table, upTo);
+        && !catalog.backlogs().hasWorkUpTo(queue, upTo);
   }
 
   /** The same for all tables, those that are gone from the source too. */

@@ -79,7 +79,11 @@ public final class TableLifecycle {
     if (part != Part.CHANGELOG && event instanceof Completed) {
       moved = moved.with(moved.layout().withUnfilled(List.of()));
     }
-    return part != Part.ROWS && live.changelog() != null
+    Changelog changelog = live.changelog();
+    if (part != Part.ROWS && event instanceof Completed && changelog != null) {
+      moved = moved.with(changelog.changedAt(0));
+    }
+    return part != Part.ROWS && changelog != null
         ? moved.withChangelog(next(live.changelogSnapshot(), event))
         : moved;
   }

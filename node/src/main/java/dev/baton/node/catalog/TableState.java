@@ -14,8 +14,11 @@ import dev.baton.node.targets.Layout;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table's entry in the catalog, which decides what is done with its changes. */
@@ -91,23 +94,56 @@ public sealed interface TableState {
       return new Live(sameShape, since, layout, snapshot, changelog);
     }
 
-    /** The layouts of its table or view, and of its changelog. */
+    /** The layouts of its table or view, of its changelog, and of the view of its past. */
     public List<Layout> layouts() {
-      return changelog == null ? List.of(layout) : List.of(layout, changelog.layout());
+      return changelog == null
+          ? List.of(layout)
+          : Stream.of(layout, changelog.layout(), changelog.past())
+              .filter(Objects::nonNull)
+              .toList();
+    }
+
+    /** With each of those changed. */
+    public Live withLayouts(UnaryOperator<Layout> change) {
+      return new Live(
+          definition,
+          since,
+          change.apply(layout),
+          snapshot,
+          changelog == null
+              ? null
+              : new Changelog(
+                  change.apply(changelog.layout()),
+                  changelog.snapshot(),
+                  Optional.ofNullable(changelog.past()).map(change).orElse(null),
+                  changelog.changedMicros()));
+    }
+
+    public Live with(Changelog next) {
+      return new Live(definition, since, layout, snapshot, next);
     }
 
     public Live withChangelog(SnapshotState next) {
-      Layout changes = Objects.requireNonNull(changelog).layout();
-      return new Live(definition, since, layout, snapshot, new Changelog(changes, next));
+      return with(Objects.requireNonNull(changelog).with(next));
     }
 
     public boolean keyed() {
       return !definition.key().isEmpty();
     }
 
+    /** Whether other tables may be written to its targets too. */
+    public boolean merged() {
+      return layout.tenant().isPresent();
+    }
+
+    /** The name under which its blocks and plans are ordered. */
+    public TableId queue() {
+      return layout.queue(id());
+    }
+
     /** The layouts of the tables that take its rows. */
     public List<Layout> written() {
-      return keyed() ? layouts() : layouts().subList(1, 2);
+      return layouts().subList(keyed() ? 0 : 1, changelog == null ? 1 : 2);
     }
 
     /** The snapshot of its changelog. */

@@ -1,6 +1,7 @@
 package dev.baton.node.check;
 
 import com.google.common.collect.Iterables;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
@@ -91,17 +92,27 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
                             doubt -> findings.add(Finding.warning(doubt)),
                             refusals::add))
                 .orElse(PreviousWriter.NONE));
-    Map<TableId, TableId> writers = new HashMap<>();
+    Map<TableId, TableDefinition> writers = new HashMap<>();
     for (TableDefinition table : Iterables.filter(tables, it -> capture.captures(it.id()))) {
       TargetSpecs specs = TargetSpecs.of(table, capture);
       List<Problem> obstacles =
           specs.obstacles(
-              specs.logged(),
-              target -> Optional.ofNullable(writers.putIfAbsent(target, table.id())));
+              specs.logged(), target -> Optional.ofNullable(writers.putIfAbsent(target, table)));
       obstacles.forEach(problem -> findings.add(Finding.error(problem)));
       if (obstacles.isEmpty()) {
         List<FixableProblem> found = new ArrayList<>();
         specs.written().forEach(spec -> inspection.table(spec).ifPresent(found::add));
+        List<String> narrow = inspection.narrowColumns(specs.main());
+        if (!narrow.isEmpty()) {
+          findings.add(
+              Finding.warning(
+                  new Problem(
+                      Code.TARGET_UNSUITABLE,
+                      table.id(),
+                      "its target holds only some of the values that MySQL allows in "
+                          + String.join(", ", narrow),
+                      "Any other value halts the table. If that is not meant, widen the target's type.")));
+        }
         if (table.key().isEmpty()) {
           inspection.view(specs.main()).ifPresent(found::add);
         }

@@ -2,6 +2,7 @@ package dev.baton.node.checksum;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.node.codec.CheckedCast;
 import dev.baton.node.codec.Encoding;
 import dev.baton.node.schema.Column;
 import java.time.DateTimeException;
@@ -65,6 +66,18 @@ public record ComparedColumn(
   /** ClickHouse's SQL for what the target holds for a value. */
   public String encoded(String value) {
     return encoding.write(value, column, targetType);
+  }
+
+  /** How the target holds it, if its type has room for only some values. */
+  public Optional<CheckedCast> cast() {
+    return Optional.of(encoding)
+        .filter(Encoding.CHECKED::equals)
+        .map(it -> new CheckedCast(column, targetType));
+  }
+
+  /** Whether the target holds it as ClickHouse's JSON, which has no canonical text. */
+  public boolean isJson() {
+    return cast().filter(CheckedCast::isJson).isPresent();
   }
 
   public Form form() {

@@ -2,9 +2,8 @@ package dev.baton.node.checksum;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.node.util.Hashes;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.List;
 import java.util.stream.Collectors;
 
@@ -29,14 +28,8 @@ public record HashBuckets(int bits, List<Long> numbers) {
 
   /** The same, from a key's canonical text. */
   public static long number(String key, int bits) {
-    try {
-      int hash =
-          ByteBuffer.wrap(MessageDigest.getInstance("SHA-256").digest(key.getBytes(UTF_8)))
-              .getInt();
-      return Integer.toUnsignedLong(hash) >>> (MAX_BITS - bits);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every Java has SHA-256", e);
-    }
+    int hash = ByteBuffer.wrap(Hashes.sha256().digest(key.getBytes(UTF_8))).getInt();
+    return Integer.toUnsignedLong(hash) >>> (MAX_BITS - bits);
   }
 
   /** Holds for their rows. */

@@ -58,7 +58,7 @@ abstract class ClusterCommand implements Callable<Integer> {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "When to give up. Default: 60s; for verify, 24h.")
+      description = "When to give up. Default: 60s; for reload and view, 1h; for verify, 24h.")
   Duration timeout = Duration.ofSeconds(60);
 
   final Terminal terminal;

@@ -10,6 +10,7 @@ import dev.baton.node.check.SetUpCheck;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.Settings;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -40,7 +41,8 @@ final class ImportCommand extends SetUpCommand {
                 read.settings().history(),
                 read.settings().connector().confirmed());
     // The file's warnings are for "baton check" to tell, and would hide what matters here.
-    Report report = SetUpCheck.run(config.path, new Configuration(settings, List.of()), true);
+    Report report =
+        SetUpCheck.run(config.path, new Configuration(settings, List.of(), Map.of()), true);
     Importer.Done done = null;
     if (report.allowsImport()) {
       try {

@@ -65,6 +65,7 @@ final class Logging {
   private static List<Secret> secrets(Settings settings) {
     List<Secret> secrets = new ArrayList<>();
     secrets.add(settings.source().password());
+    secrets.add(settings.source().hashSalt());
     secrets.add(settings.target().servers().password());
     secrets.add(settings.ledger().servers().password());
     secrets.add(settings.history().servers().password());

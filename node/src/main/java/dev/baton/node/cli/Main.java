@@ -33,6 +33,9 @@ public final class Main {
   @Command(name = "position", description = "Changes where the stream stands.")
   static final class Position {}
 
+  @Command(name = "view", description = "Builds materialized views that stay exact.")
+  static final class View {}
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -71,6 +74,8 @@ public final class Main {
         new ResumeCommand(terminal),
         new ResyncCommand(terminal),
         new VerifyCommand(terminal),
+        new ReloadCommand(terminal),
+        new View(),
         new DrillCommand(terminal),
         new Position(),
         new SkipCommand(terminal),
@@ -86,10 +91,12 @@ public final class Main {
     CommandLine main = new CommandLine(new Main());
     for (Object command : commands) {
       CommandLine line = new CommandLine(command);
-      main.addSubcommand(
-          command instanceof Position
-              ? line.addSubcommand(new PositionSetCommand(terminal))
-              : line);
+      if (command instanceof Position) {
+        line.addSubcommand(new PositionSetCommand(terminal));
+      } else if (command instanceof View) {
+        line.addSubcommand(new ViewCreateCommand(terminal));
+      }
+      main.addSubcommand(line);
     }
     return main.registerConverter(Duration.class, Durations::parse)
         .setCaseInsensitiveEnumValuesAllowed(true)

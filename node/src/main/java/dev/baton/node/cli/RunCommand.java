@@ -5,13 +5,13 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.altinity.ConnectorTables;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.ConfigurationException;
-import dev.baton.node.config.Settings;
-import dev.baton.node.server.Node;
+import dev.baton.node.server.NodeHost;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +37,8 @@ final class RunCommand implements Callable<Integer> {
 
   /** Starts the node that the process hosts. */
   interface Starter {
-    Running start(Settings settings) throws InterruptedException;
+    Running start(Configuration configuration, Supplier<Configuration> reader)
+        throws InterruptedException;
   }
 
   /** What the process needs of the node that it hosts. */
@@ -57,8 +58,8 @@ final class RunCommand implements Callable<Integer> {
 
   RunCommand() {
     this(
-        settings -> {
-          Node node = Node.start(settings);
+        (configuration, reader) -> {
+          NodeHost node = new NodeHost(configuration, reader, RunCommand::logUnder);
           return new Running(node::awaitFatal, node::close);
         });
   }
@@ -79,7 +80,7 @@ final class RunCommand implements Callable<Integer> {
     Thread.setDefaultUncaughtExceptionHandler(RunCommand::crash);
     Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "baton-stop"));
     try {
-      Running started = starter.start(configuration.settings());
+      Running started = starter.start(configuration, () -> ConnectorTables.avoid(config.read()));
       node = started;
       log().error("{}", started.fate().await());
       exitCode = Failure.BAD_ANSWER;
@@ -91,6 +92,11 @@ final class RunCommand implements Callable<Integer> {
       exitCode = Failure.BAD_ANSWER;
     }
     return exitCode;
+  }
+
+  private static void logUnder(Configuration next) {
+    Logging.start(next.settings());
+    next.warnings().forEach(log()::warn);
   }
 
   /** Ends in a halt, since a JVM that a signal stops would otherwise exit with 128 + its number. */

@@ -31,6 +31,9 @@ final class StatusView {
   static List<String> full(Status status, boolean bars) {
     List<String> lines = new ArrayList<>();
     lines.add(headline(status));
+    if (!status.getSource().isEmpty()) {
+      lines.add("Source " + status.getSource());
+    }
     if (!status.getPosition().getGtids().isEmpty()) {
       lines.add("Position " + status.getPosition().getGtids());
     }

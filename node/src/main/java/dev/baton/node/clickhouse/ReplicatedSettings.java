@@ -65,4 +65,10 @@ public enum ReplicatedSettings {
   public String assignment() {
     return setting + " = " + needed;
   }
+
+  /** Whether {@code name = value} sets one of them. */
+  public static boolean isOne(String assignment) {
+    return ALL.stream()
+        .anyMatch(it -> assignment.startsWith(it.assignment().replaceFirst("=.*", "=")));
+  }
 }

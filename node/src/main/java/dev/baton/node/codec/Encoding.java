@@ -12,11 +12,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
- * How a column of a table that another program filled holds its values, where that is not Baton's
- * way. Rows are sent as ever, and ClickHouse converts them, so stream, snapshot and repair can't
- * differ. Its text is a stored format, in the catalog and in the column's comment.
+ * How a column of a target holds its values, where that is not Baton's way. Rows are sent as ever,
+ * and ClickHouse converts them, so stream, snapshot and repair can't differ. Its text is a stored
+ * format, in the catalog and in the column's comment.
  *
  * @param zone in which the digits of a DATETIME are a local time
  */
@@ -24,6 +25,8 @@ public record Encoding(Kind kind, String zone) {
   private static final String UTC = "UTC";
 
   public static final Encoding PLAIN = of(Kind.PLAIN);
+
+  public static final Encoding CHECKED = of(Kind.CHECKED);
 
   private static final Pattern TEXT = Pattern.compile("([a-z0-9]+)(?: ([\\w/+-]+))?");
   private static final Pattern TAG = Pattern.compile(" ?\\[baton: ?([^\\]]*)]");
@@ -49,7 +52,10 @@ public record Encoding(Kind kind, String zone) {
     /** A DATETIME as the instant of that local time. */
     ZONED,
     /** The same, or a DATE, first brought into the range that the type has always had. */
-    CLAMPED
+    CLAMPED,
+
+    /** Any value that a {@link CheckedCast} leaves the same. */
+    CHECKED
   }
 
   public static Encoding of(Kind kind) {
@@ -67,9 +73,24 @@ public record Encoding(Kind kind, String zone) {
     return tag.find() ? parse(tag.group(1)) : Optional.empty();
   }
 
+  /** What a comment says besides its declarations. */
+  public static String untagged(String comment) {
+    return TAG.matcher(comment).replaceAll("").strip();
+  }
+
+  /** Another comment, with the declarations of the one that it replaces. */
+  public static String withTagsOf(String replaced, String comment) {
+    return (comment
+            + TAG.matcher(replaced)
+                .results()
+                .map(tag -> " " + tag.group().strip())
+                .collect(Collectors.joining()))
+        .strip();
+  }
+
   /** A comment that declares this one, and says what it said before. */
   public String tag(String comment) {
-    return (TAG.matcher(comment).replaceAll("") + " [baton:" + this + "]").strip();
+    return (untagged(comment) + " [baton:" + this + "]").strip();
   }
 
   /** Whether it carries a column into a type, NULL aside. */
@@ -80,6 +101,9 @@ public record Encoding(Kind kind, String zone) {
     boolean instant = type == SourceType.DATETIME && target.scale() >= column.scale();
     return switch (kind) {
       case PLAIN -> false;
+      case CHECKED ->
+          new CheckedCast(column, targetType).isPossible()
+              && !TypeMapping.holds(targetType, column.as(column.name(), false));
       case HEX, BASE64, BASE64URL -> text && isBytes(column);
       case MICROS -> text && type == SourceType.TIME;
       case JSON -> text && type == SourceType.JSON;
@@ -117,6 +141,7 @@ public record Encoding(Kind kind, String zone) {
   public String write(String value, Column column, String targetType) {
     return switch (kind) {
       case PLAIN, JSON -> value;
+      case CHECKED -> new CheckedCast(column, targetType).write(value);
       case HEX -> "lower(hex(%s))".formatted(value);
       case BASE64 -> "base64Encode(%s)".formatted(value);
       case BASE64URL -> "translate(base64Encode(%s), '+/', '-_')".formatted(value);
@@ -131,9 +156,17 @@ public record Encoding(Kind kind, String zone) {
     };
   }
 
+  /** A condition that throws for a value which it can't write, if there are such. */
+  public Optional<String> guard(String value, Column column, String targetType) {
+    return kind == Kind.CHECKED
+        ? Optional.of(new CheckedCast(column, targetType).guard(value))
+        : Optional.empty();
+  }
+
   /** The way back, as far as there is one, from a value that is not NULL. */
-  public String read(String value, Column column) {
+  public String read(String value, Column column, String targetType) {
     return switch (kind) {
+      case CHECKED -> new CheckedCast(column, targetType).read(value);
       case PLAIN, JSON, FLOAT32, BOOL -> value;
       case HEX -> "unhex(%s)".formatted(value);
       case BASE64 -> "tryBase64Decode(%s)".formatted(value);

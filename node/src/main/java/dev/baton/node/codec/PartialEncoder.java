@@ -18,18 +18,21 @@ public final class PartialEncoder {
 
   private final List<Field> fields = new ArrayList<>();
 
-  public PartialEncoder(TableDefinition table, List<String> columns, DateRange range) {
+  public PartialEncoder(
+      TableDefinition table, List<String> columns, DateRange range, Masking masking) {
     List<String> names = table.columns().stream().map(Column::name).toList();
     for (String name : columns) {
       Column date = ExactDates.dateOf(table, name).orElse(null);
       int index = names.indexOf(date == null ? name : date.name());
+      Column own = date == null ? table.columns().get(index) : ExactDates.companion(name);
       fields.add(
           new Field(
               index,
-              new RowEncoder(table, List.of(name), range, ExactDates.datesOf(table, columns)),
+              new RowEncoder(
+                  table, List.of(name), range, masking, ExactDates.datesOf(table, columns)),
               TargetType.parse(
                   TypeMapping.clickHouseType(
-                      date == null ? table.columns().get(index) : ExactDates.companion(name)))));
+                      masking.columns().contains(name) ? Masking.masked(own) : own))));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.baton.node.codec;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.TableDefinition;
@@ -47,11 +48,21 @@ public final class RowEncoder {
    * @throws ProblemException with TABLE_UNSUPPORTED if one of them can't be carried
    */
   public RowEncoder(TableDefinition table, List<String> columns, DateRange range) {
-    this(table, columns, range, ExactDates.datesOf(table, columns));
+    this(table, columns, range, Masking.NONE);
+  }
+
+  /** The same, and some of them hashed. */
+  public RowEncoder(TableDefinition table, List<String> columns, DateRange range, Masking masking) {
+    this(table, columns, range, masking, ExactDates.datesOf(table, columns));
   }
 
   /** {@code exact} are the dates whose companions are sent, by this encoder or another. */
-  RowEncoder(TableDefinition table, List<String> columns, DateRange range, Set<String> exact) {
+  RowEncoder(
+      TableDefinition table,
+      List<String> columns,
+      DateRange range,
+      Masking masking,
+      Set<String> exact) {
     this.table = table;
     List<String> names = table.columns().stream().map(Column::name).toList();
     fields = new Field[columns.size()];
@@ -62,9 +73,16 @@ public final class RowEncoder {
         throw new IllegalArgumentException(table.id() + " has no column " + columns.get(i));
       }
       Column column = table.columns().get(index);
+      ValueEncoder clear = encoderFor(table, column, range);
       fields[i] =
           date == null
-              ? new Field(index, column.name(), column.nullable(), encoderFor(column, range))
+              ? new Field(
+                  index,
+                  column.name(),
+                  column.nullable(),
+                  masking.columns().contains(column.name())
+                      ? new HashEncoder(column, clear, masking.salt())
+                      : clear)
               : new Field(index, column.name(), false, new ExactDateEncoder(date, range));
     }
     bareDates =
@@ -103,7 +121,7 @@ public final class RowEncoder {
         }
       } catch (BadValue e) {
         out.truncate(start);
-        throw refusal(field, e);
+        throw refusal(table.id(), field.name(), e);
       }
     }
     requireExact(out, start);
@@ -145,11 +163,11 @@ public final class RowEncoder {
         }
       } catch (BadValue e) {
         out.truncate(start);
-        throw refusal(field, e);
+        throw refusal(table.id(), field.name(), e);
       } catch (IndexOutOfBoundsException | NumberFormatException e) {
         // The column's type changed while it was being copied.
         out.truncate(start);
-        throw refusal(field, BadValue.malformed());
+        throw refusal(table.id(), field.name(), BadValue.malformed());
       }
     }
     requireExact(out, start);
@@ -196,7 +214,7 @@ public final class RowEncoder {
     return !isNull;
   }
 
-  private ValueEncoder encoderFor(Column column, DateRange range) {
+  static ValueEncoder encoderFor(TableDefinition table, Column column, DateRange range) {
     Optional<String> unsupported = TypeMapping.unsupported(column);
     if (unsupported.isPresent()) {
       String fix = "Change the column in MySQL, or leave it out with column.exclude.list.";
@@ -225,13 +243,13 @@ public final class RowEncoder {
     };
   }
 
-  private ProblemException refusal(Field field, BadValue cause) {
+  static ProblemException refusal(TableId table, String column, BadValue cause) {
     return new ProblemException(
         new Problem(
             Code.VALUE_UNSUPPORTED,
-            table.id(),
-            "column " + field.name() + " holds " + cause.getMessage(),
-            cause.fix() + " Then run \"baton resync " + table.id() + "\"."),
+            table,
+            "column " + column + " holds " + cause.getMessage(),
+            cause.fix() + " Then run \"baton resync " + table + "\"."),
         cause);
   }
 }

@@ -16,7 +16,8 @@ record TargetType(String family, int size, int scale, boolean nullable) {
   private static final Pattern SIZED_DECIMAL =
       Pattern.compile("Decimal(32|64|128|256)\\((\\d{1,2})\\)");
   private static final Pattern DATE_TIME_64 = Pattern.compile("DateTime64\\((\\d)(,'.*')?\\)");
-  private static final Pattern DATE_TIME = Pattern.compile("DateTime(\\('.*'\\))?");
+  private static final Pattern WITH_ARGUMENTS =
+      Pattern.compile("(?s)(DateTime|JSON|Enum)(8|16)?\\(.*\\)");
   private static final Pattern FIXED_STRING = Pattern.compile("FixedString\\((\\d{1,9})\\)");
 
   /** Reads a type as {@code system.columns} spells it. Any other becomes a family of its own. */
@@ -47,7 +48,8 @@ record TargetType(String family, int size, int scale, boolean nullable) {
     if (match.usePattern(FIXED_STRING).matches()) {
       return new TargetType("FixedString", number(match, 1), 0, nullable);
     }
-    return new TargetType(DATE_TIME.matcher(type).matches() ? "DateTime" : type, 0, 0, nullable);
+    Matcher family = WITH_ARGUMENTS.matcher(type);
+    return new TargetType(family.matches() ? family.group(1) : type, 0, 0, nullable);
   }
 
   boolean is(String name) {

@@ -10,6 +10,7 @@ import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The capture settings, which decide what is written where. They are stored in the schema history,
@@ -21,6 +22,7 @@ import java.util.Set;
  * @param changelogs {@code table.changelog.list}
  * @param keepsHistory whether the file is that of Altinity's connector, which leaves dropped
  *     partitions in ClickHouse
+ * @param saltDigest of {@code hash.salt}, if a rule hashes. The salt itself is never stored
  * @param inherited and {@code excludedNames} are no settings, but what the stream has learnt
  */
 public record CaptureConfig(
@@ -45,6 +47,10 @@ public record CaptureConfig(
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY)
         List<TableRule> rules,
+    @JsonProperty("saltDigest")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        String saltDigest,
     @JsonProperty("inherited")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY)
@@ -73,7 +79,7 @@ public record CaptureConfig(
     // name.
     List<TableId> names = Exclusions.namesOf(table);
     return includes(columnInclude, names.get(names.size() - 1) + "." + column)
-        && exclusions().ofColumn(table, column).isEmpty();
+        && !exclusions().keepsOut(table, column);
   }
 
   public Exclusions exclusions() {
@@ -105,6 +111,7 @@ public record CaptureConfig(
         keepsHistory,
         columnInclude,
         rules,
+        saltDigest,
         List.copyOf(all),
         List.copyOf(names));
   }
@@ -116,7 +123,7 @@ public record CaptureConfig(
 
   /** Whether a table gets a changelog though it has a key. */
   public boolean logsChanges(TableId table) {
-    return NamePatterns.anyMatches(changelogs, table.toString());
+    return NamePatterns.anyMatches(changelogs, table.toString()) || rulesOf(table).history();
   }
 
   public TableId target(TableId table) {
@@ -133,9 +140,31 @@ public record CaptureConfig(
     return TableRules.of(table, rules);
   }
 
-  /** Whether targets keep rows that the source has lost, so that a snapshot must remove none. */
-  public boolean archives() {
-    return ignoreDelete || keepDropped;
+  /** Whether a table's rules have the same effect under other settings. */
+  public boolean hasRulesOf(CaptureConfig other, TableId table) {
+    return rulesOf(table).sameAs(other.rulesOf(table))
+        && (saltDigest.equals(other.saltDigest) || hashed(table).isEmpty());
+  }
+
+  /** Whether any column is hashed. */
+  boolean hashes() {
+    return !saltDigest.isEmpty();
+  }
+
+  /** In lower case. */
+  List<String> hashed(TableId table) {
+    return hashes()
+        ? TableRules.of(table, rules.stream().filter(TableRule::hashes).toList()).hashed()
+        : List.of();
+  }
+
+  public boolean keeps(TableId table, Keep what) {
+    return (what == Keep.DELETES ? ignoreDelete : keepDropped) || rulesOf(table).keeps(what);
+  }
+
+  /** Whether a table's target keeps rows that the source has lost. */
+  public boolean archives(TableId table) {
+    return Stream.of(Keep.values()).anyMatch(what -> keeps(table, what));
   }
 
   private static boolean includes(List<String> patterns, String name) {

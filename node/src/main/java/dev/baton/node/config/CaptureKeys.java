@@ -14,6 +14,7 @@ final class CaptureKeys {
   private CaptureKeys() {}
 
   static CaptureConfig capture(Values values) {
+    List<TableRule> rules = RuleKeys.read(values);
     return new CaptureConfig(
         values.list(Key.DATABASE_INCLUDE, CaptureKeys::regex),
         values.list(Key.DATABASE_EXCLUDE, CaptureKeys::regex),
@@ -28,7 +29,12 @@ final class CaptureKeys {
         qualified(values, Key.CHANGELOGS, "database.table"),
         ConnectorKeys.areUsed(values),
         qualified(values, Key.COLUMN_INCLUDE, "database.table.column"),
-        RuleKeys.read(values),
+        rules,
+        values
+            .secret(Key.HASH_SALT)
+            .filter(salt -> rules.stream().anyMatch(TableRule::hashes))
+            .map(Secret::digest)
+            .orElse(""),
         List.of(),
         List.of());
   }

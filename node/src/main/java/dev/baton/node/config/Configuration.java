@@ -1,16 +1,45 @@
 package dev.baton.node.config;
 
+import com.google.common.collect.Sets;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * A node's configuration, as read.
  *
  * @param warnings whole sentences, for the log
+ * @param digests of the values, by key
  */
-public record Configuration(Settings settings, List<String> warnings) {
+public record Configuration(Settings settings, List<String> warnings, Map<String, String> digests) {
+  /** These say which node of which cluster it is, or how a command gets to it. */
+  private static final Pattern FIXED =
+      Pattern.compile(
+          "name|node\\.id|.*\\.table\\.name|(grpc|http)\\.port|bind\\.address|advertised\\.host|keeper\\.connect|api\\.token");
+
+  /** The keys that another reading of the file gives other values. */
+  public List<String> changesIn(Configuration next) {
+    return Sets.union(digests.keySet(), next.digests.keySet()).stream()
+        .filter(key -> !Objects.equals(digests.get(key), next.digests.get(key)))
+        .sorted()
+        .toList();
+  }
+
+  /** Whether only a new process can take up a change of this key. */
+  public static boolean needsRestart(String key) {
+    return FIXED.matcher(key).matches();
+  }
+
+  /** Without the digests, from which a password could be guessed. */
+  @Override
+  public String toString() {
+    return settings + " " + warnings;
+  }
+
   /**
    * Reads a YAML or {@code .properties} file.
    *
@@ -67,6 +96,7 @@ public record Configuration(Settings settings, List<String> warnings) {
             snapshot,
             verifyInterval,
             log),
-        values.findings().warnings());
+        values.findings().warnings(),
+        values.digests());
   }
 }

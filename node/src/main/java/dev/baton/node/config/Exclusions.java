@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -30,7 +31,7 @@ public record Exclusions(CaptureConfig capture) {
   private static final int MOST_GONE = 100;
 
   public boolean isEmpty() {
-    return !hasTables() && capture.columnExclude().isEmpty();
+    return !hasTables() && !hasColumns();
   }
 
   /** The name by which the lists exclude a table. */
@@ -51,10 +52,29 @@ public record Exclusions(CaptureConfig capture) {
         .findFirst();
   }
 
-  /** The name by which the list excludes a column. */
+  /**
+   * Whether a column is not to be sent: it is excluded, or it holds what a rule hashes elsewhere
+   * and no rule hashes it here.
+   */
+  boolean keepsOut(TableId table, String column) {
+    return origins(table, column)
+        .anyMatch(
+            it ->
+                isExcluded(it)
+                    || (isHashed(it.from(), it.fromColumn()) && !isHashed(table, column)));
+  }
+
+  /** The name by which the list excludes a column, or a rule hashes it. */
   public Optional<InheritedExclusion> ofColumn(TableId table, String column) {
-    if (capture.columnExclude().isEmpty()) {
-      return Optional.empty();
+    return origins(table, column)
+        .filter(it -> isExcluded(it) || isHashed(it.from(), it.fromColumn()))
+        .findFirst();
+  }
+
+  /** The columns whose values a column may hold, itself included. */
+  private Stream<InheritedExclusion> origins(TableId table, String column) {
+    if (!hasColumns()) {
+      return Stream.empty();
     }
     Function<TableId, InheritedExclusion> sameName =
         from ->
@@ -69,11 +89,7 @@ public record Exclusions(CaptureConfig capture) {
                         .map(InheritedExclusion::from)
                         .map(sameName),
                     inherited(InheritedExclusion.Kind.COLUMN, name)
-                        .filter(it -> it.column().equalsIgnoreCase(column))))
-        .filter(
-            it ->
-                NamePatterns.anyMatches(capture.columnExclude(), it.from() + "." + it.fromColumn()))
-        .findFirst();
+                        .filter(it -> it.column().equalsIgnoreCase(column))));
   }
 
   /** Whether {@code table.exclude.list} itself names a table. */
@@ -97,7 +113,8 @@ public record Exclusions(CaptureConfig capture) {
   public List<InheritedExclusion> columnsFrom(TableId from, TableId table) {
     List<InheritedExclusion> all = new ArrayList<>();
     for (TableId name : namesOf(from)) {
-      if (NamePatterns.anyMayMatch(capture.columnExclude(), name + ".")) {
+      if (NamePatterns.anyMayMatch(capture.columnExclude(), name + ".")
+          || !capture.hashed(name).isEmpty()) {
         all.add(InheritedExclusion.ofTable(InheritedExclusion.Kind.COLUMNS, table, name));
       }
       Stream.concat(
@@ -144,6 +161,19 @@ public record Exclusions(CaptureConfig capture) {
         capture.inherited().stream()
             .filter(it -> it.kind() != InheritedExclusion.Kind.TABLE || !it.table().equals(table))
             .toList());
+  }
+
+  private boolean isExcluded(InheritedExclusion column) {
+    return NamePatterns.anyMatches(
+        capture.columnExclude(), column.from() + "." + column.fromColumn());
+  }
+
+  private boolean isHashed(TableId table, String column) {
+    return capture.hashed(table).contains(column.toLowerCase(Locale.ROOT));
+  }
+
+  private boolean hasColumns() {
+    return !capture.columnExclude().isEmpty() || capture.hashes();
   }
 
   private boolean hasTables() {

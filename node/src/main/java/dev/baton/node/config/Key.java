@@ -57,6 +57,7 @@ enum Key implements ConfigKey {
   DATABASE_OVERRIDES("clickhouse.database.override.map", ""),
   IGNORE_DELETE("ignore_delete", "false"),
   KEEP_DROPPED("disable.drop.truncate", "false"),
+  HASH_SALT("hash.salt", ""),
 
   TARGET_URLS("clickhouse.server.urls", ""),
   TARGET_USER("clickhouse.server.user", "default"),
@@ -151,7 +152,10 @@ enum Key implements ConfigKey {
 
   @Override
   public boolean secret() {
-    return this == API_TOKEN || this == KEEPER_AUTH || text.endsWith(".password");
+    return this == API_TOKEN
+        || this == KEEPER_AUTH
+        || this == HASH_SALT
+        || text.endsWith(".password");
   }
 
   @Override

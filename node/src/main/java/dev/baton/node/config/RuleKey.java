@@ -17,19 +17,26 @@ record RuleKey(String label, String name) implements ConfigKey {
           TableRules.PARTITION,
           TableRules.ORDER,
           TableRules.TTL,
-          TableRules.SETTINGS);
+          TableRules.SETTINGS,
+          TableRules.WHERE,
+          TableRules.HASH,
+          TableRules.KEEP,
+          TableRules.ERASE,
+          TableRules.COMMIT_TIME,
+          TableRules.HISTORY);
+  private static final List<String> OF_COLUMNS = List.of(TableRules.CODECS, TableRules.TYPES);
 
   private static final Pattern KEY = Pattern.compile("tables\\.([\\w-]{1,64})\\.(.+)");
   private static final Pattern SECTION =
-      Pattern.compile("tables(\\.[\\w-]{1,64}(\\.(partition|order|codecs))?)?");
+      Pattern.compile("tables(\\.[\\w-]{1,64}(\\.(partition|order|codecs|types|erase|commit))?)?");
 
   static Optional<RuleKey> named(String text) {
     return parse(text)
         .filter(
             key ->
                 NAMES.contains(key.name)
-                    || (key.name.startsWith(TableRules.CODECS)
-                        && !key.name.equals(TableRules.CODECS)));
+                    || (OF_COLUMNS.stream().anyMatch(key.name::startsWith)
+                        && !OF_COLUMNS.contains(key.name)));
   }
 
   static boolean isSection(String text) {
@@ -39,8 +46,8 @@ record RuleKey(String label, String name) implements ConfigKey {
   /** The keys of the rule that a mistyped key belongs to. */
   static Stream<RuleKey> besides(String text) {
     RuleKey typed = parse(text).orElse(new RuleKey("LABEL", "COLUMN"));
-    String codec = TableRules.CODECS + typed.name.substring(typed.name.indexOf('.') + 1);
-    return Stream.concat(NAMES.stream(), Stream.of(codec))
+    String column = typed.name.substring(typed.name.indexOf('.') + 1);
+    return Stream.concat(NAMES.stream(), OF_COLUMNS.stream().map(prefix -> prefix + column))
         .map(name -> new RuleKey(typed.label, name));
   }
 

@@ -26,7 +26,8 @@ final class ServerKeys {
         TlsKeys.mysql(values),
         values.integer(Key.SEND_BUFFER, 0, MAX_SOCKET_BUFFER),
         values.integer(Key.RECEIVE_BUFFER, 0, MAX_SOCKET_BUFFER),
-        values.text(Key.SNAPSHOT_MODE).equalsIgnoreCase("when_needed"));
+        values.text(Key.SNAPSHOT_MODE).equalsIgnoreCase("when_needed"),
+        values.secret(Key.HASH_SALT).orElse(NO_PASSWORD));
   }
 
   static TargetSettings target(Values values) {

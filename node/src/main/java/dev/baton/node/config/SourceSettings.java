@@ -10,6 +10,7 @@ import java.util.List;
  *
  * @param sendBufferBytes 0 leaves the size to the kernel, as for {@code receiveBufferBytes}
  * @param resyncsWhenNeeded true for {@code snapshot.mode: when_needed}
+ * @param hashSalt what precedes the values that are hashed
  */
 public record SourceSettings(
     List<Address> servers,
@@ -18,7 +19,8 @@ public record SourceSettings(
     Tls tls,
     int sendBufferBytes,
     int receiveBufferBytes,
-    boolean resyncsWhenNeeded) {
+    boolean resyncsWhenNeeded,
+    Secret hashSalt) {
   /** Whether Baton gets past a problem by itself, with a snapshot of all tables. */
   public boolean resyncsAfter(Problem problem) {
     return resyncsWhenNeeded

@@ -17,6 +17,10 @@ public record TableRule(
     return NamePatterns.matches(match, table.toString());
   }
 
+  boolean hashes() {
+    return values.containsKey(TableRules.HASH);
+  }
+
   /** As the file has it. */
   public String key(String name) {
     return new RuleKey(label, name).toString();

@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import dev.baton.node.util.Hashes;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -35,6 +37,7 @@ final class Values {
   private final Path file;
   private final Placeholders placeholders;
   private final Findings findings = new Findings();
+  private final Map<String, String> digests = new TreeMap<>();
 
   /** Reads the file, then lays each {@code KEY=VALUE} over it. */
   Values(Path file, List<String> overrides, Host host) {
@@ -137,6 +140,11 @@ final class Values {
     }
   }
 
+  /** By key, a digest of each value that was read, or of the file that it names. */
+  Map<String, String> digests() {
+    return Map.copyOf(digests);
+  }
+
   Findings findings() {
     return findings;
   }
@@ -174,8 +182,10 @@ final class Values {
   /** The content of the file that the key names. A relative path starts beside this file. */
   Optional<byte[]> file(ConfigKey key) {
     try {
-      return optional(key)
-          .map(name -> TextFile.bytes(file.resolveSibling(name), "names a file that"));
+      Optional<byte[]> content =
+          optional(key).map(name -> TextFile.bytes(file.resolveSibling(name), "names a file that"));
+      content.ifPresent(bytes -> digests.put(key + "'s file", Hashes.of(bytes, bytes.length)));
+      return content;
     } catch (ConfigurationException | InvalidPathException e) {
       reject(
           key,
@@ -291,7 +301,9 @@ final class Values {
       }
     }
     try {
-      return entry.parts().stream().map(placeholders::fill).toList();
+      List<String> filled = entry.parts().stream().map(placeholders::fill).toList();
+      digests.put(key.toString(), Hashes.of(filled.toString()));
+      return filled;
     } catch (BadValue e) {
       reject(key, String.valueOf(e.getMessage()));
       return List.of();

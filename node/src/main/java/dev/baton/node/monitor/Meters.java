@@ -2,7 +2,6 @@ package dev.baton.node.monitor;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
@@ -14,7 +13,7 @@ import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a node's meters go: what is registered with {@code all} shows in Prometheus and in JMX. */
-public record Meters(MeterRegistry all, PrometheusMeterRegistry prometheus) {
+public record Meters(CompositeMeterRegistry all, PrometheusMeterRegistry prometheus) {
   private static final double[] BUCKET_NANOS =
       DoubleStream.of(5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 30_000)
           .map(millis -> millis * 1e6)
@@ -23,10 +22,16 @@ public record Meters(MeterRegistry all, PrometheusMeterRegistry prometheus) {
   public static Meters create() {
     PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     prometheus.config().meterFilter(new Buckets());
+    return new Meters(new CompositeMeterRegistry().add(prometheus), prometheus);
+  }
+
+  /** Gives what takes them out again. Only one node of a process can have the names there. */
+  public Runnable showInJmx() {
     JmxMeterRegistry jmx = new JmxMeterRegistry(new Domain(), Clock.SYSTEM);
     // The JVM has beans of its own for the rest.
     jmx.config().meterFilter(MeterFilter.denyUnless(Meters::isOwn));
-    return new Meters(new CompositeMeterRegistry().add(prometheus).add(jmx), prometheus);
+    all.add(jmx);
+    return jmx::close;
   }
 
   private static boolean isOwn(Meter.Id id) {

@@ -40,7 +40,9 @@ public final class Metrics {
     this.problems = Suppliers.memoizeWithExpiration(report::ownProblems, KEPT);
   }
 
-  public static void register(MeterRegistry meters, MonitoredNode components, StatusReport report) {
+  /** Gives what stops them listening to the JVM. */
+  public static Runnable register(
+      MeterRegistry meters, MonitoredNode components, StatusReport report) {
     Metrics metrics = new Metrics(meters, components, report);
     metrics.cluster();
     metrics.replicas();
@@ -48,9 +50,11 @@ public final class Metrics {
     metrics.problems();
     metrics.stream();
     new JvmMemoryMetrics().bindTo(meters);
-    new JvmGcMetrics().bindTo(meters);
+    JvmGcMetrics collections = new JvmGcMetrics();
+    collections.bindTo(meters);
     new ProcessorMetrics().bindTo(meters);
     new UptimeMetrics().bindTo(meters);
+    return collections::close;
   }
 
   private void cluster() {

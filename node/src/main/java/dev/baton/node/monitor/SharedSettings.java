@@ -21,7 +21,7 @@ import java.util.TreeSet;
 
 /**
  * The settings that all nodes should share. Addresses and logins may rightly differ, and so may the
- * sizes that follow the heap. Only digests leave the node, and none is a secret's.
+ * sizes that follow the heap. Only digests leave the node, and none is a password's.
  */
 public final class SharedSettings {
   private SharedSettings() {}
@@ -35,6 +35,7 @@ public final class SharedSettings {
     values.put("table.exclude.list", capture.tableExclude());
     values.put("column.include.list", capture.columnInclude());
     values.put("tables.LABEL.*", capture.rules());
+    values.put("hash.salt", capture.saltDigest());
     values.put("column.exclude.list", capture.columnExclude());
     values.put("table.changelog.list", capture.changelogs());
     values.put("clickhouse.database.override.map", new TreeMap<>(capture.databaseOverrides()));
@@ -92,7 +93,7 @@ public final class SharedSettings {
             Code.SETTINGS_DIFFER,
             "the nodes differ in %s: %s"
                 .formatted(keys.isEmpty() ? "what they replicate" : String.join(", ", keys), camps),
-            "Restart the nodes with one file. "
+            "Give the nodes one file, and run \"baton reload\". "
                 + (held
                     ? "The old choice of tables, columns and targets holds until all have the new one."
                     : "Until then, whichever leads uses its own values.")));

@@ -81,6 +81,10 @@ public final class StatusReport {
             .setVerification(components.verifier().summary());
 
     addReplicas(status);
+    components
+        .feed()
+        .flatMap(feed -> feed.watermarks().server())
+        .ifPresent(server -> status.setSource(server.toString()));
     catalog.ifPresent(
         known ->
             status.addAllTables(

@@ -70,8 +70,15 @@ public final class TableStatuses {
       Table.Builder table =
           Table.newBuilder()
               .setName(id.toString())
+              .setTarget(
+                  (entry instanceof TableState.Live live
+                          ? live.layout().target()
+                          : now.catalog().capture().target(id))
+                      .toString())
               .setLagSeconds(
-                  seconds(Comparators.max(streamLag, lags.getOrDefault(id, Duration.ZERO))));
+                  seconds(
+                      Comparators.max(
+                          streamLag, lags.getOrDefault(now.catalog().queueOf(id), Duration.ZERO))));
       if (entry instanceof TableState.Halted) {
         tables.add(table.setState(Table.State.HALTED).build());
       } else if (entry instanceof TableState.Live live) {

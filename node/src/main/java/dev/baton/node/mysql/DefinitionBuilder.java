@@ -1,5 +1,6 @@
 package dev.baton.node.mysql;
 
+import com.google.common.collect.Maps;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.mysql.sql.Charsets;
 import dev.baton.node.mysql.sql.Columns;
@@ -33,9 +34,11 @@ final class DefinitionBuilder {
   private final Map<String, String> expressions = new HashMap<>();
   private final Map<String, SortedMap<Integer, String>> parts = new HashMap<>();
   private final Set<String> unique = new HashSet<>();
+  private final Map<String, String> comments = new HashMap<>();
   private String autoIncrement = "";
 
-  DefinitionBuilder(TableId table, @Nullable String collation) {
+  DefinitionBuilder(TableId table, @Nullable String collation, @Nullable String comment) {
+    comments.put(TableDefinition.Traits.TABLE, Objects.toString(comment, ""));
     this.table = table;
     this.charset = Charsets.ofCollation(Objects.requireNonNullElse(collation, "utf8mb4"));
   }
@@ -44,6 +47,7 @@ final class DefinitionBuilder {
   void addColumn(ResultSet row) throws SQLException {
     Column column = column(row);
     columns.put(row.getInt("ORDINAL_POSITION"), column);
+    comments.put(column.name(), Objects.toString(row.getString("COLUMN_COMMENT"), ""));
     String extra = Objects.requireNonNullElse(row.getString("EXTRA"), "");
     if (extra.contains("auto_increment")) {
       autoIncrement = column.name();
@@ -93,7 +97,11 @@ final class DefinitionBuilder {
             List.copyOf(exact),
             Indexes.key(indexes, exact),
             new TableDefinition.Traits(
-                charset, Indexes.sorted(indexes), Map.copyOf(generated), autoIncrement)));
+                charset,
+                Indexes.sorted(indexes),
+                Map.copyOf(generated),
+                autoIncrement,
+                Map.copyOf(Maps.filterValues(comments, text -> !text.isEmpty())))));
   }
 
   private static Column column(ResultSet row) throws SQLException {

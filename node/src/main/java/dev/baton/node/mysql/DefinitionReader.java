@@ -9,6 +9,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,12 +31,12 @@ public final class DefinitionReader {
       "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */";
 
   private static final String TABLES =
-      "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_COLLATION FROM information_schema.TABLES"
+      "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_COLLATION, TABLE_COMMENT FROM information_schema.TABLES"
           + " WHERE TABLE_TYPE = 'BASE TABLE' AND ";
   private static final String COLUMNS =
       "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE,"
           + " NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION, CHARACTER_MAXIMUM_LENGTH,"
-          + " CHARACTER_SET_NAME, ORDINAL_POSITION, EXTRA, GENERATION_EXPRESSION"
+          + " CHARACTER_SET_NAME, ORDINAL_POSITION, EXTRA, GENERATION_EXPRESSION, COLUMN_COMMENT"
           + " FROM information_schema.COLUMNS WHERE ";
   private static final String INDEXES =
       "SELECT TABLE_SCHEMA, TABLE_NAME, INDEX_NAME, NON_UNIQUE, SEQ_IN_INDEX, COLUMN_NAME"
@@ -82,6 +83,17 @@ public final class DefinitionReader {
     return names;
   }
 
+  /** Of a table's text columns, by their names. */
+  static Map<String, String> collations(Connection connection, TableId table) throws SQLException {
+    Map<String, String> collations = new HashMap<>();
+    queryAbout(
+        connection,
+        "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, COLLATION_NAME FROM information_schema.COLUMNS WHERE COLLATION_NAME IS NOT NULL AND ",
+        Set.of(table),
+        (unused, row) -> collations.put(row.getString(3), row.getString(4)));
+    return collations;
+  }
+
   /** What a new table of this database gets, unless the database is gone or can't be seen. */
   public static Optional<String> databaseCharset(Connection connection, String database)
       throws SQLException {
@@ -97,7 +109,8 @@ public final class DefinitionReader {
   }
 
   private static RowReader describing(Map<TableId, DefinitionBuilder> tables) {
-    return (table, row) -> tables.put(table, new DefinitionBuilder(table, row.getString(3)));
+    return (table, row) ->
+        tables.put(table, new DefinitionBuilder(table, row.getString(3), row.getString(4)));
   }
 
   private static SortedMap<TableId, TableDefinition> complete(

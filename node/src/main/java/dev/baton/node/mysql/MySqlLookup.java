@@ -7,6 +7,7 @@ import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.SchemaSnapshot;
 import dev.baton.node.source.SourceLookup;
 import dev.baton.node.source.SourcePosition;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -74,6 +75,26 @@ public final class MySqlLookup implements SourceLookup {
                 .server()
                 .askBriefly(connection -> DefinitionReader.databaseCharset(connection, it))
                 .orElse("utf8mb4"));
+  }
+
+  @Override
+  public Map<String, String> collations(TableId table) {
+    return choice()
+        .server()
+        .askBriefly(connection -> DefinitionReader.collations(connection, table));
+  }
+
+  @Override
+  public boolean holds(String condition) {
+    return choice()
+        .server()
+        .askBriefly(
+            connection -> {
+              try (java.sql.Statement query = connection.createStatement();
+                  ResultSet row = query.executeQuery("SELECT " + condition)) {
+                return row.next() && row.getBoolean(1);
+              }
+            });
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.Address;
+import dev.baton.node.config.Secret;
 import dev.baton.node.config.SourceSettings;
 import dev.baton.node.source.Source;
 import dev.baton.node.source.SourceLookup;
@@ -63,6 +64,11 @@ public final class MySqlSource implements Source, AutoCloseable {
 
   public SourceSettings settings() {
     return settings;
+  }
+
+  @Override
+  public Secret hashSalt() {
+    return settings().hashSalt();
   }
 
   /** From now on, no server is used whose filters leave out one of these tables. */

@@ -1,5 +1,6 @@
 package dev.baton.node.pipeline;
 
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.AdjustedValues;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.clickhouse.ddl.DdlService;
@@ -13,6 +14,7 @@ import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
 import java.util.function.BooleanSupplier;
+import java.util.function.ObjLongConsumer;
 
 /**
  * The services and settings that a feed uses. They outlive every feed.
@@ -21,6 +23,7 @@ import java.util.function.BooleanSupplier;
  * @param agreed whether every live node has the same capture settings
  * @param mayFallBehind whether a table that is merely slow may. Not while a live node could not go
  *     on from there
+ * @param targetRows is told how many rows were committed for a target
  */
 public record PipelineServices(
     Source source,
@@ -35,7 +38,8 @@ public record PipelineServices(
     CaptureConfig capture,
     BooleanSupplier agreed,
     BooleanSupplier mayFallBehind,
-    Counter committedRows) {
+    Counter committedRows,
+    ObjLongConsumer<TableId> targetRows) {
   /** Whether the catalog should now take up this node's capture settings. */
   public boolean settingsAreDue(Catalog catalog) {
     return !catalog.capture().learningFrom(capture).equals(capture) && agreed.getAsBoolean();

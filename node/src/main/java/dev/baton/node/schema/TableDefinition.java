@@ -1,6 +1,9 @@
 package dev.baton.node.schema;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import dev.baton.coordinator.table.TableId;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -26,12 +29,20 @@ public record TableDefinition(
    * @param indexes ordered by name
    * @param generated each generated column, with the columns that it reads, in lower case
    * @param autoIncrement that column's name, or empty
+   * @param comments of the columns that have one, and under {@link #TABLE} the table's
    */
   public record Traits(
       @JsonProperty("charset") String charset,
       @JsonProperty("indexes") List<Index> indexes,
       @JsonProperty("generated") Map<String, List<String>> generated,
-      @JsonProperty("autoIncrement") String autoIncrement) {}
+      @JsonProperty("autoIncrement") String autoIncrement,
+      @JsonProperty("comments")
+          @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @JsonSetter(nulls = Nulls.AS_EMPTY)
+          Map<String, String> comments) {
+    /** No column can have this name. */
+    public static final String TABLE = "";
+  }
 
   /** A table in utf8mb4 whose only index is its primary key. */
   public TableDefinition(TableId id, List<Column> columns, List<String> key) {
@@ -43,7 +54,8 @@ public record TableDefinition(
             "utf8mb4",
             key.isEmpty() ? List.of() : List.of(new Index(Index.PRIMARY, true, key)),
             Map.of(),
-            ""));
+            "",
+            Map.of()));
   }
 
   public Set<String> columnNames() {

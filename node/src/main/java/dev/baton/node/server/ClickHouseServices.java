@@ -16,6 +16,7 @@ import dev.baton.node.clickhouse.store.KeeperMapLedger;
 import dev.baton.node.clickhouse.store.SchemaHistory;
 import dev.baton.node.clickhouse.store.SnapshotProgressStore;
 import dev.baton.node.clickhouse.store.Spool;
+import dev.baton.node.clickhouse.store.StatusTable;
 import dev.baton.node.clickhouse.store.VerificationStore;
 import dev.baton.node.clickhouse.writer.ClickHouseTarget;
 import dev.baton.node.config.Servers;
@@ -52,6 +53,7 @@ final class ClickHouseServices implements AutoCloseable {
   final VerificationStore verifications;
   final CascadeProgressStore cascades;
   final EventLog events;
+  final StatusTable status;
   final TargetDatabase target;
   final Sink sink;
   final Spool spool;
@@ -70,6 +72,7 @@ final class ClickHouseServices implements AutoCloseable {
     ledgerServers = group.apply(settings.ledger().servers());
     historyServers = group.apply(settings.history().servers());
     ledger = new KeeperMapLedger(name, ledgerServers, settings.ledger().table(), meters);
+    status = new StatusTable(name, ledgerServers, ledger, settings.ledger().table());
     history = new SchemaHistory(name, historyServers, historyTable, HISTORY_TIMEOUT);
     snapshots = new SnapshotProgressStore(name, historyServers, historyTable, HISTORY_TIMEOUT);
     verifications = new VerificationStore(name, historyServers, historyTable, HISTORY_TIMEOUT);

@@ -40,7 +40,7 @@ record ElectionMembership(
       SoloElection solo = new SoloElection(self);
       return new ElectionMembership(solo, solo, solo, solo, () -> {});
     }
-    requireAccess(keeper, settings.name());
+
     KeeperElection shared =
         KeeperElection.open(
             keeper.ensemble(),
@@ -59,7 +59,7 @@ record ElectionMembership(
   }
 
   /** Throws if Keeper refuses the certificate or the password. One that is down is waited for. */
-  private static void requireAccess(KeeperSettings keeper, String cluster) {
+  static void requireAccess(KeeperSettings keeper, String cluster) {
     try {
       if (keeper.ensemble().secured()) {
         var unused = Directory.members(keeper.ensemble(), cluster, keeper.connectionTimeout());

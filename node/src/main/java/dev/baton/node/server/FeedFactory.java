@@ -1,17 +1,24 @@
 package dev.baton.node.server;
 
+import com.google.common.base.Throwables;
 import dev.baton.coordinator.commit.Feed;
 import dev.baton.coordinator.commit.Step;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.ledger.Mark;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.mysql.MySqlSource;
 import dev.baton.node.pipeline.PipelineServices;
+import dev.baton.node.pipeline.admin.AdminRequest;
 import dev.baton.node.pipeline.stream.BinlogFeed;
 import dev.baton.node.pipeline.stream.DryRun;
 import dev.baton.node.snapshot.LeaderTerm;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the feed of batches that a leader commits, and keeps track of the one that is open. */
@@ -48,6 +55,25 @@ final class FeedFactory implements Feed.Factory {
 
   Optional<CommittedState> committed() {
     return current().flatMap(BinlogFeed::committed);
+  }
+
+  /** Has the feed do some of the leader's own work. Empty if this node stops leading first. */
+  <T> Optional<T> request(AdminRequest<T> work) throws InterruptedException {
+    BinlogFeed feed = current().orElse(null);
+    try {
+      return feed == null ? Optional.empty() : Optional.of(feed.request(work).get());
+    } catch (CancellationException noLongerLeading) {
+      return Optional.empty();
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof ProblemException known
+          ? known
+          : new ProblemException(
+              Problem.of(
+                  Code.COPY_FAILING,
+                  "targets can't be changed yet: " + Throwables.getRootCause(e).getMessage(),
+                  "Baton keeps trying."),
+              e);
+    }
   }
 
   /** Whether the catalog is about to take up this node's settings. */

@@ -5,6 +5,7 @@ import dev.baton.node.util.Deadline;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * What the leader does in ClickHouse beside the stream. Each method is one background task's step.
@@ -57,6 +58,9 @@ final class Maintenance {
                     .sweep(
                         now.catalog()::stages,
                         !now.catalog().backlogs().plans().isEmpty(),
+                        EraseWatch.in(now.catalog()).stream()
+                            .map(it -> it.layout().target())
+                            .collect(Collectors.toSet()),
                         now.ledger()));
   }
 

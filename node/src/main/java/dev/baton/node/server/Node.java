@@ -2,13 +2,11 @@ package dev.baton.node.server;
 
 import dev.baton.coordinator.commit.Limits;
 import dev.baton.coordinator.commit.Ports;
-import dev.baton.coordinator.io.Loop;
 import dev.baton.coordinator.io.Route;
 import dev.baton.coordinator.ledger.Epoch;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.role.Coordinator;
 import dev.baton.coordinator.role.Observer;
 import dev.baton.node.altinity.ImportWarning;
@@ -28,6 +26,7 @@ import dev.baton.node.monitor.Metrics;
 import dev.baton.node.monitor.MonitoredNode;
 import dev.baton.node.monitor.Rates;
 import dev.baton.node.monitor.StatusReport;
+import dev.baton.node.monitor.TableMetrics;
 import dev.baton.node.monitor.TableStatuses;
 import dev.baton.node.mysql.MySqlSource;
 import dev.baton.node.pipeline.PipelineServices;
@@ -46,14 +45,13 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One Baton process. */
-public final class Node implements AutoCloseable {
+/** One node, under one configuration. */
+final class Node {
   private static final Logger LOG = LoggerFactory.getLogger(Node.class);
 
   private static final Duration SUPERVISE_EVERY = Duration.ofMillis(250);
@@ -68,14 +66,18 @@ public final class Node implements AutoCloseable {
   private final NodeComponents components;
   private final Standby standby;
   private final MonitoredNode monitored;
-  private final BlockingQueue<Problem> fatal = new ArrayBlockingQueue<>(1);
+  private final Consumer<Problem> fatal;
+  private final TableMetrics tableMetrics;
+  private final ThreadLoop loop = new ThreadLoop();
   private final Deque<Runnable> closers = new ArrayDeque<>();
 
-  private Node(
-      Settings settings, MySqlSource source, ClickHouseServices clickHouse, MeterRegistry meters) {
-    this.settings = settings;
-    this.source = source;
-    this.clickHouse = clickHouse;
+  private Node(Connections connections, Consumer<Problem> fatal) {
+    MeterRegistry meters = connections.meters().all();
+    this.settings = connections.settings();
+    this.source = connections.source();
+    this.clickHouse = connections.clickHouse();
+    this.fatal = fatal;
+    this.tableMetrics = new TableMetrics(connections.meters().prometheus());
     this.election = ElectionMembership.take(settings);
     this.agreement =
         new SettingsAgreement(election.roster(), SchemaHistory.digest(settings.capture()));
@@ -113,20 +115,12 @@ public final class Node implements AutoCloseable {
             new Bottlenecks(() -> feeds.current().flatMap(BinlogFeed::bottleneck)));
   }
 
-  /**
-   * Joins the cluster. Throws a {@link ProblemException} for what only a person can fix; servers
-   * that are merely down are waited for.
-   */
-  public static Node start(Settings settings) throws InterruptedException {
-    Meters meters = Meters.create();
-    MySqlSource source = new MySqlSource(settings.source(), settings.capture()::captures);
-    source.start();
-    ClickHouseServices clickHouse = new ClickHouseServices(settings, source, meters.all());
-    clickHouse.start();
-    ImportWarning.warn(settings, () -> clickHouse.ledger.fetch());
-    Node node = new Node(settings, source, clickHouse, meters.all());
+  /** Joins the cluster. {@code fatal} is told why the process must exit. */
+  static Node start(Connections connections, Reloads reloads, Consumer<Problem> fatal) {
+    ImportWarning.warn(connections.settings(), () -> connections.clickHouse().ledger.fetch());
+    Node node = new Node(connections, fatal);
     try {
-      node.serve(meters);
+      node.serve(connections.meters(), reloads);
     } catch (RuntimeException e) {
       node.election.leave().run();
       throw e;
@@ -134,21 +128,15 @@ public final class Node implements AutoCloseable {
     return node;
   }
 
-  /** Blocks until the node must exit, and says why. */
-  public Problem awaitFatal() throws InterruptedException {
-    return fatal.take();
-  }
-
-  /** Hands the lead over, if it has it, and leaves. */
-  @Override
-  public void close() {
-    components.coordinator().stop(components.self() + " was stopped").join();
+  /** Hands the lead over, if it has it, and leaves. {@code why} goes on from the node's id. */
+  void stop(String why) {
+    components.coordinator().stop(components.self() + " " + why).join();
     election.leave().run();
     closers.forEach(Runnable::run);
-    LOG.info("Stopped");
   }
 
-  private void serve(Meters meters) {
+  private void serve(Meters meters, Reloads reloads) {
+    closers.add(meters.showInJmx());
     CascadeWorker cascades =
         new CascadeWorker(
             components.feeds()::current, source, components.verifier(), clickHouse.cascades);
@@ -157,17 +145,20 @@ public final class Node implements AutoCloseable {
     TargetWatch targets =
         new TargetWatch(clickHouse, components.feeds(), election::allKnowTheSpool);
     ExclusionWatch exclusions = new ExclusionWatch(components.feeds(), source);
+    EraseWatch erasures = new EraseWatch(clickHouse, components.feeds());
     StatusReport report =
         new StatusReport(
             monitored,
-            List.of(cascades, targets, exclusions::problems, agreement::problems),
+            List.of(cascades, targets, erasures, exclusions::problems, agreement::problems),
             tables);
     Supervisor supervisor = new Supervisor(components, monitored, standby, report);
-    Metrics.register(meters.all(), monitored, report);
+    closers.add(Metrics.register(meters.all(), monitored, report));
+    StatusPublisher publisher = new StatusPublisher(report, components, clickHouse.status);
     ApiServer api =
         ApiServer.start(
             settings.node(),
-            new NodeOperations(components, report, targets, cascades, election.crashes()),
+            new NodeOperations(
+                components, report, targets, cascades, election.crashes(), reloads, publisher),
             election.roster(),
             meters.prometheus());
     LOG.info(
@@ -191,6 +182,9 @@ public final class Node implements AutoCloseable {
         Threads.repeat("exclusions", () -> ExclusionWatch.PAUSE, exclusions::round)::interrupt);
     closers.add(Threads.repeat("targets", () -> TargetWatch.TICK, targets::roundIfDue)::interrupt);
     runInBackground("lag", new LagProbe(monitored)::round);
+    closers.add(Threads.repeat("erase", () -> EraseWatch.TICK, erasures::round)::interrupt);
+    runInBackground("status", publisher::round);
+    runInBackground("table-metrics", () -> tableMetrics.show(publisher.tables()));
     runInBackground("events", clickHouse.events::flush);
     runInBackground("replica-sync", maintenance::syncReplicas);
     closers.add(
@@ -207,9 +201,8 @@ public final class Node implements AutoCloseable {
             monitored.changelogs()::close,
             components.verifier()::close,
             cascades::close,
-            source::close,
-            clickHouse::close,
-            api::close));
+            api::close,
+            loop::close));
     monitored.snapshotter().start();
     monitored.changelogs().start();
     components.verifier().start();
@@ -237,7 +230,8 @@ public final class Node implements AutoCloseable {
         election::allKnowTheSpool,
         Counter.builder("baton.rows.streamed")
             .description("Streamed rows that this node committed")
-            .register(meters));
+            .register(meters),
+        tableMetrics::addRows);
   }
 
   private SnapshotServices snapshotServices(AdjustedValues adjustments, MeterRegistry meters) {
@@ -266,7 +260,6 @@ public final class Node implements AutoCloseable {
   }
 
   private Coordinator coordinator(FeedFactory feeds) {
-    Loop loop = new ThreadLoop();
     Duration backoff = settings.target().retryBackoff();
     Ports ports =
         new Ports(
@@ -293,7 +286,7 @@ public final class Node implements AutoCloseable {
       if (settings.keeper().isEmpty()) {
         CompletableFuture<Void> unused =
             components.coordinator().stop("another node took the epoch");
-        fatal.offer(
+        fatal.accept(
             Problem.of(
                 Code.EPOCH_TAKEN,
                 found.equals(Ledger.ABSENT)

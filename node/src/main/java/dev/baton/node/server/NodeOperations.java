@@ -16,9 +16,15 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.api.Operations;
 import dev.baton.node.api.Refusal;
 import dev.baton.node.cascade.CascadeWorker;
+import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
+import dev.baton.node.catalog.TableState;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.ddl.AggregateQuery;
+import dev.baton.node.clickhouse.ddl.AggregateView;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.monitor.StatusReport;
+import dev.baton.node.pipeline.admin.AdminCommands;
 import dev.baton.node.pipeline.admin.AdminRequest;
 import dev.baton.node.pipeline.stream.BinlogFeed;
 import dev.baton.node.source.SourcePosition;
@@ -26,6 +32,7 @@ import dev.baton.node.targets.Layout;
 import dev.baton.node.util.Poll;
 import dev.baton.node.util.Threads;
 import dev.baton.v1.History;
+import dev.baton.v1.ReloadResponse;
 import dev.baton.v1.Status;
 import dev.baton.v1.VerifyRequest;
 import dev.baton.v1.VerifyResponse;
@@ -65,6 +72,8 @@ final class NodeOperations implements Operations {
   private final TargetWatch targets;
   private final CascadeWorker cascades;
   private final CrashSimulator crashes;
+  private final Reloads reloads;
+  private final StatusPublisher publisher;
   private final ExecutorService threads =
       new java.util.concurrent.ThreadPoolExecutor(
           0,
@@ -79,7 +88,11 @@ final class NodeOperations implements Operations {
       StatusReport report,
       TargetWatch targets,
       CascadeWorker cascades,
-      CrashSimulator crashes) {
+      CrashSimulator crashes,
+      Reloads reloads,
+      StatusPublisher publisher) {
+    this.reloads = reloads;
+    this.publisher = publisher;
     this.cascades = cascades;
     this.targets = targets;
     this.crashes = crashes;
@@ -121,6 +134,7 @@ final class NodeOperations implements Operations {
           if (!reached.catalog().problems().isEmpty()) {
             throw new ProblemException(reached.catalog().problems().get(0));
           }
+          publisher.publishIfChanged();
           return report.position();
         });
   }
@@ -289,6 +303,53 @@ final class NodeOperations implements Operations {
   @Override
   public CompletableFuture<Void> skip(String gtid) {
     return perform(() -> intervene(it -> it.skip(gtid)));
+  }
+
+  @Override
+  public CompletableFuture<Void> createView(String name, String select) {
+    return perform(
+        () -> {
+          String[] parts = name.split("\\.", -1);
+          if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
+            throw new Refusal(Refusal.Kind.INVALID, "Name the view as database.table.");
+          }
+          ServerGroup group = components.clickHouse().targetServers;
+          Catalog catalog = Poll.forValue(this::committed).catalog();
+          if (group.replicates() && !group.allAnswer()) {
+            throw new Refusal(
+                Refusal.Kind.NOT_NOW,
+                "A replica is down, and would lack the view. See \"baton status\".");
+          }
+          try {
+            AggregateQuery query = AggregateQuery.parse(group.active(), select);
+            TableState.Live table = AdminCommands.ownerOf(catalog, query.table());
+            AggregateView view =
+                AggregateView.of(
+                    group,
+                    new TableId(parts[0], parts[1]),
+                    query,
+                    Objects.requireNonNull(table.changelog()).layout());
+            Version counter = intervene(it -> it.attach(view));
+            CommittedState done =
+                Poll.forValue(
+                    () ->
+                        committed()
+                            .filter(
+                                now ->
+                                    !now.catalog().ddlPlan().hasSteps()
+                                        && now.hasWritten(table.queue(), counter)));
+            if (done.catalog().tables().get(table.id()) instanceof TableState.Halted halted) {
+              throw new ProblemException(halted.problem());
+            }
+          } catch (IllegalArgumentException e) {
+            throw new Refusal(Refusal.Kind.INVALID, String.valueOf(e.getMessage()));
+          }
+        });
+  }
+
+  @Override
+  public CompletableFuture<ReloadResponse> reload(boolean apply) {
+    return start(() -> reloads.reload(components, apply));
   }
 
   /**

@@ -1,10 +1,7 @@
 package dev.baton.node.server;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.base.Throwables;
-import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
@@ -25,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -115,7 +110,7 @@ final class TargetWatch implements BackgroundWork {
           }
         });
     Map<Layout, TargetDrift.Finding> findings =
-        tables.isEmpty() ? Map.of() : drift.look(tables, copying);
+        tables.isEmpty() ? Map.of() : look(tables, copying, catalog);
     List<Problem> found = new ArrayList<>(kept.problems());
     work = watch.elapsed();
     Map<Layout, TableState.Live> still =
@@ -144,8 +139,40 @@ final class TargetWatch implements BackgroundWork {
         });
     problems = List.copyOf(found);
     if (!changed.isEmpty() || !unclaimed.isEmpty()) {
-      repair(feed, changed, altered, unclaimed);
+      // If it no longer leads, the next leader finds them again.
+      Optional<Boolean> unused =
+          feeds.request(
+              commands -> {
+                commands.targetRepairs().apply(changed, altered, unclaimed);
+                return true;
+              });
     }
+  }
+
+  /**
+   * Any table of a merged target may have rows removed from it, so such a target is compared only
+   * while the whole catalog stays the same. What is found there holds for all its tables.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  private Map<Layout, TargetDrift.Finding> look(
+      Map<Layout, TableState.Live> tables, Set<TableId> copying, Catalog catalog) {
+    Map<TableId, Layout> watched = new HashMap<>();
+    Map<Layout, Object> eras = new HashMap<>();
+    tables.forEach(
+        (layout, live) -> {
+          if (watched.putIfAbsent(layout.target(), layout) == null) {
+            eras.put(layout, live.merged() ? catalog : live);
+          }
+        });
+    Map<Layout, TargetDrift.Finding> found = drift.look(eras, copying);
+    boolean same = feeds.committed().filter(now -> now.catalog() == catalog).isPresent();
+    Map<Layout, TargetDrift.Finding> findings = new HashMap<>();
+    tables.forEach(
+        (layout, live) ->
+            Optional.ofNullable(found.get(watched.get(layout.target())))
+                .filter(it -> same || !live.merged())
+                .ifPresent(it -> findings.put(layout, it)));
+    return findings;
   }
 
   /** The targets that take rows, and that no DDL plan is about to change. */
@@ -153,41 +180,12 @@ final class TargetWatch implements BackgroundWork {
     Set<TableId> planned = catalog.ddlPlan().sources();
     Map<Layout, TableState.Live> tables = new HashMap<>();
     for (TableState.Live live : catalog.live()) {
-      if (!planned.contains(live.id()) && !catalog.backlogs().hasPlans(live.id())) {
+      if (!planned.contains(live.queue()) && !catalog.backlogs().hasPlans(live.queue())) {
         live.written().stream()
             .filter(layout -> layout.marker().exists())
             .forEach(layout -> tables.put(layout, live));
       }
     }
     return tables;
-  }
-
-  private static void repair(
-      BinlogFeed feed,
-      Set<TableState.Live> changed,
-      Set<TableId> altered,
-      Set<TableState.Live> unclaimed)
-      throws InterruptedException {
-    try {
-      boolean unused =
-          feed.request(
-                  commands -> {
-                    commands.targetRepairs().apply(changed, altered, unclaimed);
-                    return true;
-                  })
-              .get();
-    } catch (CancellationException noLongerLeading) {
-      // The next feed finds them again.
-    } catch (ExecutionException e) {
-      throw e.getCause() instanceof ProblemException known
-          ? known
-          : new ProblemException(
-              Problem.of(
-                  Code.COPY_FAILING,
-                  "changed targets can't be repaired yet: "
-                      + Throwables.getRootCause(e).getMessage(),
-                  "Baton keeps trying."),
-              e);
-    }
   }
 }

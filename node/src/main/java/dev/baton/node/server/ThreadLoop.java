@@ -3,9 +3,10 @@ package dev.baton.node.server;
 import dev.baton.coordinator.io.Loop;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
-import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -14,7 +15,8 @@ import java.util.concurrent.TimeUnit;
  */
 final class ThreadLoop implements Loop {
   private final ScheduledExecutorService thread =
-      Executors.newSingleThreadScheduledExecutor(Threads.named("protocol"));
+      new ScheduledThreadPoolExecutor(
+          1, Threads.named("protocol"), new ThreadPoolExecutor.DiscardPolicy());
 
   @Override
   public long nanoTime() {
@@ -29,6 +31,11 @@ final class ThreadLoop implements Loop {
   @Override
   public void schedule(Duration delay, Runnable task) {
     Future<?> unused = thread.schedule(() -> run(task), delay.toNanos(), TimeUnit.NANOSECONDS);
+  }
+
+  /** Late answers are dropped from now on. */
+  void close() {
+    thread.shutdownNow();
   }
 
   /** An executor would keep the failure to itself. */

@@ -77,13 +77,9 @@ public final class KeyRanges {
     }
   }
 
-  /** The rows of a range, in no particular order. */
-  public PreparedStatement select(Connection connection, String columns, Range range)
-      throws SQLException {
-    return select(connection, columns, range, "");
-  }
-
-  /** The same, with {@code suffix} after the range's condition. */
+  /**
+   * The rows of a range, in no particular order, with {@code suffix} after the range's condition.
+   */
   public PreparedStatement select(Connection connection, String columns, Range range, String suffix)
       throws SQLException {
     return prepare(

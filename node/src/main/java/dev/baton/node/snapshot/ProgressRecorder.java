@@ -107,7 +107,10 @@ final class ProgressRecorder {
                       .target()
                       .rowStaging(table.layout(), table.planned(), id.snapshot().id())
                   : null);
-      recorded.put(snapshot, from.finished());
+      // The bounds of its ranges would give away what is hashed.
+      if (!table.layout().mapping().hashesAny(table.definition().key())) {
+        recorded.put(snapshot, from.finished());
+      }
       snapshots.add(snapshot);
     }
     queue.add(snapshots);
@@ -121,7 +124,7 @@ final class ProgressRecorder {
     return id.term()
         .committed()
         .get()
-        .map(now -> now.catalog().retention())
+        .map(now -> now.catalog().retention(id.table()))
         .filter(it -> it == RowRetention.HISTORY && it.upTo(table.layout()) >= 0)
         .isPresent();
   }

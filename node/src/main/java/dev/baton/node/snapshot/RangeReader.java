@@ -11,6 +11,7 @@ import dev.baton.node.codec.RowEncoder;
 import dev.baton.node.codec.SizeGuard;
 import dev.baton.node.mysql.MySqlServer;
 import dev.baton.node.snapshot.KeyRanges.Range;
+import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.Rows;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
@@ -126,7 +127,9 @@ final class RangeReader {
     TableState.Live table = snapshot.id.in(committed);
     Version counter = committed.ledger().committed().version();
     RowEncoder encoder =
-        new RowEncoder(table.definition(), table.layout().columns(), committed.catalog().dates());
+        table
+            .layout()
+            .encoder(table.definition(), committed.catalog().dates(), services.source().hashSalt());
     if (snapshot.hasLargeRows) {
       endTurn = encoder.guard().takeTurn();
     } else {
@@ -134,18 +137,23 @@ final class RangeReader {
     }
     RowPacker packer =
         new RowPacker(
-            snapshot.staging == null ? table.id() : snapshot.staging.layout().target(),
+            snapshot.staging == null ? table.queue() : snapshot.staging.layout().target(),
             snapshot.staging == null ? table.layout() : snapshot.staging.layout(),
             services.maxBytes(),
             services.throttle(),
-            rows -> insert(rows, counter));
+            rows -> insert(rows, counter, table.layout().marker()));
     packer.expect(expectedBytes);
     Optional<Long> most = services.settings().queryRows().filter(rows -> ranges.isIndexed());
     Range rest = range;
     Range chunk;
     while (true) {
       chunk = most.isEmpty() ? rest : ranges.head(connection, rest, most.get());
-      PreparedStatement query = ranges.select(connection, encoder.selectList(), chunk);
+      PreparedStatement query =
+          ranges.select(
+              connection,
+              encoder.selectList(),
+              chunk,
+              table.layout().mapping().andFilter(table.definition()));
       packer.add(RowPacker.stream(query), encoder, counter.forSnapshot(), 0);
       query.close();
       if (chunk.equals(rest)) {
@@ -162,8 +170,20 @@ final class RangeReader {
     return chunk.equals(Range.ALL);
   }
 
-  private void insert(Rows rows, Version counter) throws InterruptedException {
-    services.target().insertSnapshot(rows, counter, () -> snapshot.id.committed().ledger());
+  /** The range is read again if the target has got another marker meanwhile. */
+  private void insert(Rows rows, Version counter, Marker marker) throws InterruptedException {
+    services
+        .target()
+        .insertSnapshot(
+            rows,
+            counter,
+            () -> {
+              CommittedState now = snapshot.id.committed();
+              if (!snapshot.id.in(now).layout().marker().equals(marker)) {
+                throw new CancellationException();
+              }
+              return now.ledger();
+            });
     inserted += rows.count();
     snapshot.meter.add(rows.count(), System.nanoTime());
     services.snapshotRows().increment(rows.count());

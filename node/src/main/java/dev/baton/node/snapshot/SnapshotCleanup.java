@@ -87,11 +87,11 @@ final class SnapshotCleanup {
       return brokenOff;
     }
     TableState.Live table = snapshot.id.in(committed);
-    RowRetention retention = committed.catalog().retention();
+    RowRetention retention = committed.catalog().retention(table.id());
     if (retention != RowRetention.ALL
         && !deleting.isRunning()
         && longStep == null
-        && services.target().hasRunningInsertBelow(table.id(), snapshot.id.snapshot().start())) {
+        && services.target().hasRunningInsertBelow(table.queue(), snapshot.id.snapshot().start())) {
       nextPoll = Deadline.after(LEAST_PAUSE);
       return Optional.empty();
     }

@@ -9,7 +9,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 
 /**
  * Completes the snapshots whose rows have all been read, and reports how each ended. For one
@@ -28,8 +27,7 @@ final class SnapshotFinisher {
   private final Map<TableSnapshot, SnapshotCleanup> completions = new HashMap<>();
   private final Map<TableSnapshot, SnapshotReports.End> unreported = new HashMap<>();
   private final Set<TableSnapshot> ended = new HashSet<>();
-  private final Executor longSteps =
-      Executors.newFixedThreadPool(2, Threads.named("snapshot-compare"));
+  private final Executor longSteps = Threads.pool("snapshot-compare", 2);
   private Deadline nextReport = Deadline.now();
 
   SnapshotFinisher(SnapshotQueue queue, SnapshotServices services) {

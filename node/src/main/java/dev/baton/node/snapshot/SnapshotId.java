@@ -22,7 +22,13 @@ public record SnapshotId(LeaderTerm term, TableId table, SnapshotState.Running s
   public Optional<CommittedState> wanted() {
     return term.committed()
         .get()
-        .filter(now -> !now.ledger().paused() && now.catalog().wantsSnapshot(table, snapshot));
+        .filter(now -> !now.ledger().paused() && now.catalog().wantsSnapshot(table, snapshot))
+        // Another table of a merged target may change it.
+        .filter(
+            now ->
+                !in(now).merged()
+                    || in(now).written().stream()
+                        .noneMatch(it -> now.catalog().awaitsPlan(it.target())));
   }
 
   /** Its table, in a state that {@link #wanted} gave. */

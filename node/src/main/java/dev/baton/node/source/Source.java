@@ -1,6 +1,7 @@
 package dev.baton.node.source;
 
 import dev.baton.coordinator.ledger.Position;
+import dev.baton.node.config.Secret;
 
 /** The database that is replicated, with all its servers. */
 public interface Source extends SourcePosition.Parser {
@@ -20,6 +21,9 @@ public interface Source extends SourcePosition.Parser {
 
   /** Whether, by the last answers, there is a primary and no server has all of these. */
   boolean seemsToLack(SourcePosition needed);
+
+  /** What precedes the values that are hashed. */
+  Secret hashSalt();
 
   /** Asks nothing yet. Its first question chooses a server that has all of {@code needed}. */
   SourceLookup lookup(SourcePosition needed);

@@ -23,6 +23,12 @@ public interface SourceLookup {
   /** As it is now. If it was another, the first table map shows that and has the table reloaded. */
   String charset(String database);
 
+  /** Those of a table's text columns, as they are now. */
+  Map<String, String> collations(TableId table);
+
+  /** Whether a condition on constants holds. */
+  boolean holds(String condition);
+
   /** Tells for a database whether the source's log carries its rows. */
   Predicate<String> logged();
 }

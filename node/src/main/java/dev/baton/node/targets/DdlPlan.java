@@ -44,9 +44,12 @@ public record DdlPlan(
     return steps.stream().flatMap(step -> step.names().stream()).collect(Collectors.toSet());
   }
 
-  /** The same steps in the same order, in a plan for each table. A rename keeps them together. */
+  /**
+   * The same steps in the same order, in a plan for each table. A rename keeps them together, and
+   * so does a merged target that must wait for a table which joins it.
+   */
   public List<DdlPlan> parts() {
-    if (steps.stream().anyMatch(DdlStep.Move.class::isInstance)) {
+    if (steps.stream().anyMatch(DdlStep.Move.class::isInstance) || mergesTable()) {
       return List.of(this);
     }
     Set<TableId> settled = Set.copyOf(settle);
@@ -62,6 +65,11 @@ public record DdlPlan(
       }
     }
     return parts;
+  }
+
+  private boolean mergesTable() {
+    Set<TableId> planned = new DdlPlan(List.of(), steps).sources();
+    return planned.stream().anyMatch(Tenant::isQueue) && !planned.containsAll(settle);
   }
 
   /** Whether it only creates, marks and drops, which takes as long whatever a table holds. */

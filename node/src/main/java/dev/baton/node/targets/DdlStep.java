@@ -22,10 +22,13 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = DdlStep.Retire.class, name = "retire"),
   @JsonSubTypes.Type(value = DdlStep.Empty.class, name = "empty"),
   @JsonSubTypes.Type(value = DdlStep.KeepHistory.class, name = "keepHistory"),
-  @JsonSubTypes.Type(value = DdlStep.Publish.class, name = "publish")
+  @JsonSubTypes.Type(value = DdlStep.Publish.class, name = "publish"),
+  @JsonSubTypes.Type(value = DdlStep.Attach.class, name = "attach")
 })
 public sealed interface DdlStep {
-  /** The source tables that wait for it, and halt if ClickHouse refuses it. */
+  /**
+   * The source tables or {@link Tenant#queue}s that wait for it, and halt if ClickHouse refuses it.
+   */
   List<TableId> sources();
 
   /** The names in ClickHouse whose tables it changes. */
@@ -38,6 +41,7 @@ public sealed interface DdlStep {
    * @param fill what follows the new table's name in an INSERT; empty for none
    * @param keep whether the replaced table is kept for good
    * @param reads the staging table that {@code fill} reads, if any
+   * @param from the target that it reads, unless that is the one which it replaces
    */
   record Create(
       @JsonProperty("source") TableId source,
@@ -49,7 +53,8 @@ public sealed interface DdlStep {
       @JsonProperty("fill") String fill,
       @JsonProperty("keep") boolean keep,
       @JsonProperty("reads") @JsonInclude(JsonInclude.Include.NON_NULL)
-          @Nullable StagingTable reads)
+          @Nullable StagingTable reads,
+      @JsonProperty("from") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Layout from)
       implements DdlStep {
     public Create(
         TableId source,
@@ -60,7 +65,7 @@ public sealed interface DdlStep {
         Marker replaces,
         String fill,
         boolean keep) {
-      this(source, target, marker, view, definition, replaces, fill, keep, null);
+      this(source, target, marker, view, definition, replaces, fill, keep, null, null);
     }
 
     public static Create table(TableId source, TableId target, Marker marker, String definition) {
@@ -152,16 +157,36 @@ public sealed interface DdlStep {
     }
   }
 
-  /** Copies the rows that a target had before Baton to a table that is kept. */
+  /**
+   * Copies the rows that a target had before Baton to a table that is kept: all, or one tenant's.
+   */
   record KeepHistory(
       @JsonProperty("source") TableId source,
       @JsonProperty("target") TableId target,
       @JsonProperty("marker") Marker marker,
-      @JsonProperty("upTo") Version upTo)
+      @JsonProperty("upTo") Version upTo,
+      @JsonProperty("tenant") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Tenant tenant)
       implements DdlStep {
     @Override
     public List<TableId> names() {
       return List.of(target);
+    }
+
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  /** Creates a materialized view on each server that lacks it. */
+  record Attach(
+      @JsonProperty("source") TableId source,
+      @JsonProperty("view") TableId view,
+      @JsonProperty("definition") String definition)
+      implements DdlStep {
+    @Override
+    public List<TableId> names() {
+      return List.of(view);
     }
 
     @Override

@@ -6,11 +6,18 @@ import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.codec.DateRange;
 import dev.baton.node.codec.Encoding;
+import dev.baton.node.codec.RowEncoder;
+import dev.baton.node.config.Secret;
+import dev.baton.node.schema.TableDefinition;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +53,14 @@ public record Layout(
     @JsonProperty("unfilled")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY)
-        List<String> unfilled) {
+        List<String> unfilled,
+    @JsonProperty("mapping")
+        @JsonInclude(value = JsonInclude.Include.CUSTOM, valueFilter = Mapping.Plain.class)
+        Mapping mapping) {
+  public Layout {
+    mapping = Objects.requireNonNullElse(mapping, Mapping.PLAIN);
+  }
+
   public Layout(
       TableId target,
       List<String> columns,
@@ -65,7 +79,8 @@ public record Layout(
         marker,
         Map.of(),
         null,
-        List.of());
+        List.of(),
+        Mapping.PLAIN);
   }
 
   public Layout keeping(Map<String, EncodedColumn> next) {
@@ -79,12 +94,78 @@ public record Layout(
         marker,
         Map.copyOf(next),
         history,
-        unfilled);
+        unfilled,
+        mapping);
   }
 
   public Layout with(Marker next) {
     return new Layout(
-        target, columns, types, identity, versionColumn, flagColumn, next, kept, history, unfilled);
+        target,
+        columns,
+        types,
+        identity,
+        versionColumn,
+        flagColumn,
+        next,
+        kept,
+        history,
+        unfilled,
+        mapping);
+  }
+
+  public Layout with(Mapping next) {
+    return new Layout(
+        target,
+        columns,
+        types,
+        identity,
+        versionColumn,
+        flagColumn,
+        marker,
+        kept,
+        history,
+        unfilled,
+        next);
+  }
+
+  /** For rows that have further columns after its own, with the same guards. */
+  public Layout plus(Map<String, String> more) {
+    return new Layout(
+        target,
+        Stream.concat(columns.stream(), more.keySet().stream()).toList(),
+        Stream.concat(types.stream(), more.values().stream()).toList(),
+        identity,
+        versionColumn,
+        flagColumn,
+        marker,
+        kept,
+        null,
+        List.of(),
+        mapping);
+  }
+
+  /** For rows that bring their own source and commit time, as streamed ones do. */
+  public Layout streamed() {
+    Map<String, String> more = new LinkedHashMap<>();
+    tenant().ifPresent(it -> more.put(it.column(), Tenant.TYPE));
+    if (!mapping.timeColumn().isEmpty()) {
+      more.put(mapping.timeColumn(), Mapping.TIME_TYPE);
+    }
+    return plus(more).with(Mapping.PLAIN);
+  }
+
+  public Optional<Tenant> tenant() {
+    return Optional.ofNullable(mapping.tenant());
+  }
+
+  /** The name under which the blocks and plans of its table are ordered. */
+  public TableId queue(TableId source) {
+    return tenant().map(Tenant::queue).orElse(source);
+  }
+
+  /** Throws the table's problem if its rows can't be encoded. */
+  public RowEncoder encoder(TableDefinition table, DateRange dates, Secret salt) {
+    return new RowEncoder(table, columns, dates, mapping.masking(table.id(), salt));
   }
 
   public Encoding encoding(String column) {
@@ -94,12 +175,32 @@ public record Layout(
 
   public Layout at(TableId name) {
     return new Layout(
-        name, columns, types, identity, versionColumn, flagColumn, marker, kept, history, unfilled);
+        name,
+        columns,
+        types,
+        identity,
+        versionColumn,
+        flagColumn,
+        marker,
+        kept,
+        history,
+        unfilled,
+        mapping);
   }
 
   public Layout withHistory(@Nullable Version upTo) {
     return new Layout(
-        target, columns, types, identity, versionColumn, flagColumn, marker, kept, upTo, unfilled);
+        target,
+        columns,
+        types,
+        identity,
+        versionColumn,
+        flagColumn,
+        marker,
+        kept,
+        upTo,
+        unfilled,
+        mapping);
   }
 
   /** Names that are not among its columns stand for those that are no longer sent. */
@@ -114,7 +215,8 @@ public record Layout(
         marker,
         kept,
         history,
-        List.copyOf(new TreeSet<>(names)));
+        List.copyOf(new TreeSet<>(names)),
+        mapping);
   }
 
   /** For rows that have these of the target's columns, in the target's own types. */

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param version that a changelog's difference is published with, or a table's tombstones
  * @param additive whether rows that the source has lost are left in the changelog
  * @param difference null for a changelog
+ * @param commitMicros that a changelog's difference is published with, if it has commit times
  */
 public record StagingTable(
     @JsonProperty("table") TableId table,
@@ -23,15 +24,12 @@ public record StagingTable(
     @JsonProperty("version") long version,
     @JsonProperty("additive") boolean additive,
     @JsonProperty("difference") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable RowDifference difference) {
+        @Nullable RowDifference difference,
+    @JsonProperty("commitMicros") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long commitMicros) {
   /** A slice is grouped in ClickHouse's memory and inserted as one block. */
   private static final long SLICE_BYTES = 32 << 20;
 
   private static final long SLICE_ROWS = 500_000;
-
-  public StagingTable(TableId table, long rows, int slices, long version, boolean additive) {
-    this(table, rows, slices, version, additive, null);
-  }
 
   /** For so many rows, of so many bytes before compression. */
   public static int slicesFor(long rows, long bytes) {

@@ -3,13 +3,18 @@ package dev.baton.node.util;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.List;
 import net.jpountz.xxhash.StreamingXXHash64;
 import net.jpountz.xxhash.XXHash64;
 import net.jpountz.xxhash.XXHashFactory;
 
-/** XXH64 as 16 hex digits. Its results are stored, so it can never change. */
+/**
+ * Hash functions. {@code of} is XXH64 as 16 hex digits, whose results are stored, so it can never
+ * change.
+ */
 public final class Hashes {
   private static final XXHash64 HASH = XXHashFactory.fastestInstance().hash64();
 
@@ -32,5 +37,13 @@ public final class Hashes {
   public static String of(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     return of(bytes, bytes.length);
+  }
+
+  public static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every Java has SHA-256", e);
+    }
   }
 }

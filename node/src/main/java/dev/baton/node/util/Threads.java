@@ -2,7 +2,11 @@ package dev.baton.node.util;
 
 import dev.baton.coordinator.problem.ProblemException;
 import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,6 +24,15 @@ public final class Threads {
     return thread;
   }
 
+  /** So many threads at most, which end when they have been idle for a while. */
+  public static Executor pool(String name, int size) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            size, size, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(name));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
+  }
+
   public static ThreadFactory named(String name) {
     return work -> {
       Thread thread = new Thread(work, "baton-" + name);
@@ -33,24 +46,54 @@ public final class Threads {
    * interrupted. A step that meets a problem is tried again in the next round.
    */
   public static Thread repeat(String name, Supplier<Duration> pause, Step step) {
-    return start(
-        name,
-        () -> {
-          FailureLog failures = new FailureLog(name, LASTING, LOG);
+    Thread task = new Repeated(name, pause, step);
+    task.start();
+    return task;
+  }
+
+  /** It ends after an interrupt even if a library has swallowed that. */
+  private static final class Repeated extends Thread {
+    private final String task;
+    private final Supplier<Duration> pause;
+    private final Step step;
+    private volatile boolean stopped;
+
+    Repeated(String task, Supplier<Duration> pause, Step step) {
+      super("baton-" + task);
+      setDaemon(true);
+      this.task = task;
+      this.pause = pause;
+      this.step = step;
+    }
+
+    @Override
+    public void interrupt() {
+      stopped = true;
+      super.interrupt();
+    }
+
+    @Override
+    public void run() {
+      FailureLog failures = new FailureLog(task, LASTING, LOG);
+      try {
+        while (!stopped) {
           try {
-            while (true) {
-              try {
-                step.run();
-                failures.succeeded();
-              } catch (ProblemException e) {
-                failures.failed(e.problem());
-              }
-              Thread.sleep(pause.get().toMillis());
-            }
-          } catch (InterruptedException stopped) {
-            Thread.currentThread().interrupt();
+            step.run();
+            failures.succeeded();
+          } catch (ProblemException e) {
+            failures.failed(e.problem());
           }
-        });
+          Thread.sleep(pause.get().toMillis());
+        }
+      } catch (InterruptedException e) {
+        interrupt();
+      } catch (RuntimeException e) {
+        // What it was using may have been closed under it.
+        if (!stopped) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** Work that may block. */

@@ -15,6 +15,7 @@ import dev.baton.node.codec.RowEncoder;
 import dev.baton.node.snapshot.RowPacker;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Rows;
+import dev.baton.node.targets.Tenant;
 import dev.baton.node.util.Hashes;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -99,8 +100,7 @@ final class ChangelogRepair {
   private boolean read(Set<String> values, Multiset<Long> counts, Map<Long, byte[]> rows)
       throws SQLException {
     DateRange dates = attempt.committed().catalog().dates();
-    RowEncoder encoder =
-        new RowEncoder(attempt.entry.definition(), reader.layout().columns(), dates);
+    RowEncoder encoder = attempt.encoder(reader.layout());
     encoder.guard().holdBackRowsOver(attempt.services.maxBytes());
     RowBuffer buffer = new RowBuffer(0);
     long bytes = 0;
@@ -140,7 +140,7 @@ final class ChangelogRepair {
       return;
     }
     RowBuffer block = new RowBuffer(0);
-    StringBuilder state = new StringBuilder();
+    StringBuilder state = new StringBuilder(layout.tenant().map(Tenant::source).orElse(""));
     int count = 0;
     for (Map.Entry<Long, Long> row : lacking.entrySet()) {
       byte[] values = Objects.requireNonNull(rows.get(row.getKey()));
@@ -151,7 +151,7 @@ final class ChangelogRepair {
         block.writeByte(Long.signum(row.getValue()));
       }
     }
-    Rows all = new Rows(attempt.entry.id(), layout, block.array(), block.size(), count);
+    Rows all = new Rows(attempt.entry.queue(), layout, block.array(), block.size(), count);
     String token = "cascade/%s/%s".formatted(layout.marker(), Hashes.of(state.toString()));
     // Under a quorum, a repeat counts only once it is acknowledged twice in a row.
     if (attempt

@@ -15,6 +15,7 @@ import dev.baton.node.clickhouse.verify.TargetReader;
 import dev.baton.node.codec.InexactDatesException;
 import dev.baton.node.codec.SizeGuard;
 import dev.baton.node.schema.ForeignKey;
+import dev.baton.node.targets.Mapping;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.HashSet;
@@ -80,13 +81,28 @@ public final class ChildRepair {
         table.layout().columns().stream()
             .map(name -> name.toLowerCase(Locale.ROOT))
             .collect(Collectors.toSet());
-    if (!Stream.concat(
+    Mapping mapping = table.layout().mapping();
+    Set<String> linking =
+        Stream.concat(
                 values.keySet().stream().map(ForeignKey::columns),
                 onward.stream().map(ForeignKey::parentColumns))
             .flatMap(List::stream)
-            .allMatch(name -> sent.contains(name.toLowerCase(Locale.ROOT)))
-        || (!table.keyed()
-            && (!onward.isEmpty() || attempt.committed().catalog().capture().archives()))) {
+            .map(name -> name.toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet());
+    // The target lacks the rows that a cascade leads through, or brings into the filter.
+    boolean filtered =
+        mapping
+            .filter(table.definition())
+            .filter(
+                filter ->
+                    !onward.isEmpty()
+                        || filter.columns().stream()
+                            .anyMatch(it -> linking.contains(it.name().toLowerCase(Locale.ROOT))))
+            .isPresent();
+    if (!sent.containsAll(linking)
+        || mapping.hashesAny(linking)
+        || filtered
+        || (!table.keyed() && (!onward.isEmpty() || attempt.isArchive()))) {
       return false;
     }
     Changelog changelog = table.changelog();

@@ -57,7 +57,8 @@ final class KeyWalk implements Portion.Cutter {
     // Without a floor, a slow link to MySQL would shrink the steps to one row.
     int least = 1 + SourceScan.firstRange(rowBytes) / 4;
     int rows = Math.min(LARGEST_SLICE, at.rows() == 0 ? 4 * least : Math.max(least, at.rows()));
-    if (!ranges.isIndexed()) {
+    if (!ranges.isIndexed()
+        || attempt.entry.layout().mapping().hashesAny(attempt.entry.definition().key())) {
       // Each range, and each list of keys, would read the whole table.
       to = new Cursor(order, Stage.DONE, List.of(), rows);
       return new Portion.Slice(KeySlice.ALL, true);

@@ -1,6 +1,8 @@
 package dev.baton.node.verify;
 
+import dev.baton.node.checksum.ComparedColumn;
 import dev.baton.node.clickhouse.verify.TargetRows;
+import dev.baton.node.config.Keep;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +15,16 @@ record KeyedTable(
     TargetRows target = new TargetRows(attempt.reader(attempt.entry.layout()));
     Tolerance tolerance =
         new Tolerance(
-            attempt.committed().catalog().retention().upTo(attempt.entry.layout()),
+            attempt
+                .committed()
+                .catalog()
+                .retention(attempt.entry.id())
+                .upTo(attempt.entry.layout()),
             gapsAllowed || !target.expiry.isPredictable());
     return new KeyedTable(attempt, new SourceRows(attempt, target), target, tolerance);
   }
 
-  /** A cascade is a delete like any other, which only ignore_delete ignores. */
+  /** A cascade is a delete like any other, which only a target that keeps deletes ignores. */
   static KeyedTable forCascades(VerifyAttempt attempt) throws SQLException {
     KeyedTable table = open(attempt, false);
     return new KeyedTable(
@@ -26,7 +32,10 @@ record KeyedTable(
         table.source,
         table.target,
         new Tolerance(
-            attempt.committed().catalog().capture().ignoreDelete() ? Long.MAX_VALUE : -1, false));
+            attempt.committed().catalog().capture().keeps(attempt.entry.id(), Keep.DELETES)
+                ? Long.MAX_VALUE
+                : -1,
+            false));
   }
 
   /** The time by which the target's TTL is judged. */
@@ -41,6 +50,9 @@ record KeyedTable(
       notes.add(
           "columns with a TTL of their own are left out: " + String.join(", ", target.fading));
     }
+    target.reader.fields().stream()
+        .filter(ComparedColumn::isJson)
+        .forEach(it -> notes.add(it.name() + " is left out, since it is JSON in the target"));
     if (!target.expiry.isPredictable()) {
       notes.add(
           "the target's TTL does not follow from MySQL's row, so missing rows are not sought");

@@ -12,7 +12,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Repairs rows by writing single keys again, as a snapshot would: at a version that beats every
@@ -76,7 +75,7 @@ record RowRepairer(KeyedTable table) {
     TableState.Live entry = attempt.entry;
     RowPacker packer =
         new RowPacker(
-            entry.id(),
+            entry.queue(),
             entry.layout(),
             attempt.services.maxBytes(),
             attempt.services.throttle(),
@@ -94,17 +93,7 @@ record RowRepairer(KeyedTable table) {
     if (kept.isEmpty()) {
       return keys;
     }
-    Layout sent = table.attempt().entry.layout();
-    Layout wider =
-        new Layout(
-                sent.target(),
-                Stream.concat(sent.columns().stream(), kept.keySet().stream()).toList(),
-                Stream.concat(sent.types().stream(), kept.values().stream()).toList(),
-                sent.identity(),
-                sent.versionColumn(),
-                sent.flagColumn(),
-                sent.marker())
-            .keeping(sent.kept());
+    Layout wider = table.attempt().entry.layout().plus(kept);
     List<String> others = new ArrayList<>();
     for (List<String> some : Lists.partition(keys, SourceRows.KEYS_PER_QUERY)) {
       Map<String, byte[]> values = table.target().values(List.copyOf(kept.keySet()), some);
@@ -146,7 +135,7 @@ record RowRepairer(KeyedTable table) {
           table
               .target()
               .tombstones(
-                  attempt.entry.id(),
+                  attempt.entry.queue(),
                   keys(some),
                   count,
                   table.tolerance().keptUpTo(),

@@ -90,7 +90,7 @@ final class SourceCanonicalSql {
           "CAST(LEAST(GREATEST(%1$s, -%2$s), %2$s) AS FLOAT)"
               .formatted(name, (double) Float.MAX_VALUE);
       case JSON -> "REPLACE(CONVERT(%s USING utf8mb4), ' ', '')".formatted(name);
-      default -> name;
+      default -> field.cast().map(it -> it.comparedInSource(name)).orElse(name);
     };
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Iterables;
 import dev.baton.node.checksum.ComparedColumn;
+import dev.baton.node.codec.CheckedCast;
 import dev.baton.node.codec.DateRange;
 import dev.baton.node.mysql.sql.MySqlNames;
 import java.sql.PreparedStatement;
@@ -94,7 +95,8 @@ final class SourceMatch {
         .connection()
         .prepareStatement(
             "SELECT %s FROM %s WHERE (%s)%s"
-                .formatted(wanted, MySqlNames.quote(attempt.entry.id()), any, rest));
+                .formatted(
+                    wanted, MySqlNames.quote(attempt.entry.id()), any, attempt.andFilter() + rest));
   }
 
   /** Empty if no row can have it. */
@@ -121,7 +123,10 @@ final class SourceMatch {
             name,
             thorough && isElusive(column, values[i])
                 ? "HEX(CONVERT(%s USING utf8mb4)) = '%s'".formatted(name, values[i])
-                : name + " = " + literal.get());
+                : (column.cast().filter(CheckedCast::ignoresCase).isPresent()
+                        ? "%1$s IN (%2$s, UPPER(%2$s))"
+                        : "%s = %s")
+                    .formatted(name, literal.get()));
       }
     }
     return Optional.of(String.join(" AND ", tests.values()));

@@ -98,7 +98,8 @@ final class SourceRows {
   /** The canonical texts of the keys in a range. */
   List<String> keys(KeyRanges ranges, KeyRanges.Range range) throws SQLException {
     List<String> keys = new ArrayList<>();
-    try (PreparedStatement query = ranges.select(attempt.connection(), keyText, range);
+    try (PreparedStatement query =
+            ranges.select(attempt.connection(), keyText, range, attempt.andFilter());
         ResultSet row = query.executeQuery()) {
       while (row.next()) {
         keys.add(row.getString(1));
@@ -138,7 +139,7 @@ final class SourceRows {
   /** Packs the rows that have exactly these keys, as a snapshot would. */
   void pack(List<String> keys, RowPacker packer, long version)
       throws SQLException, InterruptedException {
-    RowEncoder encoder = encoder();
+    RowEncoder encoder = attempt.encoder(attempt.entry.layout());
     for (List<String> some : Iterables.partition(keys, KEYS_PER_QUERY)) {
       long started = System.nanoTime();
       PreparedStatement query = byKey.exactly(encoder.selectList(), some);
@@ -156,7 +157,7 @@ final class SourceRows {
    */
   void pack(Map<String, byte[]> more, Layout layout, long version, RowPacker.Receiver receiver)
       throws SQLException, InterruptedException {
-    RowEncoder encoder = encoder();
+    RowEncoder encoder = attempt.encoder(attempt.entry.layout());
     long started = System.nanoTime();
     PreparedStatement query =
         byKey.exactly(encoder.selectList() + ", " + keyText, List.copyOf(more.keySet()));
@@ -172,17 +173,10 @@ final class SourceRows {
         block.writeLong(version);
         block.writeByte(0);
       }
-      receiver.accept(new Rows(attempt.entry.id(), layout, block.array(), block.size(), count));
+      receiver.accept(new Rows(attempt.entry.queue(), layout, block.array(), block.size(), count));
     }
     query.close();
     attempt.waitedForSource(started);
-  }
-
-  private RowEncoder encoder() {
-    return new RowEncoder(
-        attempt.entry.definition(),
-        attempt.entry.layout().columns(),
-        attempt.committed().catalog().dates());
   }
 
   private long add(ResultSet row, long now, Function<String, ChecksumDifference> balances)

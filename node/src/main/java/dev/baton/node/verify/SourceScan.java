@@ -38,8 +38,10 @@ record SourceScan(VerifyAttempt attempt, long rowBytes, KeySlice slice) {
     return (int) Math.min(FIRST_RANGE_ROWS, 1 + FIRST_RANGE_BYTES / (rowBytes + 1));
   }
 
-  /** {@code rest} follows the range's condition. */
-  void run(String columns, String rest, Handler handler) throws SQLException, InterruptedException {
+  /** {@code suffix} follows the range's condition. */
+  void run(String columns, String suffix, Handler handler)
+      throws SQLException, InterruptedException {
+    String rest = attempt.andFilter() + suffix;
     Connection connection = attempt.connection();
     KeyRanges ranges =
         attempt.entry.keyed() ? KeyRanges.of(connection, attempt.entry.definition()) : null;

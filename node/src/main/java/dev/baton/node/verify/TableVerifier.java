@@ -283,7 +283,7 @@ final class TableVerifier {
       return true;
     }
     ChangelogCheck.Result result =
-        !attempt.entry.keyed() && attempt.committed().catalog().capture().archives()
+        !attempt.entry.keyed() && attempt.isArchive()
             ? ArchiveCheck.run(attempt, check.reader)
             : check.run();
     if (!attempt.entry.keyed()) {

@@ -7,6 +7,7 @@ import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.checksum.VerifyException;
 import dev.baton.node.clickhouse.verify.TargetReader;
+import dev.baton.node.codec.RowEncoder;
 import dev.baton.node.mysql.MySqlServer;
 import dev.baton.node.snapshot.SourceConnection;
 import dev.baton.node.targets.Layout;
@@ -63,7 +64,30 @@ final class VerifyAttempt implements AutoCloseable {
   }
 
   TargetReader reader(Layout layout) {
-    return services.readers().open(entry.definition(), layout, this::committed);
+    return services
+        .readers()
+        .open(
+            entry.definition(),
+            layout,
+            layout.mapping().masking(entry.id(), services.source().hashSalt()),
+            this::committed);
+  }
+
+  RowEncoder encoder(Layout layout) {
+    return layout.encoder(
+        entry.definition(), committed().catalog().dates(), services.source().hashSalt());
+  }
+
+  /**
+   * What follows each condition on the source, so that it has no rows that the filter keeps out.
+   */
+  String andFilter() {
+    return entry.layout().mapping().andFilter(entry.definition());
+  }
+
+  /** Whether the target keeps rows that the source has lost. */
+  boolean isArchive() {
+    return committed().catalog().capture().archives(entry.id());
   }
 
   Problem problem(SQLException failure) {

@@ -14,6 +14,7 @@ import dev.baton.v1.Event;
 import dev.baton.v1.History;
 import dev.baton.v1.Node;
 import dev.baton.v1.Position;
+import dev.baton.v1.ReloadResponse;
 import dev.baton.v1.Status;
 import dev.baton.v1.VerifyRequest;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -270,6 +271,16 @@ public final class FakeCluster implements Roster, AutoCloseable {
     @Override
     public CompletableFuture<Void> skip(String gtid) {
       return answer("skip " + gtid, null);
+    }
+
+    @Override
+    public CompletableFuture<Void> createView(String name, String select) {
+      return answer("createView " + name, null);
+    }
+
+    @Override
+    public CompletableFuture<ReloadResponse> reload(boolean apply) {
+      return CompletableFuture.completedFuture(ReloadResponse.getDefaultInstance());
     }
 
     private Position position() {

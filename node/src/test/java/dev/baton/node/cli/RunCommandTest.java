@@ -6,13 +6,14 @@ import static org.awaitility.Awaitility.await;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
-import dev.baton.node.config.Settings;
+import dev.baton.node.config.Configuration;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -87,8 +88,9 @@ class RunCommandTest {
       System.exit(new CommandLine(new RunCommand(Hosted::start)).execute(args));
     }
 
-    private static RunCommand.Running start(Settings settings) {
-      String id = settings.node().id().value();
+    private static RunCommand.Running start(
+        Configuration configuration, Supplier<Configuration> reader) {
+      String id = configuration.settings().node().id().value();
       java.util.logging.Logger.getLogger("io.grpc").severe("noise");
       if (id.equals("denied")) {
         throw new ProblemException(Code.ACCESS_DENIED, "wrong password", "Mend it.");

@@ -12,6 +12,7 @@ class MetersTest {
   @Test
   void aMeterShowsInPrometheusAndInJmx() throws JMException {
     Meters meters = Meters.create();
+    Runnable unused = meters.showInJmx();
     try {
       meters.all().counter("baton.rows.streamed").increment(3);
       meters.all().timer("baton.inserts").record(Duration.ofMillis(30));

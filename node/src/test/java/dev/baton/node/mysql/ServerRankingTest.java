@@ -157,7 +157,8 @@ class ServerRankingTest {
             new Tls(Tls.Mode.DISABLED, List.of(), Optional.empty()),
             0,
             0,
-            false);
+            false,
+            new Secret(""));
     return new Choice(
         new MySqlServer(new Address(name, 3306), settings, table -> true, Set::of, 0),
         new ServerState(

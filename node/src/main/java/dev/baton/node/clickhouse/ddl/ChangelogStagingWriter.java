@@ -13,6 +13,7 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.targets.EncodedColumn;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.StagingTable;
@@ -48,8 +49,11 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
 
   @Override
   public Layout layout() {
+    Map<String, EncodedColumn> kept = new HashMap<>();
+    changelog.kept().forEach((name, it) -> kept.put("c" + changelog.columns().indexOf(name), it));
     return new Layout(
-        table, numbered(changelog), changelog.types(), List.of(), "v", "s", Marker.NONE);
+            table, numbered(changelog), changelog.types(), List.of(), "v", "s", Marker.NONE)
+        .keeping(kept);
   }
 
   @Override
@@ -80,7 +84,7 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
   @Override
   public void subtract(Version upTo) {
     server.executeLong(
-        "INSERT INTO %s (%s, s) SELECT %s, -%s FROM %s WHERE %s <= %s"
+        "INSERT INTO %s (%s, s) SELECT %s, -%s FROM %s WHERE %s <= %s AND %s"
             .formatted(
                 Sql.name(table),
                 String.join(", ", numbered(changelog)),
@@ -88,7 +92,8 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
                 Sql.name(changelog.flagColumn()),
                 Sql.name(changelog.target()),
                 Sql.name(changelog.versionColumn()),
-                upTo),
+                upTo,
+                TargetTables.ownRows(changelog)),
         server.known(Inserts.forWholeTable(group.quorum(server, table))));
   }
 
@@ -102,10 +107,15 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
     return TargetTables.bytes(server, table);
   }
 
-  /** One slice of the difference, in the same order each time. */
+  /** One slice of the difference, as {@link Layout#streamed} rows, in the same order each time. */
   static String select(StagingTable stage, Layout changelog, int slice, String condition) {
     String columns = String.join(", ", numbered(changelog));
-    return ("SELECT %1$s, toUInt64(%2$d), toInt8(sign(total)) FROM (SELECT h, %1$s, sum(s) AS total FROM %3$s"
+    String constants =
+        changelog.tenant().map(it -> ", " + Sql.text(it.source())).orElse("")
+            + (changelog.mapping().timeColumn().isEmpty()
+                ? ""
+                : ", fromUnixTimestamp64Micro(toInt64(%d), 'UTC')".formatted(stage.commitMicros()));
+    return ("SELECT %1$s%8$s, toUInt64(%2$d), toInt8(sign(total)) FROM (SELECT h, %1$s, sum(s) AS total FROM %3$s"
             + " WHERE h >= %4$d AND h < %5$d GROUP BY h, %1$s HAVING total %6$s 0)"
             + " ARRAY JOIN range(abs(total)) AS i%7$s ORDER BY h, %1$s")
         .formatted(
@@ -115,7 +125,8 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
             stage.lowerHash(slice),
             stage.lowerHash(slice + 1),
             stage.additive() ? ">" : "!=",
-            condition);
+            condition,
+            constants);
   }
 
   /** Whether a server has it, with no row lost, and in a changelog's none repeated. */

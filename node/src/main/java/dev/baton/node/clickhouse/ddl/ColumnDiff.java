@@ -1,13 +1,20 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.codec.Encoding;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.schema.Column;
+import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.Origin;
 import dev.baton.node.targets.EncodedColumn;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
+import dev.baton.node.targets.Tenant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -19,6 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,32 +66,52 @@ final class ColumnDiff {
   /** By the new names, the columns that keep an encoding. */
   final Map<String, EncodedColumn> encoded = new TreeMap<>();
 
+  /**
+   * By the new names, the SQL for the old values of the columns that a rule gives another type, as
+   * they were sent.
+   */
+  final Map<String, String> converted = new TreeMap<>();
+
+  final RuleColumns ruleColumns;
   final ColumnEncodings encodings;
   final List<String> own;
-  private final ColumnLineage lineage;
+  final ColumnLineage lineage;
+  private final Map<String, String> types;
+  private final Set<String> shared;
   private final String views;
   private final Set<String> unfilled = new TreeSet<>();
 
-  /** {@code views} is the text of the materialized views on the target. */
+  /**
+   * @param engineColumns the target's version and flag
+   * @param views the text of the materialized views on the target
+   * @param types as {@link RuledTypes#changes} gives them
+   */
   ColumnDiff(
       ExistingTarget target,
-      List<String> own,
+      List<String> engineColumns,
       ColumnEncodings encodings,
       TargetSpec spec,
-      ColumnLineage lineage,
-      String views) {
+      ColumnLineage given,
+      String views,
+      Map<String, String> types) {
     this.encodings = encodings;
     this.target = target;
     this.createStatement = CreateStatement.of(target.statement());
-    this.own = own;
     this.spec = spec;
-    this.lineage = lineage;
+    this.lineage = given.towards(spec);
     this.views = views;
+    this.types = types;
+    this.shared = spec.sentByOthers();
+    this.ruleColumns = new RuleColumns(target, spec, lineage);
+    this.own = Stream.concat(engineColumns.stream(), ruleColumns.names().stream()).toList();
+    ruleColumns.needless().filter(name -> !isReadByViews(Set.of(name))).ifPresent(dropped::add);
     Set<String> kept = new HashSet<>();
     spec.names().forEach(name -> keptFrom(name).ifPresent(kept::add));
     lineage.before().stream()
         .map(Column::name)
-        .filter(name -> !kept.contains(name) && target.fields().containsKey(name))
+        .filter(
+            name ->
+                !kept.contains(name) && target.fields().containsKey(name) && !shared.contains(name))
         .forEach(orphans::add);
     spec.columns().forEach(column -> mappings.add(mapping(column, kept)));
     for (ColumnMapping mapping : mappings) {
@@ -98,6 +126,41 @@ final class ColumnDiff {
     target.fields().keySet().stream()
         .filter(name -> mappings.stream().noneMatch(mapping -> name.equals(mapping.from())))
         .forEach(this::placeOther);
+    spec.requireSharedKeys(Sets.difference(Set.copyOf(target.identity()), Set.copyOf(own)));
+  }
+
+  /** What its rows are sent by from now on. */
+  Mapping mapping() {
+    Optional<Tenant> before = Optional.ofNullable(lineage.mapping().tenant());
+    Set<String> stale = new HashSet<>(before.map(Tenant::stale).orElse(List.of()));
+    lineage.before().forEach(column -> stale.add(column.name()));
+    stale.removeIf(
+        name ->
+            spec.names().contains(name)
+                || own.contains(name)
+                || dropped.contains(name)
+                || renames.containsKey(name)
+                || !target.stores(name));
+    return spec.mapping()
+        .withTimeColumn(ruleColumns.time().map(this::nameAfter).orElse(""))
+        .with(
+            spec.tenant()
+                .map(it -> before.orElse(it).in(ruleColumns.source().orElseThrow(), stale))
+                .orElse(null));
+  }
+
+  /** What a table that Baton makes is sorted by, unless a rule puts more in front. */
+  List<String> standardOrder() {
+    return Stream.concat(ruleColumns.source().stream(), spec.order(nameAfter(own.get(0))).stream())
+        .toList();
+  }
+
+  /** The target's comments, under the new names. */
+  Map<String, String> comments() {
+    Map<String, String> comments = new HashMap<>();
+    Maps.filterKeys(target.comments(), name -> !dropped.contains(name))
+        .forEach((name, text) -> comments.put(nameAfter(name), text));
+    return comments;
   }
 
   /** The columns in which some old rows will not show what MySQL shows. */
@@ -111,7 +174,8 @@ final class ColumnDiff {
         .filter(
             mapping ->
                 mapping.from() != null
-                    && !before.encoding(mapping.from()).equals(after.encoding(mapping.name())))
+                    && !before.encoding(mapping.from()).equals(after.encoding(mapping.name()))
+                    && !after.encoding(mapping.name()).equals(Encoding.CHECKED))
         .map(ColumnMapping::name)
         .toList();
   }
@@ -154,6 +218,7 @@ final class ColumnDiff {
     names.addAll(dropped);
     if (spec.kind() == TargetSpec.Kind.ROWS) {
       target.identity().stream()
+          .filter(name -> !ruleColumns.names().contains(name))
           .filter(name -> mappings.stream().noneMatch(mapping -> name.equals(mapping.from())))
           .forEach(names::add);
     }
@@ -165,16 +230,27 @@ final class ColumnDiff {
    */
   List<String> order() {
     List<String> parts = Expressions.keyParts(createStatement.clause(CreateStatement.ORDER));
+    if (!ruleColumns.values().isEmpty()) {
+      List<String> standard = standardOrder();
+      return CreateStatement.endingWith(
+          steady(parts).stream()
+              .filter(part -> !standard.contains(Expressions.unquote(part)))
+              .toList(),
+          standard);
+    }
     if (spec.kind() == TargetSpec.Kind.ROWS
         && parts.stream().map(Expressions::unquote).toList().equals(lineage.keyBefore())) {
       return spec.key().stream().map(Sql::name).toList();
     }
-    return CreateStatement.endingWith(
-        parts.stream()
-            .filter(part -> !Expressions.mentions(part, unsteady()))
-            .map(part -> Expressions.renamed(part, renames))
-            .toList(),
-        spec.key());
+    return CreateStatement.endingWith(steady(parts), spec.key());
+  }
+
+  private List<String> steady(List<String> parts) {
+    Set<String> unsteady = unsteady();
+    return parts.stream()
+        .filter(part -> !Expressions.mentions(part, unsteady))
+        .map(part -> Expressions.renamed(part, renames))
+        .toList();
   }
 
   /** Whether these parts of a key, once renamed, are how the new sorting key begins. */
@@ -210,6 +286,19 @@ final class ColumnDiff {
       }
       return carried(column, from);
     }
+    String standard = TypeMapping.clickHouseType(column);
+    String literal = null;
+    if (origin instanceof Origin.Filled filled && filled.text() != null) {
+      String text = Sql.text(filled.text());
+      literal =
+          "CAST(%s, %s)".formatted(filled.hex() ? "unhex(" + text + ")" : text, Sql.text(standard));
+    }
+    if (shared.contains(name) && target.stores(name)) {
+      if (!(origin instanceof Origin.Filled && showsDefault(name, standard, literal))) {
+        unfilled.add(name);
+      }
+      return carried(column, name);
+    }
     // A user may have added the column beforehand, with whatever values. In an archive it may be
     // one that was dropped, and a snapshot would overwrite it.
     if (target.stores(name)
@@ -217,23 +306,52 @@ final class ColumnDiff {
         && !kept.contains(name)
         && !orphans.contains(name)
         && !own.contains(name)) {
-      unfilled.add(column.name());
+      unfilled.add(name);
       return carried(column, name);
     }
-    String type = TypeMapping.clickHouseType(column);
-    String literal = null;
-    if (!(origin instanceof Origin.Filled filled)) {
-      unfilled.add(column.name());
-    } else if (filled.text() != null) {
-      String text = Sql.text(filled.text());
-      literal =
-          "CAST(%s, %s)".formatted(filled.hex() ? "unhex(" + text + ")" : text, Sql.text(type));
+    String type = types.getOrDefault(name, standard);
+    ColumnEncodings.NONE.kept(spec, column, name, type).ifPresent(it -> encoded.put(name, it));
+    if (!(origin instanceof Origin.Filled) || !type.equals(standard)) {
+      unfilled.add(name);
     }
-    return new ColumnMapping(name, type, null, literal, true);
+    return new ColumnMapping(name, type, null, type.equals(standard) ? literal : null, true);
+  }
+
+  /** Whether this table's rows hold that default, in a column that only other tables have sent. */
+  private boolean showsDefault(String name, String type, @Nullable String literal) {
+    Tenant tenant = lineage.mapping().tenant();
+    return tenant != null
+        && !tenant.stale().contains(name)
+        && lineage.was(name).isEmpty()
+        && typeOf(name).equals(type)
+        && Expressions.same(
+            Objects.requireNonNull(target.fields().get(name)).defaultExpression(),
+            Objects.toString(literal, ""));
+  }
+
+  private ColumnMapping converted(Column column, String from, String type) {
+    String now = typeOf(from);
+    Encoding was =
+        Optional.ofNullable(encodings.byColumn().get(from))
+            .filter(it -> it.fits(column, now))
+            .orElse(Encoding.CHECKED.fits(column, now) ? Encoding.CHECKED : Encoding.PLAIN);
+    ColumnEncodings.NONE
+        .kept(spec, column, from, type)
+        .ifPresent(it -> encoded.put(column.name(), it));
+    converted.put(column.name(), was.read(Sql.name(from), column, now));
+    // The way back need not give MySQL's very text.
+    if (!was.equals(Encoding.PLAIN)) {
+      unfilled.add(column.name());
+    }
+    return new ColumnMapping(column.name(), type, from, null, true);
   }
 
   private ColumnMapping carried(Column column, String from) {
     String now = typeOf(from);
+    String ruled = types.getOrDefault(column.name(), now);
+    if (!ruled.equals(now)) {
+      return converted(column, from, ruled);
+    }
     String same = column.nullable() ? WiderType.nullable(now) : now;
     EncodedColumn kept = encodings.kept(spec, column, from, same).orElse(null);
     if (kept != null) {
@@ -243,13 +361,21 @@ final class ColumnDiff {
     String standard = TypeMapping.clickHouseType(column);
     Column was = lineage.was(from).orElse(null);
     boolean tuned = was == null || !now.equals(TypeMapping.clickHouseType(was));
-    if (now.equals(standard) || (was != null && !tuned && TypeMapping.holds(standard, was))) {
+    if (now.equals(standard)
+        || (was != null && !tuned && !shared.contains(from) && TypeMapping.holds(standard, was))) {
       return new ColumnMapping(column.name(), standard, from, null, true);
     }
     // Rows that outlive the source's may need the old type's room.
-    String roomy = tuned || spec.keepsRows() ? WiderType.forBoth(now, column).orElse(null) : null;
+    String roomy =
+        tuned || spec.keepsRows() || shared.contains(from)
+            ? WiderType.forBoth(now, column).orElse(null)
+            : null;
     if (roomy != null) {
       return new ColumnMapping(column.name(), roomy, from, null, true);
+    }
+    if (shared.contains(from)) {
+      throw spec.cannotMerge(
+          "its column %s needs %s, and the others need %s".formatted(from, standard, now));
     }
     unfilled.add(column.name());
     return new ColumnMapping(column.name(), standard, from, null, false);
@@ -257,7 +383,12 @@ final class ColumnDiff {
 
   private void placeOther(String name) {
     boolean inTheWay = spec.names().contains(name);
-    if (orphans.contains(name) && lineage.drops() && !spec.keepsColumns()) {
+    // These hold in clear what is hashed from now on.
+    boolean clear =
+        spec.mapping()
+            .hashed()
+            .contains(ExactDates.dateOf(spec.source(), name).map(Column::name).orElse(name));
+    if (orphans.contains(name) && (clear || (lineage.drops() && !spec.keepsColumns()))) {
       boolean read =
           isReadByViews(Set.of(name))
               || target.fields().values().stream()

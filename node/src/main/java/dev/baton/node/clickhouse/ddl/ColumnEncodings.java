@@ -1,6 +1,7 @@
 package dev.baton.node.clickhouse.ddl;
 
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.codec.CheckedCast;
 import dev.baton.node.codec.Encoding;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
@@ -27,6 +28,8 @@ record ColumnEncodings(Map<String, Encoding> byColumn, Map<String, String> comme
   static ColumnEncodings of(ExistingTarget table, Map<String, EncodedColumn> known) {
     Map<String, Encoding> all = new TreeMap<>();
     known.forEach((name, kept) -> all.put(name, kept.encoding()));
+    // One that no comment declares follows from the type or from a rule.
+    all.values().removeIf(Encoding.CHECKED::equals);
     Map<String, String> comments = table.comments();
     comments.forEach(
         (name, comment) -> Encoding.taggedIn(comment).ifPresent(it -> all.put(name, it)));
@@ -47,16 +50,37 @@ record ColumnEncodings(Map<String, Encoding> byColumn, Map<String, String> comme
       table.fields().forEach((name, field) -> types.put(name, field.type()));
       types.keySet().removeIf(name -> all.containsKey(name) || !table.stores(name));
       all.putAll(previousWriter.encodings(spec, types));
+      // Another program may have wrapped or rounded the values that a narrow type lacks room for.
+      for (Column column :
+          previousWriter.equals(PreviousWriter.NONE) ? spec.columns() : List.<Column>of()) {
+        String type = types.get(column.name());
+        if (type != null && Encoding.CHECKED.fits(column, type) && !isImplied(spec, column, type)) {
+          all.put(column.name(), Encoding.CHECKED);
+        }
+      }
     }
     return new ColumnEncodings(all, declared.comments);
   }
 
   /** The encoding by which the target's column {@code from} goes on holding a source's column. */
   Optional<EncodedColumn> kept(TargetSpec spec, Column column, String from, String type) {
+    CheckedCast cast = new CheckedCast(column, type);
+    boolean rows = spec.kind() == TargetSpec.Kind.ROWS;
     return Optional.ofNullable(byColumn.get(from))
-        .filter(it -> spec.kind() == TargetSpec.Kind.ROWS && it.fits(column, type))
-        .filter(it -> !(it.merges() && spec.key().contains(column.name())))
+        .filter(it -> it.fits(column, type))
+        .or(
+            () ->
+                Optional.of(Encoding.CHECKED)
+                    .filter(it -> isImplied(spec, column, type) && it.fits(column, type)))
+        .filter(it -> rows || (it.equals(Encoding.CHECKED) && !cast.isJson()))
+        .filter(
+            it -> !((it.merges() || cast.merges()) && spec.source().key().contains(column.name())))
         .map(it -> new EncodedColumn(it, column, type));
+  }
+
+  /** Whether a type needs no declaration to be checked, since a person has surely chosen it. */
+  private static boolean isImplied(TargetSpec spec, Column column, String type) {
+    return spec.typeRule(column.name()).isPresent() || new CheckedCast(column, type).isChosen();
   }
 
   /** The key's columns that can't go on in the encoding which they are in. */
@@ -83,7 +107,7 @@ record ColumnEncodings(Map<String, Encoding> byColumn, Map<String, String> comme
             kept(spec, column, from, field.type())
                 .map(EncodedColumn::encoding)
                 .orElse(Encoding.PLAIN);
-        if (!unclamped(written.apply(from)).equals(unclamped(next))) {
+        if (!effect(written.apply(from)).equals(effect(next))) {
           names.add(column.name());
         }
       }
@@ -91,9 +115,11 @@ record ColumnEncodings(Map<String, Encoding> byColumn, Map<String, String> comme
     return names;
   }
 
-  /** Clamping leaves all but the remotest dates as they are. */
-  private static Encoding unclamped(Encoding encoding) {
-    return encoding.equals(Encoding.of(Encoding.Kind.CLAMPED)) ? Encoding.PLAIN : encoding;
+  /** A check changes no value, and clamping only the remotest dates. */
+  private static Encoding effect(Encoding encoding) {
+    return encoding.equals(Encoding.CHECKED) || encoding.equals(Encoding.of(Encoding.Kind.CLAMPED))
+        ? Encoding.PLAIN
+        : encoding;
   }
 
   /** The clauses of an ALTER that declare those which the table doesn't yet. */
@@ -111,22 +137,9 @@ record ColumnEncodings(Map<String, Encoding> byColumn, Map<String, String> comme
   /** A column's definition, from after its type, with its encoding declared. */
   String declaredIn(String tuning, String column) {
     Encoding encoding = byColumn.get(column);
-    if (encoding == null) {
-      return tuning;
-    }
-    // The comment stands after any default, and before the codec and the TTL.
-    List<String> tokens = Expressions.tokens(tuning);
-    int at = 0;
-    while (at < tokens.size() && !tokens.get(at).matches("COMMENT|CODEC|STATISTICS|TTL|SETTINGS")) {
-      at++;
-    }
-    int rest = at < tokens.size() && tokens.get(at).equals("COMMENT") ? at + 3 : at;
-    return "%s COMMENT %s %s"
-        .formatted(
-            String.join("", tokens.subList(0, at)),
-            Sql.text(encoding.tag(comment(column))),
-            String.join("", tokens.subList(rest, tokens.size())))
-        .stripTrailing();
+    return encoding == null
+        ? tuning
+        : CreateStatement.commented(tuning, encoding.tag(comment(column)));
   }
 
   private String comment(String column) {

@@ -1,10 +1,13 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Maps;
+import dev.baton.node.codec.Masking;
 import dev.baton.node.schema.Altered;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,36 +16,78 @@ import java.util.Optional;
 /**
  * How the columns that a target was written with become those that it is to have.
  *
- * @param before empty if unknown
+ * @param before as they were sent; empty if unknown
  * @param origins by the new names
  * @param drops whether the columns of {@code before} that lead nowhere are known to be gone
+ * @param mapping that the target was written with, and {@code comments} those that the source had
  */
 public record ColumnLineage(
-    List<Column> before, List<String> keyBefore, Map<String, Origin> origins, boolean drops) {
-
+    List<Column> before,
+    List<String> keyBefore,
+    Map<String, Origin> origins,
+    boolean drops,
+    Mapping mapping,
+    Map<String, String> comments) {
   /** Of a target that nothing is known about. */
   public static final ColumnLineage UNKNOWN =
-      new ColumnLineage(List.of(), List.of(), Map.of(), false);
+      new ColumnLineage(List.of(), List.of(), Map.of(), false, Mapping.PLAIN, Map.of());
 
   /** Each column goes on from the one of its name, if there is one. */
   public static ColumnLineage byName(TableDefinition before, Layout layout, boolean drops) {
-    return new ColumnLineage(sent(before, layout), before.key(), Map.of(), drops);
+    List<Column> sent =
+        before.columns().stream()
+            .filter(it -> layout.columns().contains(it.name()))
+            .map(it -> layout.mapping().hashed().contains(it.name()) ? Masking.masked(it) : it)
+            .toList();
+    return new ColumnLineage(
+        sent, before.key(), Map.of(), drops, layout.mapping(), before.traits().comments());
   }
 
   public static ColumnLineage of(TableDefinition before, Layout layout, Altered altered) {
     Map<String, Origin> origins = new HashMap<>();
     List<Column> columns = altered.definition().columns();
     for (int i = 0; i < columns.size(); i++) {
-      origins.put(columns.get(i).name(), altered.origins().get(i));
+      Column column = columns.get(i);
+      Origin origin = altered.origins().get(i);
+      // More decimals leave a value the same, but not its text.
+      if (origin instanceof Origin.Kept kept
+          && layout.mapping().hashed().contains(kept.name())
+          && before.columns().stream()
+              .anyMatch(it -> it.name().equals(kept.name()) && it.scale() != column.scale())) {
+        origin = new Origin.Kept(kept.name(), false);
+      }
+      origins.put(column.name(), origin);
     }
-    return new ColumnLineage(sent(before, layout), before.key(), origins, true);
+    return byName(before, layout, true).with(origins);
   }
 
   /** With these further columns, which hold their type's default in the old rows. */
   public ColumnLineage adding(List<String> columns) {
-    Map<String, Origin> all = new HashMap<>(origins);
-    columns.forEach(name -> all.put(name, new Origin.Filled(null, false)));
-    return new ColumnLineage(before, keyBefore, all, drops);
+    return with(Maps.toMap(columns, name -> new Origin.Filled(null, false)));
+  }
+
+  /**
+   * With what no ALTER of the target can do: hash a column, or rename one for one table of several.
+   */
+  ColumnLineage towards(TargetSpec spec) {
+    Map<String, Origin> changed = new HashMap<>();
+    for (String name : before.isEmpty() ? List.<String>of() : spec.names()) {
+      boolean hashed = spec.mapping().hashed().contains(name);
+      if (!(origin(name) instanceof Origin.Kept kept)) {
+        changed.put(name, hashed ? new Origin.Computed() : origin(name));
+      } else if ((hashed && !mapping.hashed().contains(kept.name()))
+          || (!spec.others().isEmpty() && !kept.name().equals(name))) {
+        changed.put(name, new Origin.Computed());
+      } else if (mapping.hashed().contains(kept.name())
+          && !(hashed && mapping.saltDigest().equals(spec.mapping().saltDigest()))) {
+        changed.put(name, new Origin.Kept(kept.name(), false));
+      }
+    }
+    return with(changed);
+  }
+
+  public ColumnLineage with(Mapping other) {
+    return new ColumnLineage(before, keyBefore, origins, drops, other, comments);
   }
 
   Origin origin(String column) {
@@ -53,7 +98,9 @@ public record ColumnLineage(
     return before.stream().filter(column -> column.name().equals(name)).findFirst();
   }
 
-  private static List<Column> sent(TableDefinition table, Layout layout) {
-    return table.columns().stream().filter(it -> layout.columns().contains(it.name())).toList();
+  private ColumnLineage with(Map<String, ? extends Origin> changed) {
+    Map<String, Origin> all = new HashMap<>(origins);
+    all.putAll(changed);
+    return new ColumnLineage(before, keyBefore, all, drops, mapping, comments);
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.MarkerSql;
 import dev.baton.node.clickhouse.sink.TargetNote;
+import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Marker;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,12 +35,13 @@ public record CreateStatement(
   static final String SAMPLE = "SAMPLE BY";
   public static final String TTL = "TTL";
   static final String SETTINGS = "SETTINGS";
+  static final String COMMENT = "COMMENT";
 
   /** The clauses that hold expressions over columns. */
   static final List<String> OVER_COLUMNS = List.of(PARTITION, PRIMARY, ORDER, SAMPLE, TTL);
 
   private static final List<String> KEYWORDS =
-      List.of(ENGINE, PARTITION, PRIMARY, ORDER, SAMPLE, TTL, SETTINGS, "COMMENT");
+      List.of(ENGINE, PARTITION, PRIMARY, ORDER, SAMPLE, TTL, SETTINGS, COMMENT);
 
   private static final Pattern MARKER = Pattern.compile("CONSTRAINT baton(_[0-9a-f]{16}_\\d+)? .*");
 
@@ -146,6 +148,47 @@ public record CreateStatement(
     Map<String, String> next = new LinkedHashMap<>(columns);
     next.put(name, definition);
     return new CreateStatement(next, others, clauses);
+  }
+
+  /** Those that there are, as {@link TableDefinition.Traits#comments} has them. */
+  Map<String, String> comments() {
+    Map<String, String> comments = new HashMap<>();
+    comments.put(TableDefinition.Traits.TABLE, Expressions.text(clause(COMMENT)));
+    columns.forEach(
+        (name, definition) -> {
+          List<String> words = Expressions.words(definition);
+          int at = words.lastIndexOf(COMMENT) + 1;
+          comments.put(name, at == 0 || at == words.size() ? "" : Expressions.text(words.get(at)));
+        });
+    comments.values().removeIf(String::isEmpty);
+    return comments;
+  }
+
+  /** Of a column, or of the table. */
+  CreateStatement withComment(String name, String text) {
+    Optional<String> literal = Optional.of(text).filter(it -> !it.isEmpty()).map(Sql::text);
+    return name.equals(TableDefinition.Traits.TABLE)
+        ? withClause(COMMENT, literal)
+        : withColumn(name, commented(columns.getOrDefault(name, ""), text));
+  }
+
+  /**
+   * A column's definition, or the end of one, with another comment. It stands after any default,
+   * and before the codec and the TTL.
+   */
+  static String commented(String definition, String text) {
+    List<String> words = new ArrayList<>(Expressions.words(definition));
+    int at =
+        (int)
+            words.stream()
+                .takeWhile(
+                    word -> !word.matches("(?s)COMMENT|TTL|SETTINGS|(CODEC|STATISTICS)\\(.*"))
+                .count();
+    if (at < words.size() && words.get(at).equals(COMMENT)) {
+      words.subList(at, at + 2).clear();
+    }
+    words.addAll(at, text.isEmpty() ? List.of() : List.of(COMMENT, Sql.text(text)));
+    return String.join(" ", words);
   }
 
   /** What follows the name in CREATE TABLE. */

@@ -97,7 +97,8 @@ final class DdlExecutor {
         at++) {
       if (!(steps.get(at) instanceof DdlStep.Create create)
           || create.view()
-          || create.replaces().exists()) {
+          || create.replaces().exists()
+          || !create.fill().isEmpty()) {
         break;
       }
       fresh.add(create);
@@ -145,10 +146,19 @@ final class DdlExecutor {
     } else if (step instanceof DdlStep.KeepHistory keep) {
       Server server = holder(keep.target(), keep.marker());
       if (isAt(server, keep.target(), keep.marker())) {
-        kept.keep(server, keep.target(), keep.marker(), keep.upTo(), KeptRows.ALL);
+        kept.keep(
+            server,
+            keep.target(),
+            keep.marker(),
+            keep.upTo(),
+            "WHERE " + TargetTables.rowsOf(keep.tenant()));
       }
     } else if (step instanceof DdlStep.Publish publish) {
       publish(publish);
+    } else if (step instanceof DdlStep.Attach attach) {
+      group.ddl().create(servers, "MATERIALIZED VIEW", attach.view(), attach.definition());
+      // So that no insert goes through a server that has yet to get it.
+      Ddl.onEach(servers, group::readViews);
     }
   }
 
@@ -165,6 +175,13 @@ final class DdlExecutor {
     boolean apart = Ddl.replicatesDdl(server, step.target().database());
     try {
       for (String clause : step.clauses()) {
+        if (clause.startsWith("MODIFY COMMENT ")) {
+          // No replica passes it on.
+          Ddl.onEach(
+              apart ? List.of(server) : servers,
+              each -> alter(each, step.target(), List.of(clause)));
+          continue;
+        }
         // Such a database refuses these beside the marker's. Sent again, they change nothing.
         if (apart
             && (clause.startsWith("MODIFY SETTING ") || clause.startsWith("COMMENT COLUMN "))) {
@@ -257,7 +274,9 @@ final class DdlExecutor {
     sink.insertOnce(
         server,
         step.source(),
-        difference == null ? step.layout() : step.layout().withColumns(difference.columns()),
+        difference == null
+            ? step.layout().streamed()
+            : step.layout().withColumns(difference.columns()),
         condition ->
             difference == null
                 ? ChangelogStagingWriter.select(stage, step.layout(), step.slice(), condition)

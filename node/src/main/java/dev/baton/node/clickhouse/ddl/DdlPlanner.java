@@ -7,6 +7,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Ddl;
+import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.ReplicatedSettings;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
@@ -15,14 +16,19 @@ import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.StagingTable;
+import dev.baton.node.targets.Tenant;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -30,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Builds the DDL plan of one amendment. It only reads from ClickHouse. */
 public final class DdlPlanner {
+  static final String WINDOW_SETTING =
+      "non_replicated_deduplication_window = " + Deduplication.WINDOW;
+
   private final String cluster;
   private final ServerGroup group;
   private final TargetTables targets;
@@ -38,11 +47,24 @@ public final class DdlPlanner {
   private final List<DdlStep> steps = new ArrayList<>();
   private final List<Problem> warnings = new ArrayList<>();
   private final Supplier<PlannedSchema> schema;
+  private final DroppedTuning tuning;
+  private final Map<TableId, Optional<Version>> floors = new HashMap<>();
+
+  /** Of the merged targets that it changes: their last markers, and which of them it creates. */
+  private final Map<TableId, Marker> markers = new HashMap<>();
+
+  private final Set<TableId> created = new HashSet<>();
 
   /** For targets that no catalog names yet. */
   public DdlPlanner(
       String cluster, ServerGroup group, TargetTables targets, PreviousWriter previousWriter) {
-    this(cluster, group, targets, previousWriter, () -> new PlannedSchema(group));
+    this(
+        cluster,
+        group,
+        targets,
+        previousWriter,
+        () -> new PlannedSchema(group),
+        target -> Optional.empty());
   }
 
   DdlPlanner(
@@ -50,7 +72,9 @@ public final class DdlPlanner {
       ServerGroup group,
       TargetTables targets,
       PreviousWriter previousWriter,
-      Supplier<PlannedSchema> schema) {
+      Supplier<PlannedSchema> schema,
+      Function<TableId, Optional<TableId>> tuningNames) {
+    this.tuning = new DroppedTuning(this, tuningNames);
     this.cluster = cluster;
     this.schema = Suppliers.memoize(schema::get);
     this.previousWriter = previousWriter;
@@ -68,7 +92,7 @@ public final class DdlPlanner {
   }
 
   public TablePlanner tablePlanner() {
-    return new TablePlanner(this, group, targets);
+    return new TablePlanner(this, group);
   }
 
   public boolean hasViews(TableId name) {
@@ -79,12 +103,17 @@ public final class DdlPlanner {
    * Deletes the rows below a version. The new layout tells readers that rows left without a trace.
    */
   public Layout empty(TableId source, Layout layout, Version before) {
-    Layout next = layout.marker().exists() ? alter(source, layout, List.of()) : layout;
+    Tenant tenant = layout.mapping().tenant();
+    Layout next =
+        tenant != null
+            ? layout.with(layout.mapping().with(tenant.emptiedAt(before)))
+            : layout.marker().exists() ? alter(source, layout, List.of()) : layout;
     settle.add(source);
     Optional.ofNullable(layout.history())
         .ifPresent(
-            upTo -> steps.add(new DdlStep.KeepHistory(source, next.target(), next.marker(), upTo)));
-    steps.add(new DdlStep.Empty(source, next, before));
+            upTo ->
+                add(new DdlStep.KeepHistory(source, next.target(), next.marker(), upTo, tenant)));
+    add(new DdlStep.Empty(source, next, before));
     return next;
   }
 
@@ -109,7 +138,7 @@ public final class DdlPlanner {
     Version history = found.history().orElse(null);
     if (schema().views(name).isEmpty()) {
       keepHistory(source, found, found.marker());
-      steps.add(new DdlStep.Retire(source, name, found.marker(), false));
+      add(new DdlStep.Retire(source, name, found.marker(), false));
       schema().remove(name);
     } else if (emptyBefore != null && !found.isView() && found.engineColumns().size() == 2) {
       List<String> own = found.engineColumns();
@@ -118,6 +147,58 @@ public final class DdlPlanner {
               .withHistory(history);
       schema().put(found.as(name, empty(source, layout, emptyBefore).marker()));
     }
+  }
+
+  /** Before {@link #drop}. {@code order} is what Baton itself would sort the target by. */
+  public void keepTuning(TableId source, Layout layout, List<String> order) {
+    schema()
+        .table(layout.target())
+        .filter(it -> it.marker().sameTable(layout.marker()) && !hasViews(it.id()))
+        .ifPresent(table -> tuning.keep(source, table, layout, order));
+  }
+
+  /**
+   * Whether the table of this name is a merged target. {@code ofSource} are the columns of a table
+   * for it.
+   */
+  public boolean isMerged(TableId name, Set<String> ofSource) {
+    return schema().table(name).flatMap(it -> it.sourceColumn(ofSource)).isPresent();
+  }
+
+  /**
+   * Deletes one table's rows from a merged target, or from its changelog unless views have summed
+   * them.
+   *
+   * @param target the main one
+   */
+  public void leave(TableId source, TableId target, TableId name, Version before) {
+    ExistingTarget found =
+        schema().table(name).filter(it -> isOwn(name) && isMerged(name, Set.of())).orElse(null);
+    boolean rows = name.equals(target);
+    if (found != null && (rows || !hasViews(name))) {
+      Tenant tenant = Tenant.of(source, target, found.sourceColumn(Set.of()).orElseThrow());
+      List<String> own =
+          rows
+              ? found.engineColumns()
+              : List.of(found.columnLike("_version", Set.of()).orElseThrow(), "");
+      Layout unused =
+          empty(
+              tenant.queue(),
+              new Layout(
+                      name, List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker())
+                  .withHistory(found.history().orElse(null))
+                  .with(Mapping.PLAIN.with(tenant)),
+              before);
+    }
+  }
+
+  /**
+   * A merged target's layout with the marker that this plan leaves, whichever of its tables changed
+   * it.
+   */
+  public Layout current(Layout layout) {
+    Marker marker = markers.get(layout.target());
+    return marker == null ? layout : layout.with(marker);
   }
 
   /** Whether this cluster has written the table of that name. */
@@ -155,25 +236,46 @@ public final class DdlPlanner {
 
   /** Rebuilds a target with the rows of a staging table added, which no view sees. */
   public Layout merge(TableId source, Layout layout, StagingTable stage) {
-    ExistingTarget found =
-        schema()
-            .table(layout.target())
-            .filter(it -> it.marker().equals(layout.marker()))
-            .orElseThrow(() -> new ProblemException(TargetTables.replaced(source, layout)));
+    return replace(
+        source,
+        layout,
+        CreateStatement.of(table(source, layout).statement()),
+        new StagedRows(stage, layout).merged(),
+        stage);
+  }
+
+  /**
+   * Puts a table of this definition in a target's place, with the rows that {@code fill} gives it.
+   */
+  Layout replace(
+      TableId source,
+      Layout layout,
+      CreateStatement statement,
+      String fill,
+      @Nullable StagingTable reads) {
     Marker marker = Marker.fresh();
     settle.add(source);
-    steps.add(
+    add(
         new DdlStep.Create(
             source,
             layout.target(),
             marker,
             false,
-            twin(found, marker),
+            twin(table(source, layout), statement, marker),
             layout.marker(),
-            new StagedRows(stage, layout).merged(),
+            fill,
             false,
-            stage));
+            reads,
+            null));
     return layout.with(marker);
+  }
+
+  /** Throws the table's problem unless the target is as its layout says. */
+  ExistingTarget table(TableId source, Layout layout) {
+    return schema()
+        .table(layout.target())
+        .filter(it -> it.marker().equals(layout.marker()))
+        .orElseThrow(() -> new ProblemException(TargetTables.replaced(source, layout)));
   }
 
   /** The columns that the table of this name will have. */
@@ -239,7 +341,12 @@ public final class DdlPlanner {
       // Only an exchange leaves views working, so an empty twin closes the chain to a ring.
       if (viewed) {
         Marker twin = Marker.fresh();
-        steps.add(DdlStep.Create.table(sources.get(0), last, twin, twin(leaving, twin)));
+        add(
+            DdlStep.Create.table(
+                sources.get(0),
+                last,
+                twin,
+                twin(leaving, CreateStatement.of(leaving.statement()), twin)));
         nameChanges.add(new DdlStep.NameChange(twin, last, first));
         if (schema().views(first).isEmpty()) {
           afterwards.add(new DdlStep.Retire(sources.get(0), first, twin, false));
@@ -250,37 +357,65 @@ public final class DdlPlanner {
     }
     moved.forEach(schema()::put);
     settle.addAll(before);
-    steps.add(new DdlStep.Move(sources, nameChanges));
-    steps.addAll(afterwards);
+    add(new DdlStep.Move(sources, nameChanges));
+    afterwards.forEach(this::add);
   }
 
   public void publish(TableId source, Layout layout, StagingTable stage, int slice) {
-    steps.add(new DdlStep.Publish(source, layout, stage, slice));
+    add(new DdlStep.Publish(source, layout, stage, slice));
   }
 
   /** Copies the rows that a table had before Baton, if any, once it has this marker. */
   void keepHistory(TableId source, ExistingTarget table, Marker marker) {
     table
         .history()
-        .ifPresent(upTo -> steps.add(new DdlStep.KeepHistory(source, table.id(), marker, upTo)));
+        .ifPresent(upTo -> add(new DdlStep.KeepHistory(source, table.id(), marker, upTo, null)));
   }
 
   String cluster() {
     return cluster;
   }
 
-  /** The definition of another table like this one. */
-  private String twin(ExistingTarget table, Marker marker) {
+  /** The definition of another table with this one's engine. */
+  String twin(ExistingTarget table, CreateStatement statement, Marker marker) {
     String family = table.engine().replaceFirst("^(Replicated|Shared)", "");
-    return CreateStatement.of(table.statement())
-        .definition(marker, engine(family, table.id(), marker, table.engineColumns()));
+    return statement.definition(marker, engine(family, table.id(), marker, table.engineColumns()));
   }
 
+  /**
+   * A merged target is planned once for each of its tables, and each plan must see the earlier
+   * ones.
+   */
   void add(DdlStep step) {
     steps.add(step);
+    if (Tenant.isQueue(step.sources().get(0))) {
+      schema().foresee(step);
+      new DdlPlan(List.of(), List.of(step))
+          .placements()
+          .forEach((name, it) -> markers.put(name, it.marker()));
+      if (step instanceof DdlStep.Create create && create.fill().isEmpty()) {
+        created.add(create.target());
+      }
+    }
   }
 
-  void settle(TableId source) {
+  /** Whether it creates this merged target. */
+  boolean isNew(TableId name) {
+    return created.contains(name);
+  }
+
+  /** As {@link TargetTables#floor}, for all rows of a target. */
+  Optional<Version> floor(Layout layout) {
+    return floors.computeIfAbsent(
+        layout.target(), name -> targets.floor(layout.with(Mapping.PLAIN)));
+  }
+
+  DroppedTuning tuning() {
+    return tuning;
+  }
+
+  /** Has the plan wait for the inserts of this queue. */
+  public void settle(TableId source) {
     settle.add(source);
   }
 
@@ -290,7 +425,7 @@ public final class DdlPlanner {
 
   Layout alter(TableId source, Layout layout, List<String> clauses) {
     settle.add(source);
-    steps.add(
+    add(
         new DdlStep.Alter(
             source, layout.target(), layout.marker(), layout.marker().next(), clauses));
     return layout.with(layout.marker().next());
@@ -313,15 +448,20 @@ public final class DdlPlanner {
     if (claims) {
       all.addAll(TargetNote.OWNER.set(table.statement(), cluster));
     }
-    steps.add(new DdlStep.Alter(source, table.id(), table.marker(), marker, all));
+    add(new DdlStep.Alter(source, table.id(), table.marker(), marker, all));
     ExistingTarget marked = table.as(table.id(), marker);
     return claims ? marked.with(TargetNote.OWNER, cluster) : marked;
   }
 
-  /** The settings that a new replicated table needs beyond the servers' own, as assignments. */
-  List<String> settings(String definition) {
+  /** With the settings by which a new table on these servers knows a repeated insert. */
+  CreateStatement withSettings(CreateStatement statement) {
     Server server = schema().server();
-
+    String own = statement.clause(CreateStatement.SETTINGS);
+    if (!server.capabilities().replicates()) {
+      return Deduplication.PLAIN.windowIn(own).orElse(0) < Deduplication.WINDOW
+          ? statement.withSetting(WINDOW_SETTING)
+          : statement;
+    }
     // A replica of an older version would refuse a setting that it does not know.
     Set<ReplicatedSettings> known =
         ReplicatedSettings.ALL.stream()
@@ -329,7 +469,11 @@ public final class DdlPlanner {
                 setting ->
                     group.known().stream().allMatch(it -> setting.valueIn(it, "").isPresent()))
             .collect(Collectors.toSet());
-    return ReplicatedSettings.lacking(known, server, definition);
+    CreateStatement next = statement;
+    for (String setting : ReplicatedSettings.lacking(known, server, own)) {
+      next = next.withSetting(setting);
+    }
+    return next;
   }
 
   /** A table keeps its path in Keeper when it is renamed, so the name alone would not be unique. */

@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
@@ -86,7 +87,8 @@ public final class DdlService {
                   ? sync.reference(wanted, earlier.names(), under.get())
                   : group.active();
           return new PlannedSchema(group, server, wanted, earlier.steps(), lock);
-        });
+        },
+        target -> Optional.of(working.tuning(target)));
   }
 
   /**

@@ -2,6 +2,7 @@ package dev.baton.node.clickhouse.ddl;
 
 import com.google.common.collect.Maps;
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.DdlStep;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,17 +64,19 @@ final class DeferredDdlForecast {
         statement.definition(step.to(), statement.clause(CreateStatement.ENGINE)));
   }
 
-  /**
-   * Knows the clauses of {@link InPlaceAlter}. A comment is left out, since the layouts repeat what
-   * it says.
-   */
+  /** Knows the clauses of {@link InPlaceAlter} and {@link Comments}. */
   private static CreateStatement after(CreateStatement table, List<String> words) {
     String name = Expressions.unquote(words.get(2));
     List<String> order = new ArrayList<>(table.columns().keySet());
     Map<String, String> columns = new HashMap<>(table.columns());
     List<String> others = new ArrayList<>(table.others());
     switch (words.get(0) + " " + words.get(1)) {
-      case "COMMENT COLUMN" -> {}
+      case "COMMENT COLUMN" -> {
+        return table.withComment(name, Expressions.text(words.get(3)));
+      }
+      case "MODIFY COMMENT" -> {
+        return table.withComment(TableDefinition.Traits.TABLE, Expressions.text(words.get(2)));
+      }
       case "ADD CONSTRAINT" -> others.add(String.join(" ", words.subList(1, words.size())));
       case "MODIFY SETTING" -> {
         return table.withSetting(String.join(" ", words.subList(2, words.size())));

@@ -10,7 +10,6 @@ import dev.baton.node.clickhouse.Deduplication;
 import dev.baton.node.clickhouse.ReplicatedTables;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
-import dev.baton.node.clickhouse.TabSeparated;
 import dev.baton.node.clickhouse.sink.MarkerSql;
 import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.codec.TypeMapping;
@@ -19,11 +18,13 @@ import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** A table as ClickHouse describes it, and whether it can hold a source table. */
@@ -76,7 +77,7 @@ record ExistingTarget(
     return new ExistingTarget(
         id,
         Expressions.tokens(engine).get(0),
-        engine + table.afterEngine(),
+        engine + table.withClause(CreateStatement.COMMENT, Optional.empty()).afterEngine(),
         String.join(", ", Expressions.keyParts(table.clause(CreateStatement.ORDER))),
         fields,
         statement);
@@ -154,16 +155,19 @@ record ExistingTarget(
 
   /** The same table once it has that note. */
   ExistingTarget with(TargetNote note, Object value) {
-    CreateStatement table = CreateStatement.of(statement).with(note, value);
-    String engineClause = table.clause(CreateStatement.ENGINE);
     return new ExistingTarget(
         id,
         engine,
         engineFull,
         sortingKey,
         fields,
-        table.definition(
-            marker().exists() ? MarkerSql.constraints(marker()) : List.of(), engineClause));
+        declaring(CreateStatement.of(statement).with(note, value), marker()));
+  }
+
+  private static String declaring(CreateStatement table, Marker marker) {
+    return table.definition(
+        marker.exists() ? MarkerSql.constraints(marker) : List.of(),
+        table.clause(CreateStatement.ENGINE));
   }
 
   boolean isView() {
@@ -189,8 +193,7 @@ record ExistingTarget(
     String marked =
         marker().exists()
             ? statement.replace(marker().toString(), next.toString())
-            : statement.replace(
-                ") ENGINE = ", ", " + MarkerSql.constraints(next).get(1) + ") ENGINE = ");
+            : isView() ? statement : declaring(CreateStatement.of(statement), next);
     return new ExistingTarget(name, engine, engineFull, sortingKey, fields, marked);
   }
 
@@ -204,26 +207,26 @@ record ExistingTarget(
         engineFull,
         sortingKey,
         more,
-        statement.replace(") ENGINE = ", ", " + Sql.name(name) + " " + type + ") ENGINE = "));
+        declaring(CreateStatement.of(statement).withColumn(name, type), marker()));
   }
 
-  /** By column, the comments of those that have one. */
+  /** As {@link CreateStatement#comments}. */
   Map<String, String> comments() {
-    Map<String, String> comments = new HashMap<>();
-    if (engine.endsWith("MergeTree") && statement.contains(" COMMENT '")) {
-      CreateStatement.of(statement)
-          .columns()
-          .forEach(
-              (name, definition) -> {
-                List<String> tokens = Expressions.tokens(definition);
-                int at = tokens.lastIndexOf("COMMENT");
-                String text = at < 0 || at + 2 >= tokens.size() ? "" : tokens.get(at + 2);
-                if (text.startsWith("'")) {
-                  comments.put(name, TabSeparated.unescape(text.substring(1, text.length() - 1)));
-                }
-              });
-    }
-    return comments;
+    return engine.endsWith("MergeTree") && statement.contains(" COMMENT '")
+        ? CreateStatement.of(statement).comments()
+        : Map.of();
+  }
+
+  /** The name that one of Baton's columns has here, with whatever underscores it took. */
+  Optional<String> columnLike(String name, Set<String> ofSource) {
+    return fields.keySet().stream()
+        .filter(it -> it.matches("_*" + name) && !ofSource.contains(it) && stores(it))
+        .max(Comparator.comparingInt(String::length));
+  }
+
+  /** The column that tells the tables of a merged target apart. */
+  Optional<String> sourceColumn(Set<String> ofSource) {
+    return columnLike(RuleColumns.SOURCE, ofSource).filter(identity()::contains);
   }
 
   boolean stores(String column) {
@@ -319,7 +322,10 @@ record ExistingTarget(
         .forEach(column -> flaws.add("its sorting key lacks the key column " + column));
     fields.forEach(
         (name, field) -> {
-          if (!names.contains(name) && field.inKey() && spec.kind() == TargetSpec.Kind.ROWS) {
+          if (!names.contains(name)
+              && field.inKey()
+              && spec.kind() == TargetSpec.Kind.ROWS
+              && !sourceColumn(spec.source().columnNames()).equals(Optional.of(name))) {
             flaws.add("it is sorted or partitioned by " + name + ", which is not from the source");
           }
         });

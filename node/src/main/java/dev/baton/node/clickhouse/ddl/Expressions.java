@@ -1,10 +1,13 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Lists;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.TabSeparated;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -92,6 +95,20 @@ public final class Expressions {
       return unquote(item.substring(1, item.length() - 1));
     }
     return Sql.unquote(item);
+  }
+
+  /** The content of a string literal; empty for anything else. */
+  static String text(String token) {
+    return token.startsWith("'")
+        ? TabSeparated.unescape(token.substring(1, token.length() - 1))
+        : "";
+  }
+
+  /** Whether two texts differ only in how their strings are escaped. */
+  static boolean same(String one, String other) {
+    UnaryOperator<String> plain = token -> token.startsWith("'") ? "'" + text(token) : token;
+    return Lists.transform(tokens(one), plain::apply)
+        .equals(Lists.transform(tokens(other), plain::apply));
   }
 
   /** Whether the text may refer to one of these columns. */

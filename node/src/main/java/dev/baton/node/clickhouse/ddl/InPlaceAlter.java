@@ -21,6 +21,8 @@ record InPlaceAlter(ColumnDiff change) {
     touched.addAll(change.renames.keySet());
     List<String> order = Expressions.keyParts(createStatement.clause(CreateStatement.ORDER));
     return change.mappings.stream().allMatch(ColumnDiff.ColumnMapping::safe)
+        && change.converted.isEmpty()
+        && change.ruleColumns.added.isEmpty()
         && Collections.disjoint(change.own, change.renames.keySet())
         && !createStatement.mentions(CreateStatement.OVER_COLUMNS, touched)
         && change.order().size() == order.size()

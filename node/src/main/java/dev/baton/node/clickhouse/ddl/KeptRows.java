@@ -25,8 +25,6 @@ import org.slf4j.LoggerFactory;
 public final class KeptRows {
   private static final Logger LOG = LoggerFactory.getLogger(KeptRows.class);
 
-  public static final String ALL = "WHERE 1";
-
   /** A selection may name thousands of keys. */
   private static final Map<String, String> LONG_QUERY =
       Map.of("max_query_size", Integer.toString(64 << 20), "max_ast_elements", "0");

@@ -1,5 +1,7 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Streams;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
@@ -12,6 +14,7 @@ import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Marker;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +38,8 @@ final class PlannedSchema {
   private final Set<TableId> unsettled;
   private final List<DdlStep> deferred;
   private final RenameLock lock;
+  private final ListMultimap<TableId, DdlStep> planned = ArrayListMultimap.create();
+  private final Set<TableId> foreseen = new HashSet<>();
   private final Map<Server, Map<TableId, ExistingTarget>> forecasts = new HashMap<>();
   private @Nullable Map<TableId, String> views;
 
@@ -66,7 +71,21 @@ final class PlannedSchema {
   }
 
   Optional<ExistingTarget> table(TableId id) {
-    return known.computeIfAbsent(id, this::lookUp);
+    Optional<ExistingTarget> found = known.computeIfAbsent(id, this::lookUp);
+    if (!planned.containsKey(id)) {
+      return found;
+    }
+    Map<TableId, ExistingTarget> tables = new HashMap<>();
+    found.ifPresent(table -> tables.put(id, table));
+    DeferredDdlForecast.apply(planned.removeAll(id), tables);
+    foreseen.add(id);
+    known.put(id, Optional.ofNullable(tables.get(id)));
+    return table(id);
+  }
+
+  /** Has {@link #table} show a step of this very plan, from its next call on. */
+  void foresee(DdlStep step) {
+    planned.put(step.names().get(0), step);
   }
 
   /**
@@ -74,13 +93,13 @@ final class PlannedSchema {
    * queried.
    */
   boolean isForecast(TableId id) {
-    return unsettled.contains(id);
+    return unsettled.contains(id) || foreseen.contains(id);
   }
 
   /** Whether the last deferred step on a table deletes its rows. */
   boolean endsEmptied(TableId id) {
     return Streams.findLast(deferred.stream().filter(step -> step.names().contains(id)))
-        .filter(DdlStep.Empty.class::isInstance)
+        .filter(step -> step instanceof DdlStep.Empty empty && empty.layout().tenant().isEmpty())
         .isPresent();
   }
 

@@ -1,12 +1,15 @@
 package dev.baton.node.clickhouse.ddl;
 
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.targets.EncodedColumn;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 
 /**
  * Applies a column diff by making a new table with the old one's tuning, and filling it from the
@@ -20,6 +23,7 @@ record Rebuild(ColumnDiff change) {
     for (String name : others()) {
       columns.put(change.nameAfter(name), change.typeOf(name) + tuning(name));
     }
+    columns.putAll(change.ruleColumns.added);
     change.echoes.forEach(
         (name, mapping) ->
             columns.put(name, mapping.type() + " MATERIALIZED " + Sql.name(mapping.name())));
@@ -66,9 +70,15 @@ record Rebuild(ColumnDiff change) {
 
   String fill(boolean versions, String rows) {
     Map<String, String> values = new LinkedHashMap<>();
+    StringJoiner guards = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     for (ColumnDiff.ColumnMapping mapping : change.mappings) {
       String from = mapping.from();
-      if (from != null) {
+      String sent = change.converted.get(mapping.name());
+      if (sent != null) {
+        Optional<EncodedColumn> encoded = Optional.ofNullable(change.encoded.get(mapping.name()));
+        values.put(mapping.name(), encoded.map(it -> it.write(sent)).orElse(sent));
+        encoded.flatMap(it -> it.guard(sent)).ifPresent(guards::add);
+      } else if (from != null) {
         values.put(
             mapping.name(),
             mapping.safe() ? Sql.name(from) : nearest(Sql.name(from), mapping.type()));
@@ -81,9 +91,12 @@ record Rebuild(ColumnDiff change) {
             versions || !name.equals(change.own.get(0)) ? Sql.name(name) : "0");
       }
     }
+    values.putAll(change.ruleColumns.values());
     return "(%s) SELECT %s FROM %s"
         .formatted(
-            Sql.names(List.copyOf(values.keySet())), String.join(", ", values.values()), rows);
+            Sql.names(List.copyOf(values.keySet())),
+            String.join(", ", values.values()),
+            rows + guards);
   }
 
   /** Never fails, as it goes through text. What it gets wrong, a snapshot puts right. */
@@ -104,7 +117,7 @@ record Rebuild(ColumnDiff change) {
       return mapping.type() + (mapping.literal() == null ? "" : " DEFAULT " + mapping.literal());
     }
     return mapping.type()
-        + (mapping.safe()
+        + (mapping.safe() && !change.converted.containsKey(mapping.name())
             ? change.encodings.declaredIn(tuning(mapping.from()), mapping.from())
             : "");
   }

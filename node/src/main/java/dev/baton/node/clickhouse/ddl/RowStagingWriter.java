@@ -1,6 +1,7 @@
 package dev.baton.node.clickhouse.ddl;
 
-import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
+import com.google.common.collect.Multimaps;
 import com.google.common.collect.Sets;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Code;
@@ -51,7 +52,7 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
   /** As {@link TargetDatabase#needStaging}. */
   public static Set<TableId> needed(ServerGroup group, Map<Layout, List<String>> sourceColumns) {
     group.healthy().forEach(group::readViews);
-    Map<TableId, Layout> layouts = Maps.uniqueIndex(sourceColumns.keySet(), Layout::target);
+    Multimap<TableId, Layout> layouts = Multimaps.index(sourceColumns.keySet(), Layout::target);
     Set<TableId> needed =
         new HashSet<>(Sets.filter(layouts.keySet(), name -> hasViews(group, name)));
 
@@ -63,11 +64,11 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
                     .formatted(
                         Sql.texts(layouts.keySet().stream().map(TableId::database).toList()),
                         Sql.texts(layouts.keySet().stream().map(TableId::table).toList())))) {
-      Layout layout = layouts.get(new TableId(row.get(0), row.get(1)));
-      if (layout != null
-          && isCarried(
-              layout, sourceColumns.getOrDefault(layout, List.of()), row.get(2), row.get(3))) {
-        needed.add(layout.target());
+      for (Layout layout : layouts.get(new TableId(row.get(0), row.get(1)))) {
+        if (isCarried(
+            layout, sourceColumns.getOrDefault(layout, List.of()), row.get(2), row.get(3))) {
+          needed.add(layout.target());
+        }
       }
     }
     return needed;
@@ -125,7 +126,7 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
     // FINAL hides the tombstones, and a late one says that the stream has dealt with a row that was
     // read.
     server.executeLong(
-        "INSERT INTO %1$s (%2$s, %3$s) SELECT %2$s, 1 FROM %4$s FINAL UNION ALL SELECT %2$s, 1 FROM %4$s WHERE %5$s = 1 AND %6$s > %7$s"
+        "INSERT INTO %1$s (%2$s, %3$s) SELECT %2$s, 1 FROM %4$s FINAL WHERE %8$s UNION ALL SELECT %2$s, 1 FROM %4$s WHERE %5$s = 1 AND %6$s > %7$s AND %8$s"
             .formatted(
                 Sql.name(table),
                 columns,
@@ -133,7 +134,8 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
                 Sql.name(target.target()),
                 Sql.name(target.flagColumn()),
                 Sql.name(target.versionColumn()),
-                start),
+                start,
+                TargetTables.ownRows(target)),
         server.known(Inserts.forWholeTable(group.quorum(server, table))));
     long rows = TargetTables.count(server, table);
     StagingTable whole =
@@ -143,7 +145,8 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
             StagingTable.slicesFor(rows, TargetTables.bytes(server, table)),
             start.value() - 1,
             false,
-            difference);
+            difference,
+            0);
     StagedRows queries = new StagedRows(whole, target);
     Version history = target.history();
     if (history != null) {
@@ -156,7 +159,7 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
     return Optional.of(
             publishes
                 ? whole
-                : new StagingTable(table, rows, 0, whole.version(), false, difference))
+                : new StagingTable(table, rows, 0, whole.version(), false, difference, 0))
         .filter(stage -> stage.steps() > 0);
   }
 
@@ -231,6 +234,7 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
         && !layout.columns().contains(name)
         && !name.equals(layout.versionColumn())
         && !name.equals(layout.flagColumn())
+        && layout.tenant().map(it -> it.stale().contains(name)).orElse(true)
         && StoredColumns.isIrreplaceable(defaultExpression);
   }
 }

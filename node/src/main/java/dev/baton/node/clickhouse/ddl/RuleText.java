@@ -10,6 +10,7 @@ import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.config.TableRules;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -68,16 +69,16 @@ final class RuleText {
     return depth == 0 ? Optional.empty() : Optional.of("a bracket is never closed");
   }
 
-  /** The expressions of a sorting or partition key. */
-  List<String> key(String keyword) {
+  /** The expressions of a sorting or partition key. {@code types} are the target's. */
+  List<String> key(String keyword, Map<String, String> types) {
     List<String> parts =
         Expressions.keyParts(
             clause(keyword, CreateStatement.key(Expressions.keyParts(rule.text()))));
-    requireSentColumns(parts);
+    requireSentColumns(parts, types);
     return parts;
   }
 
-  String ttl() {
+  String ttl(Map<String, String> types) {
     if (spec.kind() == TargetSpec.Kind.CHANGES) {
       throw refusal(
           "the table has no key, and its changelog is right only while it keeps every row");
@@ -86,7 +87,7 @@ final class RuleText {
         parse("", CreateStatement.TTL + " " + rule.text(), CreateStatement.TTL);
     new TableTtl(parsed)
         .rules()
-        .forEach(it -> requireSentColumns(List.of(it.time(), it.condition())));
+        .forEach(it -> requireSentColumns(List.of(it.time(), it.condition()), types));
     return parsed.clause(CreateStatement.TTL);
   }
 
@@ -107,6 +108,11 @@ final class RuleText {
     String codecs = rule.text().replaceFirst("(?is)^CODEC\\s*\\((.*)\\)$", "$1");
     String column = Objects.requireNonNull(parse(" CODEC(" + codecs + ")", "").columns().get("c"));
     return Expressions.words(column).get(1);
+  }
+
+  /** As ClickHouse spells it. */
+  String type(String text) {
+    return ask("SELECT toTypeName(defaultValueOfTypeName(%s))".formatted(Sql.text(text)));
   }
 
   /** The name under which a column is sent. MySQL's names are the same in any letter case. */
@@ -141,10 +147,14 @@ final class RuleText {
   }
 
   /** A key on one of Baton's own columns would keep the versions of a row apart. */
-  private void requireSentColumns(List<String> expressions) {
+  private void requireSentColumns(List<String> expressions, Map<String, String> types) {
     String structure =
         spec.columns().stream()
-            .map(it -> Sql.name(it.name()) + " " + TypeMapping.clickHouseType(it))
+            .map(
+                it ->
+                    Sql.name(it.name())
+                        + " "
+                        + types.getOrDefault(it.name(), TypeMapping.clickHouseType(it)))
             .collect(Collectors.joining(", "));
     String unused =
         ask(
@@ -163,12 +173,12 @@ final class RuleText {
     }
   }
 
-  private ProblemException refusal(String why) {
+  ProblemException refusal(String why) {
     return new ProblemException(
         new Problem(
             Code.TABLE_UNSUPPORTED,
             spec.source().id(),
             "%s can't work: %s".formatted(rule.key(), why),
-            "Correct the rule, and restart the nodes."));
+            TableRules.FIX));
   }
 }

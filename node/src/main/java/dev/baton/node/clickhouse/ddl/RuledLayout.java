@@ -2,12 +2,14 @@ package dev.baton.node.clickhouse.ddl;
 
 import com.google.common.base.Joiner;
 import com.google.common.base.Splitter;
+import com.google.common.collect.Maps;
 import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.config.TableRules;
 import dev.baton.node.util.Hashes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -37,14 +39,18 @@ final class RuledLayout {
         .forEach(
             (name, rule) ->
                 wanted.merge(
-                    name.startsWith(TableRules.CODECS) ? CODECS : name,
-                    Hashes.of(name + "=" + rule.text()),
+                    noted(name),
+                    Hashes.of((name.startsWith(TableRules.TYPES) ? "" : name) + "=" + rule.text()),
                     (one, other) -> Hashes.of(one + other)));
-    this.applied =
-        TargetNote.RULES
-            .in(statement)
-            .map(Splitter.on(' ').withKeyValueSeparator('=')::split)
-            .orElse(Map.of());
+    this.applied = applied(statement);
+  }
+
+  /** The digests that a target has noted. */
+  static Map<String, String> applied(String statement) {
+    return TargetNote.RULES
+        .in(statement)
+        .map(Splitter.on(' ').withKeyValueSeparator('=')::split)
+        .orElse(Map.of());
   }
 
   boolean isInForce() {
@@ -69,10 +75,12 @@ final class RuledLayout {
     if (isInForce()) {
       return statement;
     }
+    Map<String, String> types =
+        Maps.transformValues(statement.columns(), it -> Expressions.words(it).get(0));
     CreateStatement next = statement;
     if (changes(TableRules.ORDER)) {
       List<String> parts =
-          text(TableRules.ORDER).map(it -> it.key(CreateStatement.ORDER)).orElse(List.of());
+          text(TableRules.ORDER).map(it -> it.key(CreateStatement.ORDER, types)).orElse(List.of());
       next =
           next.withClause(
                   CreateStatement.ORDER,
@@ -85,17 +93,19 @@ final class RuledLayout {
           next.withClause(
               CreateStatement.PARTITION,
               text(TableRules.PARTITION)
-                  .map(it -> CreateStatement.key(it.key(CreateStatement.PARTITION))));
+                  .map(it -> CreateStatement.key(it.key(CreateStatement.PARTITION, types))));
     }
     if (changes(TableRules.TTL)) {
-      next = next.withClause(CreateStatement.TTL, text(TableRules.TTL).map(RuleText::ttl));
+      next = next.withClause(CreateStatement.TTL, text(TableRules.TTL).map(it -> it.ttl(types)));
     }
     if (changes(TableRules.SETTINGS)) {
       next =
           next.withClause(
               CreateStatement.SETTINGS, text(TableRules.SETTINGS).map(RuleText::settings));
     }
-    if (changes(CODECS)) {
+    // A column that gets another type loses its codec.
+    if (changes(CODECS)
+        || spec.names().stream().anyMatch(column -> changes(TableRules.TYPES + column))) {
       next = withCodecs(next);
     }
     next = next.allowingNullableKeys();
@@ -104,8 +114,17 @@ final class RuledLayout {
         : next.with(TargetNote.RULES, Joiner.on(' ').withKeyValueSeparator('=').join(wanted));
   }
 
-  private boolean changes(String clause) {
-    return !Objects.equals(wanted.get(clause), applied.get(clause));
+  /** Whether the rule of this name is new, changed or gone. */
+  boolean changes(String name) {
+    return !Objects.equals(wanted.get(noted(name)), applied.get(noted(name)));
+  }
+
+  /** Its name in the note, which has no room for a column's. */
+  static String noted(String name) {
+    if (name.startsWith(TableRules.TYPES)) {
+      return TableRules.TYPES + Hashes.of(name.toLowerCase(Locale.ROOT));
+    }
+    return name.startsWith(TableRules.CODECS) ? CODECS : name;
   }
 
   private Optional<RuleText> text(String name) {

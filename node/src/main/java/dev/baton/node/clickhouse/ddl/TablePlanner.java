@@ -16,7 +16,9 @@ import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.schema.Column;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
+import dev.baton.node.targets.Tenant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,16 +27,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plans the table or view that a target spec asks for, from whatever has its name. A problem that
- * names a table is final, and leaves no half of a plan behind that could lose data; other faults
- * pass.
+ * Plans the table that a target spec asks for, from whatever has its name. A problem that names a
+ * table is final, and leaves no half of a plan behind that could lose data; other faults pass.
  */
 public final class TablePlanner {
-  private static final int WINDOW = Deduplication.WINDOW;
-
-  static final String NAME_OF_A_VIEW = "a table without a key needs that name for a view";
-
-  private static final String WINDOW_SETTING = "non_replicated_deduplication_window = " + WINDOW;
 
   /**
    * A target as it will be.
@@ -53,12 +49,10 @@ public final class TablePlanner {
 
   private final DdlPlanner plan;
   private final ServerGroup group;
-  private final TargetTables targets;
 
-  TablePlanner(DdlPlanner plan, ServerGroup group, TargetTables targets) {
+  TablePlanner(DdlPlanner plan, ServerGroup group) {
     this.plan = plan;
     this.group = group;
-    this.targets = targets;
   }
 
   /**
@@ -87,9 +81,6 @@ public final class TablePlanner {
     if (present) {
       ReplicatedTables.requireCaughtUp(server, found.id());
     }
-    // A user may have cloned it from another target, marker and all.
-    ExistingTarget marked = plan.mark(spec.source().id(), found, encodings.declarations());
-
     boolean empty =
         present
             ? !TargetTables.holds(
@@ -97,6 +88,18 @@ public final class TablePlanner {
                 found.id(),
                 spec.kind() == TargetSpec.Kind.ROWS ? Sql.name(own.get(1)) + " = 0" : "1")
             : plan.schema().endsEmptied(found.id());
+    if (!empty
+        && isForeign(found)
+        && spec.tenant().isPresent()
+        && found.sourceColumn(spec.source().columnNames()).isEmpty()) {
+      throw found.unsuitable(
+          spec,
+          List.of(
+              "several tables are written to it, and no %s in its sorting key tells whose its rows are"
+                  .formatted(RuleColumns.SOURCE)));
+    }
+    // A user may have cloned it from another target, marker and all.
+    ExistingTarget marked = plan.mark(spec.queue(), found, encodings.declarations());
     // The statements that fixed it say so, and the key of a row may have changed with them.
     List<String> unfilled =
         isForeign(found)
@@ -137,7 +140,7 @@ public final class TablePlanner {
       requireSameKeys(spec, encodings.recodedKeys(found, spec, lineage, before::encoding));
     }
     return refit(
-        replaced ? plan.mark(spec.source().id(), found) : found,
+        replaced ? plan.mark(spec.queue(), found) : found,
         own,
         encodings,
         spec,
@@ -148,61 +151,54 @@ public final class TablePlanner {
             isForeign(found)));
   }
 
-  /** Plans the view that shows the current rows of a table without a key, unless it stands. */
-  public Layout view(TargetSpec spec, Layout changelog, @Nullable Layout before) {
-    Layout layout =
-        spec.layout(List.of(), changelog.versionColumn(), changelog.flagColumn(), Marker.fresh());
-    if (before != null && plan.isMovable(before) && before.equals(layout.with(before.marker()))) {
-      return before;
-    }
-    TableId source = spec.source().id();
-    ExistingTarget found = plan.schema().table(spec.target()).orElse(null);
-    if (found != null && !found.marker().exists()) {
-      throw found.unsuitable(spec, List.of(NAME_OF_A_VIEW));
-    }
-    if (found != null && !found.isView() && plan.hasViews(spec.target())) {
-      plan.warn(
-          source,
-          "it has lost its key, so %s is now a view, and the materialized views on it see no more rows"
-              .formatted(spec.target()),
-          "Attach them to %s.".formatted(changelog.target()));
-    }
-    Marker marker = layout.marker();
-    boolean keep = spec.keepsRows() && found != null && !found.isView();
-    String definition = RowsView.definition(changelog, marker);
-    if (found != null && !keep) {
-      plan.keepHistory(source, found, found.marker());
-    }
-    plan.settle(source);
-    plan.add(
-        new DdlStep.Create(
-            source,
-            spec.target(),
-            marker,
-            true,
-            definition,
-            found == null ? Marker.NONE : found.marker(),
-            "",
-            keep));
-    return layout;
+  /**
+   * Plans a further table's part in a merged target, which {@code spec} has others of.
+   *
+   * @param stillUnfilled as for {@link #adopt}
+   * @param isNew whether the table has no rows, so that the target's may spare it a snapshot
+   */
+  public PlannedTarget join(TargetSpec spec, List<String> stillUnfilled, boolean isNew) {
+    Layout other = spec.others().get(0);
+    Tenant tenant =
+        spec.tenant().orElseThrow().in(other.tenant().orElseThrow().column(), List.of());
+    boolean empty =
+        plan.isNew(spec.target()) || (isNew && lacksRows(other.with(Mapping.PLAIN.with(tenant))));
+    Mapping unknown =
+        Mapping.PLAIN.with(
+            tenant.in(tenant.column(), empty ? Set.of() : plan.columns(spec.target())));
+    PlannedTarget planned =
+        follow(spec, other.withUnfilled(stillUnfilled), ColumnLineage.UNKNOWN.with(unknown), false);
+    return empty
+        ? new PlannedTarget(
+            planned.layout().withUnfilled(List.of()), planned.floor(), Content.NOTHING)
+        : new PlannedTarget(planned.layout(), planned.floor(), Content.UNKNOWN);
+  }
+
+  /** False too if that can't be told now. */
+  private boolean lacksRows(Layout layout) {
+    Server server = plan.schema().server();
+    return plan.isMovable(layout)
+        && !plan.schema().isForecast(layout.target())
+        && ReplicatedTables.sync(server, layout.target())
+        && !TargetTables.holds(server, layout.target(), TargetTables.ownRows(layout));
   }
 
   private PlannedTarget create(TargetSpec spec, Marker replaces) {
-    TableId source = spec.source().id();
-
-    Layout standard = spec.standard(Marker.fresh());
-    CreateStatement statement =
-        spec.createStatement(plan.schema().server()).with(TargetNote.OWNER, plan.cluster());
-    Layout layout =
-        spec.layout(
-            spec.rules().isEmpty() ? standard.identity() : statement.identity(spec.names()),
-            standard.versionColumn(),
-            standard.flagColumn(),
-            standard.marker());
-    String definition = withSettings(statement).definition(layout.marker(), engine(spec, layout));
+    Optional<ExistingTarget> tuned = plan.tuning().find(spec);
+    NewTable table = NewTable.like(tuned.orElseGet(spec::plainTable), spec, plan.schema().server());
+    CreateStatement statement = table.statement().with(TargetNote.OWNER, plan.cluster());
+    Layout layout = table.layout(statement);
     plan.add(
         new DdlStep.Create(
-            source, spec.target(), layout.marker(), false, definition, replaces, "", false));
+            spec.queue(),
+            spec.target(),
+            layout.marker(),
+            false,
+            definition(statement, spec, layout),
+            replaces,
+            "",
+            false));
+    tuned.ifPresent(kept -> plan.tuning().release(spec, kept));
     return new PlannedTarget(layout, Version.ZERO, Content.NOTHING);
   }
 
@@ -235,41 +231,54 @@ public final class TablePlanner {
       Past past) {
     Layout written = past.written();
     ExistingTarget found = table;
-    TableId source = spec.source().id();
+    TableId queue = spec.queue();
     List<String> identity = found.identity().stream().filter(spec.names()::contains).toList();
     Layout layout = spec.layout(identity, own.get(0), own.get(1), found.marker());
     Optional<Version> floor =
         written == null && !plan.schema().isForecast(found.id())
-            ? targets.floor(layout)
+            ? plan.floor(layout)
             : Optional.of(Version.ZERO);
 
     if (past.foreign() && spec.kind() == TargetSpec.Kind.ROWS) {
       Version history = floor.orElse(Version.ZERO);
-      layout = plan.alter(source, layout, TargetNote.HISTORY.set(found.statement(), history));
+      layout = plan.alter(queue, layout, TargetNote.HISTORY.set(found.statement(), history));
       found = found.with(TargetNote.HISTORY, history);
     }
+    Server server = plan.schema().server();
+    RuledLayout ruled = new RuledLayout(server, spec, found.statement());
     ColumnDiff change =
-        new ColumnDiff(found, own, encodings, spec, lineage, plan.schema().views(spec.target()));
+        new ColumnDiff(
+            found,
+            own,
+            encodings,
+            spec,
+            lineage,
+            plan.schema().views(spec.target()),
+            new RuledTypes(server, spec, ruled).changes(found));
     if (spec.kind() == TargetSpec.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
       plan.warn(
-          source,
+          spec.source().id(),
           "a schema change gave the old rows of %s other values in %s, which the materialized views on it have not seen"
               .formatted(spec.target(), change.rewritten()),
           "Fill those views again, as docs/aggregates.md says.");
     }
     InPlaceAlter inPlace = new InPlaceAlter(change);
-    RuledLayout ruled = new RuledLayout(plan.schema().server(), spec, found.statement());
+
     if (floor.isPresent() && ruled.isInForce() && inPlace.isPossible()) {
-      if (!found.replicated() && found.deduplicationWindow() < WINDOW) {
-        layout = plan.alter(source, layout, List.of("MODIFY SETTING " + WINDOW_SETTING));
+      if (!found.replicated() && found.deduplicationWindow() < Deduplication.WINDOW) {
+        layout = plan.alter(queue, layout, List.of("MODIFY SETTING " + DdlPlanner.WINDOW_SETTING));
       }
       for (List<String> clauses : inPlace.statements()) {
-        layout = plan.alter(source, layout, clauses);
+        layout = plan.alter(queue, layout, clauses);
       }
+      List<String> comments = new Comments(spec, lineage).clauses(change.comments());
+      layout =
+          (comments.isEmpty() ? layout : plan.alter(queue, layout, comments))
+              .keeping(change.encoded)
+              .with(change.mapping());
     } else {
-      layout = rebuild(change, ruled, layout.marker(), floor.isPresent());
+      layout = rebuild(new NewTable(change, ruled), layout.marker(), floor.isPresent());
     }
-    layout = layout.keeping(change.encoded);
     Set<String> unfilled = new HashSet<>(change.unfilled());
     if (ruled.endsTtl()) {
       unfilled.addAll(layout.refilling().unfilled());
@@ -277,7 +286,8 @@ public final class TablePlanner {
     if (written != null) {
       unfilled.addAll(change.recoded(written, layout));
     }
-    boolean asBefore = written != null && unfilled.isEmpty();
+    boolean asBefore =
+        written != null && unfilled.isEmpty() && written.mapping().filtersLike(layout.mapping());
     if (spec.kind() == TargetSpec.Kind.ROWS) {
       past.unfilled().forEach(name -> unfilled.add(change.nameAfter(name)));
       // A snapshot blanks a column that is no longer sent.
@@ -292,39 +302,31 @@ public final class TablePlanner {
         layout, floor.orElse(Version.ZERO), asBefore ? Content.AS_BEFORE : Content.UNKNOWN);
   }
 
-  private Layout rebuild(ColumnDiff change, RuledLayout ruled, Marker replaces, boolean versions) {
+  private Layout rebuild(NewTable table, Marker replaces, boolean versions) {
+    ColumnDiff change = table.change();
     TargetSpec spec = change.spec;
-    Rebuild rebuild = new Rebuild(change);
-    CreateStatement createStatement =
-        withSettings(
-            ruled.applyTo(
-                rebuild.createStatement(), spec.order(change.nameAfter(change.own.get(0)))));
-    List<String> identity = createStatement.identity(spec.names());
-    Layout layout =
-        spec.layout(
-            identity,
-            change.nameAfter(change.own.get(0)),
-            change.nameAfter(change.own.get(1)),
-            Marker.fresh());
+    CreateStatement statement = table.statement();
+    Layout layout = table.layout(statement);
+    List<String> identity = statement.identity(List.copyOf(statement.columns().keySet()));
     // A shorter key merges rows, a narrower type changes them, and a TTL removes them.
     boolean loses =
-        ruled.setsTtl()
+        table.ruled().setsTtl()
             || !change.mappings.stream().allMatch(ColumnDiff.ColumnMapping::safe)
             || !identity.containsAll(
                 change.target.identity().stream().map(change::nameAfter).toList());
     if (loses && !spec.keepsRows()) {
-      plan.keepHistory(spec.source().id(), change.target, replaces);
+      plan.keepHistory(spec.queue(), change.target, replaces);
     }
-    plan.settle(spec.source().id());
+    plan.settle(spec.queue());
     plan.add(
         new DdlStep.Create(
-            spec.source().id(),
+            spec.queue(),
             spec.target(),
             layout.marker(),
             false,
-            createStatement.definition(layout.marker(), engine(spec, layout)),
+            definition(statement, spec, layout),
             replaces,
-            rebuild.fill(versions),
+            new Rebuild(change).fill(versions),
             spec.keepsRows() && spec.kind() == TargetSpec.Kind.ROWS));
     return layout;
   }
@@ -367,23 +369,11 @@ public final class TablePlanner {
         : Optional.empty();
   }
 
-  /** With the settings by which a new table on these servers knows a repeated insert. */
-  private CreateStatement withSettings(CreateStatement createStatement) {
-    String own = createStatement.clause(CreateStatement.SETTINGS);
-    if (!plan.schema().server().capabilities().replicates()) {
-      return Deduplication.PLAIN.windowIn(own).orElse(0) < WINDOW
-          ? createStatement.withSetting(WINDOW_SETTING)
-          : createStatement;
-    }
-    CreateStatement next = createStatement;
-    for (String setting : plan.settings(own)) {
-      next = next.withSetting(setting);
-    }
-    return next;
-  }
-
-  private String engine(TargetSpec spec, Layout layout) {
-    return plan.engine(
-        spec.kind().engine, spec.target(), layout.marker(), spec.engineColumns(layout));
+  private String definition(CreateStatement statement, TargetSpec spec, Layout layout) {
+    return plan.withSettings(statement)
+        .definition(
+            layout.marker(),
+            plan.engine(
+                spec.kind().engine, spec.target(), layout.marker(), spec.engineColumns(layout)));
   }
 }

@@ -13,7 +13,9 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.codec.CheckedCast;
 import dev.baton.node.targets.DdlStep;
+import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.StagingTable;
 import java.util.ArrayList;
@@ -86,7 +88,7 @@ final class TableSwapper {
   }
 
   void create(DdlStep.Create step) {
-    if (step.view() || step.replaces().exists()) {
+    if (step.view() || step.replaces().exists() || !step.fill().isEmpty()) {
       build(step);
     } else if (group.replicates()) {
       exclusively(() -> createReplicated(step));
@@ -200,7 +202,7 @@ final class TableSwapper {
       return;
     }
     if (!step.fill().isEmpty()) {
-      LOG.info("Rebuilding {}, which ClickHouse can't alter in place", target);
+      LOG.info("Building {} inside ClickHouse", target);
       fill(due, draft, step);
     }
     exclusively(
@@ -232,7 +234,7 @@ final class TableSwapper {
                 server ->
                     Objects.requireNonNull(found.get(server))
                         .map(step.replaces()::sameTable)
-                        .orElse(step.fill().isEmpty()))
+                        .orElse(step.fill().isEmpty() || step.from() != null))
             .toList();
     clear(draft.database(), step, placed);
     if (placed || due.isEmpty()) {
@@ -280,10 +282,12 @@ final class TableSwapper {
             .findFirst()
             .orElse(due.get(0));
     if (group.replicates()) {
-      ReplicatedTables.requireCaughtUp(server, step.target());
-      DdlExecutor.requireAltered(server, step.target(), step.replaces());
-      if (TargetTables.isMutating(server, step.target())) {
-        throw DdlExecutor.waiting("ClickHouse is still rewriting " + step.target());
+      Layout from = step.from();
+      TableId read = from == null ? step.target() : from.target();
+      ReplicatedTables.requireCaughtUp(server, read);
+      DdlExecutor.requireAltered(server, read, from == null ? step.replaces() : from.marker());
+      if (TargetTables.isMutating(server, read)) {
+        throw DdlExecutor.waiting("ClickHouse is still rewriting " + read);
       }
       Ddl.awaitStarted(due, List.of(draft));
       // An attempt on another replica may have filled the same path in Keeper.
@@ -300,6 +304,7 @@ final class TableSwapper {
     }
     Map<String, String> settings =
         new TreeMap<>(server.known(Inserts.forWholeTable(group.quorum(server, draft))));
+    settings.putAll(server.known(CheckedCast.SETTINGS));
     settings.put(SqlClient.QUERY_ID, fillId(step) + UUID.randomUUID());
     server.executeLong("INSERT INTO " + Sql.name(draft) + " " + step.fill(), settings);
     // So that their readers don't see the table half empty.

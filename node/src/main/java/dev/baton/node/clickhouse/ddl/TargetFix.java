@@ -47,7 +47,8 @@ record TargetFix(
     Layout standard = spec.standard(Marker.NONE);
     List<String> own = table.ownNames(spec, standard);
     if (engineFits && Collections.disjoint(own, spec.names())) {
-      ColumnDiff change = new ColumnDiff(table, own, encodings, spec, ColumnLineage.UNKNOWN, "");
+      ColumnDiff change =
+          new ColumnDiff(table, own, encodings, spec, ColumnLineage.UNKNOWN, "", Map.of());
       InPlaceAlter inPlace = new InPlaceAlter(change);
       if (inPlace.isPossible()) {
         return markUnfilled(
@@ -87,7 +88,8 @@ record TargetFix(
       whole = whole.withColumn(flag, "UInt8");
     }
     ColumnDiff change =
-        new ColumnDiff(whole, List.of(version, flag), encodings, spec, ColumnLineage.UNKNOWN, "");
+        new ColumnDiff(
+            whole, List.of(version, flag), encodings, spec, ColumnLineage.UNKNOWN, "", Map.of());
     Rebuild rebuild = new Rebuild(change);
     CreateStatement createStatement = rebuild.createStatement();
     if (sign != null) {

@@ -1,11 +1,13 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Maps;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.TargetNote;
+import dev.baton.node.codec.Encoding;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import java.util.ArrayList;
@@ -72,14 +74,28 @@ public final class TargetInspector {
    * table's problem if one can't work.
    */
   public String createStatement(TargetSpec spec) {
-    List<String> named = spec.engineColumns(spec.standard(Marker.NONE));
-    String engine = spec.kind().engine + (named.isEmpty() ? "" : "(" + Sql.names(named) + ")");
+    NewTable table = NewTable.like(spec.plainTable(), spec, group.active());
+    CreateStatement statement = table.statement().without(TargetNote.RULES);
     return "CREATE TABLE %s %s"
         .formatted(
             Sql.name(spec.target()),
-            spec.createStatement(group.active())
-                .without(TargetNote.RULES)
-                .definition(List.of(), engine));
+            statement.definition(List.of(), spec.plainEngine(table.layout(statement))));
+  }
+
+  /**
+   * The columns of a table made by hand whose types hold only some of the source's numbers or
+   * dates.
+   */
+  public List<String> narrowColumns(TargetSpec spec) {
+    return find(spec.target()).filter(found -> !found.marker().exists()).stream()
+        .flatMap(
+            found ->
+                Maps.filterValues(
+                    ColumnEncodings.adopting(found, spec, previousWriter).byColumn(),
+                    Encoding.CHECKED::equals)
+                    .keySet()
+                    .stream())
+        .toList();
   }
 
   /** Why a table without a key can't have its view. */
@@ -89,7 +105,7 @@ public final class TargetInspector {
         .map(
             found ->
                 new TargetFix(group, found, ColumnEncodings.NONE, spec, PreviousWriter.NONE)
-                    .aside(found.unsuitable(spec, List.of(TablePlanner.NAME_OF_A_VIEW)).problem()));
+                    .aside(found.unsuitable(spec, List.of(ViewPlanner.NAME_OF_A_VIEW)).problem()));
   }
 
   private Optional<ExistingTarget> find(TableId id) {

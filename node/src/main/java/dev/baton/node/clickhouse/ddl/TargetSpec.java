@@ -3,15 +3,22 @@ package dev.baton.node.clickhouse.ddl;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.collect.Sets;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.Problem;
+import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Sql;
-import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.config.TableRules;
 import dev.baton.node.schema.Column;
+import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
+import dev.baton.node.targets.Tenant;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +32,8 @@ import java.util.Set;
  * @param keepsRows whether it holds rows that the source has lost
  * @param keepsColumns whether it keeps the columns that the source drops
  * @param rules as in {@link TableRules#layout}
+ * @param mapping whose own columns have the names that a target gets if they are free
+ * @param others of a merged target's other live tables
  */
 public record TargetSpec(
     Kind kind,
@@ -33,7 +42,9 @@ public record TargetSpec(
     List<Column> columns,
     boolean keepsRows,
     boolean keepsColumns,
-    Map<String, TableRules.Value> rules) {
+    Map<String, TableRules.Value> rules,
+    Mapping mapping,
+    List<Layout> others) {
 
   private static final Set<String> RESERVED =
       Set.of("_row_exists", "_block_number", "_block_offset");
@@ -86,19 +97,79 @@ public record TargetSpec(
     return kind == Kind.ROWS ? source.key() : List.of(versionColumn);
   }
 
-  /** The definition of such a table, as the rules shape it. */
-  CreateStatement createStatement(SqlClient server) {
+  /** The table that Baton makes for it without rules. */
+  ExistingTarget plainTable() {
     Layout layout = standard(Marker.NONE);
     Map<String, String> definitions = new LinkedHashMap<>();
     columns.forEach(column -> definitions.put(column.name(), TypeMapping.clickHouseType(column)));
     definitions.put(layout.versionColumn(), "UInt64");
     definitions.put(layout.flagColumn(), kind.flagType);
-    List<String> order = order(layout.versionColumn());
-    String sorting = CreateStatement.key(order.stream().map(Sql::name).toList());
-    return new RuledLayout(server, this, "")
-        .applyTo(
-            new CreateStatement(definitions, List.of(), Map.of(CreateStatement.ORDER, sorting)),
-            order);
+    String sorting =
+        CreateStatement.key(order(layout.versionColumn()).stream().map(Sql::name).toList());
+    return ExistingTarget.declared(
+        target,
+        false,
+        new CreateStatement(definitions, List.of(), Map.of(CreateStatement.ORDER, sorting))
+            .definition(List.of(), plainEngine(layout)));
+  }
+
+  /** Without replication. */
+  String plainEngine(Layout layout) {
+    List<String> named = engineColumns(layout);
+    return kind.engine + (named.isEmpty() ? "" : "(" + Sql.names(named) + ")");
+  }
+
+  public TargetSpec with(Mapping next, List<Layout> nextOthers) {
+    return new TargetSpec(
+        kind, source, target, columns, keepsRows, keepsColumns, rules, next, nextOthers);
+  }
+
+  Optional<TableRules.Value> typeRule(String column) {
+    return rules.entrySet().stream()
+        .filter(rule -> rule.getKey().equalsIgnoreCase(TableRules.TYPES + column))
+        .map(Map.Entry::getValue)
+        .findFirst();
+  }
+
+  Optional<Tenant> tenant() {
+    return Optional.ofNullable(mapping.tenant());
+  }
+
+  /** The name under which its plans are ordered. */
+  public TableId queue() {
+    return tenant().map(Tenant::queue).orElse(source.id());
+  }
+
+  Set<String> sentByOthers() {
+    Set<String> names = new HashSet<>();
+    others.forEach(other -> names.addAll(other.columns()));
+    return names;
+  }
+
+  /**
+   * Throws unless all tables of a merged target have the columns that it is sorted and partitioned
+   * by.
+   */
+  void requireSharedKeys(Set<String> identity) {
+    for (String name :
+        others.isEmpty() ? Set.<String>of() : Sets.union(identity, Set.copyOf(key()))) {
+      // The companion of a date is empty where it is not sent.
+      if (ExactDates.dateOf(source, name).isEmpty()
+          && (!names().contains(name)
+              || others.stream().anyMatch(it -> !it.columns().contains(name)))) {
+        throw cannotMerge("not all of them have the key column " + name);
+      }
+    }
+  }
+
+  public ProblemException cannotMerge(String why) {
+    return new ProblemException(
+        new Problem(
+            Code.TABLE_UNSUPPORTED,
+            source.id(),
+            "it can't share %s with the other tables there: %s".formatted(target, why),
+            "Make them alike, or give it another target; then run \"baton resync %s\"."
+                .formatted(source.id())));
   }
 
   /** The columns that its engine names. */
@@ -113,7 +184,7 @@ public record TargetSpec(
 
   Layout layout(List<String> identity, String version, String flag, Marker marker) {
     List<String> types = columns.stream().map(TypeMapping::clickHouseType).toList();
-    return new Layout(target, names(), types, identity, version, flag, marker);
+    return new Layout(target, names(), types, identity, version, flag, marker).with(mapping);
   }
 
   /** A name of Baton's takes underscores until no column of the source has it. */

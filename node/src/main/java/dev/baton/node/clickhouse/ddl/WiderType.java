@@ -17,6 +17,10 @@ final class WiderType {
   private static final Pattern DECIMAL = Pattern.compile("Decimal\\((\\d+), (\\d+)\\)");
   private static final int MOST_DIGITS = 76;
 
+  /** Types that differ from others of their family only in how precise they are. */
+  private static final Pattern PRECISE =
+      Pattern.compile("(Nullable\\()?(Float\\d+|DateTime64\\([0-6], 'UTC'\\))\\)?");
+
   private record Digits(int whole, int scale) {}
 
   private WiderType() {}
@@ -41,6 +45,11 @@ final class WiderType {
       if (whole + scale <= MOST_DIGITS) {
         candidates.add(now.contains("Nullable(") ? nullable(wider) : wider);
       }
+    }
+    if (PRECISE.matcher(now).matches()
+        && PRECISE.matcher(standard).matches()
+        && now.contains("Float") == standard.contains("Float")) {
+      candidates.add(now.contains("Nullable(") ? nullable(standard) : standard);
     }
     return candidates.stream()
         .flatMap(type -> Stream.of(type, nullable(type)))

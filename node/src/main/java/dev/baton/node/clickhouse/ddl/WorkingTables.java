@@ -6,7 +6,9 @@ import dev.baton.node.clickhouse.Ddl;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.config.TableRules;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.util.Hashes;
 import java.time.Duration;
@@ -14,6 +16,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -31,6 +34,7 @@ public final class WorkingTables {
   static final String DROPPED = "dropped";
   static final String KEPT = "kept";
   private static final String STAGE = "stage";
+  private static final String TUNING = "tuning";
 
   /** How long a dropped table can still be had back. */
   private static final Duration GRACE = Duration.ofDays(1);
@@ -53,12 +57,21 @@ public final class WorkingTables {
 
   /**
    * Drops the working tables that have had their time, and the stages of snapshots that are over.
+   *
+   * @param erased the targets whose deleted rows are erased. What they replace gets no time
    */
-  public void sweep(Predicate<String> isRunningSnapshot, boolean keepDrafts, Ledger under) {
+  public void sweep(
+      Predicate<String> isRunningSnapshot, boolean keepDrafts, Set<TableId> erased, Ledger under) {
     String sql =
-        ("SELECT database, name, toUInt32OrZero(splitByChar('_', name)[3]) + %d < toUnixTimestamp(now()) FROM system.tables"
+        ("SELECT database, name, toUInt32OrZero(splitByChar('_', name)[3]) + %d < toUnixTimestamp(now()), match(create_table_query, %s) FROM system.tables"
                 + " WHERE match(name, '^(%s|%s|%s)_%s_')")
-            .formatted(GRACE.toSeconds(), DRAFT, DROPPED, STAGE, cluster);
+            .formatted(
+                GRACE.toSeconds(),
+                Sql.text(TargetNote.RULES.containing(TableRules.ERASE)),
+                DRAFT,
+                DROPPED,
+                STAGE,
+                cluster);
     for (Server server : group.healthy()) {
       for (List<String> row : server.select(sql)) {
         TableId table = new TableId(row.get(0), row.get(1));
@@ -66,9 +79,11 @@ public final class WorkingTables {
         if (!table.database().equals(database) && !cannotRenameAcross(server, table.database())) {
           continue;
         }
+        boolean holdsDeleted =
+            row.get(3).equals("1") || erased.stream().anyMatch(it -> wasNamed(table, it));
         if (table.table().startsWith(STAGE)
             ? !isRunningSnapshot.test(snapshotOf(table))
-            : row.get(2).equals("1") && !(keepDrafts && isKind(DRAFT, table))) {
+            : (row.get(2).equals("1") || holdsDeleted) && !(keepDrafts && isKind(DRAFT, table))) {
           confirm.accept(under);
           group.ddl().drop(List.of(server), table);
           LOG.debug("Dropped {} on {}", table, server);
@@ -96,6 +111,11 @@ public final class WorkingTables {
   String isHistory() {
     return "database = %s AND startsWith(name, '%s_%s_0_')"
         .formatted(Sql.text(database), KEPT, cluster);
+  }
+
+  /** The name of the empty table that keeps a dropped target's tuning. */
+  TableId tuning(TableId target) {
+    return fixedName(TUNING, Hashes.of(Sql.path(target)), target.toString());
   }
 
   private TableId fixedName(String kind, String id, String hint) {

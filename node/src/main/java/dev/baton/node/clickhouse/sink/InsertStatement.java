@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
 
 /** The text of an insert. */
 final class InsertStatement {
@@ -36,13 +37,14 @@ final class InsertStatement {
             columns(layout),
             values(layout),
             Sql.text(structure.toString()),
-            where(layout, fence, server));
+            where(layout, fence, server, checks(layout)));
   }
 
   static String columns(Layout layout) {
     List<String> columns = new ArrayList<>(layout.columns());
     columns.add(layout.versionColumn());
     columns.add(layout.flagColumn());
+    layout.tenant().ifPresent(tenant -> columns.add(tenant.column()));
     return "(" + Sql.names(columns) + ")";
   }
 
@@ -51,7 +53,7 @@ final class InsertStatement {
    * columns, and one that lacks a view would keep them from it. A table without the marker is not
    * this cluster's.
    */
-  static String where(Layout layout, Optional<String> fence, Server server) {
+  static String where(Layout layout, Optional<String> fence, Server server, List<String> checks) {
     StringJoiner guards = new StringJoiner(" AND ", " WHERE ", "").setEmptyValue("");
     fence.ifPresent(count -> guards.add(guard(count, FENCED)));
     if (layout.marker().exists()) {
@@ -62,6 +64,7 @@ final class InsertStatement {
                       TargetTables.isMarked(layout), server.views().readers(layout.target())),
               BEHIND));
     }
+    checks.forEach(guards::add);
     return guards.toString();
   }
 
@@ -81,11 +84,24 @@ final class InsertStatement {
     return "NOT throwIf((%s) = 0, %s)".formatted(count, Sql.text(message));
   }
 
+  /** The conditions that throw for a value which the target would change. */
+  private static List<String> checks(Layout layout) {
+    return IntStream.range(0, layout.columns().size())
+        .boxed()
+        .flatMap(
+            at ->
+                Optional.ofNullable(layout.kept().get(layout.columns().get(at)))
+                    .flatMap(it -> it.guard("c" + at))
+                    .stream())
+        .toList();
+  }
+
   private static String values(Layout layout) {
+    String source = layout.tenant().map(it -> ", " + Sql.text(it.source())).orElse("");
     if (layout.kept().isEmpty()) {
-      return "*";
+      return "*" + source;
     }
-    StringJoiner values = new StringJoiner(", ", "", ", v, d");
+    StringJoiner values = new StringJoiner(", ", "", ", v, d" + source);
     for (int i = 0; i < layout.columns().size(); i++) {
       EncodedColumn kept = layout.kept().get(layout.columns().get(i));
       values.add(kept == null ? "c" + i : kept.write("c" + i));

@@ -18,6 +18,7 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.clickhouse.Upload;
+import dev.baton.node.codec.CheckedCast;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.Rows;
@@ -155,7 +156,7 @@ public final class Sink {
             .formatted(
                 Sql.name(layout.target()),
                 InsertStatement.columns(layout),
-                query.apply(InsertStatement.where(layout, fence, server)));
+                query.apply(InsertStatement.where(layout, fence, server, List.of())));
     IntConsumer insert =
         quorum ->
             server.execute(
@@ -289,6 +290,9 @@ public final class Sink {
                   server,
                   Inserts.forOneBlock(rows.count(), attempt.token(), quorum),
                   queryId(rows.source(), attempt.above(), attempt.epoch()));
+          if (!rows.layout().kept().isEmpty()) {
+            settings.putAll(server.known(CheckedCast.SETTINGS));
+          }
           if (attempt.token().isPresent()) {
             windows.insert(server, rows, settings, insert);
           } else {
@@ -351,7 +355,7 @@ public final class Sink {
 
   static Problem rejected(TableId source, Fault fault) {
     return new Problem(
-        Code.TARGET_REJECTS,
+        fault.reason().contains(CheckedCast.REFUSAL) ? Code.TARGET_UNSUITABLE : Code.TARGET_REJECTS,
         source,
         "ClickHouse refuses it: " + fault.reason(),
         "Fix the target or its view, then run \"baton resync %s\".".formatted(source));

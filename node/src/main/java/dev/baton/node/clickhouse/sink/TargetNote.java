@@ -16,7 +16,8 @@ public enum TargetNote {
       "baton_owner", "This table is written by the Baton cluster of this name, and by no other: "),
   HISTORY(
       "baton_history", "The rows up to this version were here before Baton, which destroys none: "),
-  RULES("baton_rules", "Baton has shaped this table by the table rules that have these digests: ");
+  RULES("baton_rules", "Baton has shaped this table by the table rules that have these digests: "),
+  ERASED("baton_erased", "Baton last erased the deleted rows of this table at this Unix time: ");
 
   private final String name;
 
@@ -48,5 +49,10 @@ public enum TargetNote {
   /** As both Java and ClickHouse read it. Its one group is the value, still escaped. */
   public String pattern() {
     return "CONSTRAINT %s CHECK notEmpty\\('%s((?:[^'\\\\]|\\\\.)*)'\\)".formatted(name, sentence);
+  }
+
+  /** A pattern for it with a value that has some text in it. */
+  public String containing(String text) {
+    return "CONSTRAINT %s CHECK notEmpty\\('%s[^']*%s".formatted(name, sentence, text);
   }
 }

@@ -18,6 +18,7 @@ import dev.baton.node.codec.DateRange;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.TargetDatabase;
+import dev.baton.node.targets.Tenant;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Queries and maintains the target tables: their markers and versions, and the rows that a snapshot
@@ -186,11 +188,12 @@ public final class TargetTables {
             IntStream.range(0, some.size())
                 .mapToObj(
                     at ->
-                        "SELECT %d, max(%s) FROM %s"
+                        "SELECT %d, max(%s) FROM %s WHERE %s"
                             .formatted(
                                 at,
                                 Sql.name(some.get(at).versionColumn()),
-                                Sql.name(some.get(at).target())))
+                                Sql.name(some.get(at).target()),
+                                ownRows(some.get(at))))
                 .collect(Collectors.joining(" UNION ALL "));
         scan(server, sql)
             .forEach(
@@ -237,9 +240,23 @@ public final class TargetTables {
         "Run \"baton resync %s\", which takes on the target as it is now.".formatted(source));
   }
 
+  /** The condition that a layout's own rows meet in its target. */
+  public static String ownRows(Layout layout) {
+    return rowsOf(layout.mapping().tenant());
+  }
+
+  /** The same for one table of a merged target; all rows meet it if there is none. */
+  public static String rowsOf(@Nullable Tenant tenant) {
+    return tenant == null ? "1" : Sql.name(tenant.column()) + " = " + Sql.text(tenant.source());
+  }
+
+  /** Without a flag column, there are no tombstones to spare. */
   private static String before(Layout layout, Version start) {
-    return "%s < %s AND %s = 0"
-        .formatted(Sql.name(layout.versionColumn()), start, Sql.name(layout.flagColumn()));
+    return "%s < %s".formatted(Sql.name(layout.versionColumn()), start)
+        + (layout.flagColumn().isEmpty()
+            ? ""
+            : " AND %s = 0".formatted(Sql.name(layout.flagColumn())))
+        + (layout.tenant().isEmpty() ? "" : " AND " + ownRows(layout));
   }
 
   private static List<List<String>> scan(Server server, String sql) {

@@ -36,7 +36,7 @@ public record ChangelogSums(TargetReader reader, List<ComparedColumn> fields, Ke
                 from.forSnapshot(),
                 Sql.name(reader.layout.flagColumn()),
                 Sql.name(reader.layout.target()),
-                slice.condition(Sql::name));
+                reader.ownRows() + " AND " + slice.condition(Sql::name));
     reader.select(sql, handler);
   }
 
@@ -48,6 +48,6 @@ public record ChangelogSums(TargetReader reader, List<ComparedColumn> fields, Ke
             Sql.name(reader.layout.flagColumn()),
             TargetCanonicalSql.rowHash(fields),
             Sql.name(reader.layout.target()),
-            condition + " AND " + slice.condition(Sql::name));
+            condition + " AND " + reader.ownRows() + " AND " + slice.condition(Sql::name));
   }
 }

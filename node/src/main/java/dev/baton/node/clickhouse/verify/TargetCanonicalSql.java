@@ -38,9 +38,9 @@ final class TargetCanonicalSql {
   /** A constant that the target's index can look for, if the column is of a type that has one. */
   static Optional<String> literal(ComparedColumn field, String canonical) {
     if (field.targetType().matches("(Nullable\\()?U?Int(8|16|32|64)\\)?")) {
-      return field.plain(canonical).map(field::encoded);
+      return field.plain(canonical).map(it -> field.cast().isPresent() ? it : field.encoded(it));
     }
-    return field.targetType().matches("String|LowCardinality\\(String\\)")
+    return field.targetType().matches("String|LowCardinality\\(String\\)|UUID")
         ? Optional.of(field.encoded("'" + canonical.replaceAll("..", "\\\\x$0") + "'"))
         : Optional.empty();
   }
@@ -76,10 +76,12 @@ final class TargetCanonicalSql {
     String name = Sql.name(field.name());
     String type = field.targetType();
     boolean nullable = type.contains("Nullable(");
+    String stored = nullable ? "assumeNotNull(%s)".formatted(name) : name;
     String value =
         field
-            .encoding()
-            .read(nullable ? "assumeNotNull(%s)".formatted(name) : name, field.column());
+            .cast()
+            .map(it -> it.comparedInTarget(stored))
+            .orElseGet(() -> field.encoding().read(stored, field.column(), type));
     if (field.encoding().kind() == Encoding.Kind.JSON) {
       value = "replaceAll(%s, ' ', '')".formatted(value);
     }

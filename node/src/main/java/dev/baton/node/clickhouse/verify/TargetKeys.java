@@ -36,7 +36,8 @@ public record TargetKeys(TargetRows rows) {
                     .collect(Collectors.joining(", ")),
                 Sql.name(rows.reader.layout.target()),
                 Sql.name(rows.reader.layout.flagColumn()),
-                bound.isEmpty() ? "1" : KeySlice.after(order, constants),
+                rows.reader.ownRows()
+                    + (bound.isEmpty() ? "" : " AND " + KeySlice.after(order, constants)),
                 String.join(", ", order),
                 limit),
         found::add);

@@ -119,7 +119,7 @@ public record TargetMatch(TargetReader reader, List<ComparedColumn> columns) {
 
   /** Tests each column by itself, in a way that an index can serve where there is one. */
   private String condition(List<String> values, boolean folds) {
-    StringJoiner all = new StringJoiner(" AND ");
+    StringJoiner all = new StringJoiner(" AND ").add(reader.ownRows());
     for (int at = 0; at < columns.size(); at++) {
       ComparedColumn column = columns.get(at);
       int place = at;

@@ -9,6 +9,8 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.SqlClient;
+import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.codec.Masking;
 import dev.baton.node.codec.SessionZone;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
@@ -47,11 +49,18 @@ public final class TargetReader {
   final TableDefinition definition;
   final Layout layout;
   private final Runnable check;
+  private final Masking masking;
   private final ServerGroup group;
   private final Server server;
   private final Map<String, String> settings = new TreeMap<>();
 
-  TargetReader(ServerGroup group, TableDefinition definition, Layout layout, Runnable check) {
+  TargetReader(
+      ServerGroup group,
+      TableDefinition definition,
+      Layout layout,
+      Masking masking,
+      Runnable check) {
+    this.masking = masking;
     this.group = group;
     this.definition = definition;
     this.check = check;
@@ -104,13 +113,14 @@ public final class TargetReader {
   /** For rows that were read from the target, in its own types. */
   public Layout asStored() {
     return new Layout(
-        layout.target(),
-        layout.columns(),
-        layout.columns().stream().map(table::type).toList(),
-        layout.identity(),
-        layout.versionColumn(),
-        layout.flagColumn(),
-        layout.marker());
+            layout.target(),
+            layout.columns(),
+            layout.columns().stream().map(table::type).toList(),
+            layout.identity(),
+            layout.versionColumn(),
+            layout.flagColumn(),
+            layout.marker())
+        .with(layout.mapping());
   }
 
   /** Its definition with the companions of its dates. */
@@ -120,13 +130,20 @@ public final class TargetReader {
 
   private ComparedColumn field(Column column) {
     Column date = ExactDates.dateOf(definition, column.name()).orElse(null);
+    String value = SessionZone.select(definition, date == null ? column : date);
+    boolean hashed = masking.columns().contains(column.name());
     return new ComparedColumn(
-        column,
+        hashed ? Masking.masked(column) : column,
         table.type(column.name()),
         "",
         layout.encoding(column.name()),
-        SessionZone.select(definition, date == null ? column : date),
+        hashed ? masking.select(column, value) : value,
         date);
+  }
+
+  /** The condition that the rows of its own source meet. */
+  String ownRows() {
+    return TargetTables.ownRows(layout);
   }
 
   /** By ClickHouse's clock, in seconds. */
@@ -138,11 +155,12 @@ public final class TargetReader {
   public long highestVersion() throws SQLException, InterruptedException {
     AtomicLong highest = new AtomicLong();
     select(
-        "SELECT max(%1$s) FROM %2$s WHERE %1$s <= %3$d"
+        "SELECT max(%1$s) FROM %2$s WHERE %1$s <= %3$d AND %4$s"
             .formatted(
                 Sql.name(layout.versionColumn()),
                 Sql.name(layout.target()),
-                TargetDatabase.HIGHEST_USABLE_VERSION),
+                TargetDatabase.HIGHEST_USABLE_VERSION,
+                ownRows()),
         row -> highest.set(Long.parseLong(row[0])));
     return highest.get();
   }

@@ -6,6 +6,7 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.Sink;
+import dev.baton.node.codec.Masking;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
 import java.util.HashMap;
@@ -24,8 +25,9 @@ public final class TargetReaders {
   }
 
   /** {@code check} ends the wait for an answer by throwing. */
-  public TargetReader open(TableDefinition definition, Layout layout, Runnable check) {
-    return new TargetReader(group, definition, layout, check);
+  public TargetReader open(
+      TableDefinition definition, Layout layout, Masking masking, Runnable check) {
+    return new TargetReader(group, definition, layout, masking, check);
   }
 
   public LostParts lostParts() {

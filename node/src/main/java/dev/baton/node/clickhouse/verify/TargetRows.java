@@ -68,7 +68,8 @@ public final class TargetRows {
     key = reader.fields(reader.planned().key());
     fading = new TreeSet<>(reader.table.fadingColumns());
     fading.retainAll(layout.columns());
-    compared = fields.stream().filter(field -> !fading.contains(field.name())).toList();
+    compared =
+        fields.stream().filter(field -> !fading.contains(field.name()) && !field.isJson()).toList();
     expiry = new TtlExpiry(reader.table, fields, layout.flagColumn());
     table = Sql.name(layout.target());
     version = Sql.name(layout.versionColumn());
@@ -92,7 +93,9 @@ public final class TargetRows {
       throws SQLException, InterruptedException {
     String keyHash = TargetCanonicalSql.hash(keyText, HashBuckets.MAX_BITS);
     String within =
-        slice.condition(Sql::name)
+        reader.ownRows()
+            + " AND "
+            + slice.condition(Sql::name)
             + " AND "
             + scope.within().condition(keyHash, TargetCanonicalSql::divide);
     String keyBytes = "intDiv(length(%s), 2)".formatted(keyText);
@@ -163,6 +166,7 @@ public final class TargetRows {
     reader.planned().columns().forEach(column -> kept.remove(column.name()));
     kept.remove(layout.versionColumn());
     kept.remove(layout.flagColumn());
+    layout.tenant().ifPresent(tenant -> kept.keySet().retainAll(tenant.stale()));
     return kept;
   }
 
@@ -204,6 +208,7 @@ public final class TargetRows {
     for (ComparedColumn field : fields) {
       boolean cut =
           field.form() == ComparedColumn.Form.BYTES
+              && field.cast().isEmpty()
               && !field.targetType().contains("FixedString")
               && !layout.identity().contains(field.name());
       String name = Sql.name(field.name());
@@ -240,7 +245,7 @@ public final class TargetRows {
 
   /** The key is in the sorting key, so it may filter before FINAL. The rest is for the index. */
   public String having(List<String> keys) {
-    StringJoiner indexed = new StringJoiner(" AND ").setEmptyValue("1");
+    StringJoiner indexed = new StringJoiner(" AND ").add(reader.ownRows());
     List<String[]> values = keys.stream().map(text -> text.split(",", -1)).toList();
     for (int i = 0; i < key.size(); i++) {
       ComparedColumn field = key.get(i);

@@ -166,7 +166,7 @@ public final class ClickHouseTarget implements TargetDatabase {
 
   @Override
   public void keepHistory(Layout layout) {
-    keepHistory(layout, KeptRows.ALL);
+    keepHistory(layout, "WHERE " + TargetTables.ownRows(layout));
   }
 
   @Override

@@ -65,8 +65,25 @@ final class Alteration {
             before.id(),
             columns,
             Indexes.key(indexes, columns),
-            new TableDefinition.Traits(charset, indexes, Map.copyOf(generated), autoIncrement));
+            new TableDefinition.Traits(
+                charset, indexes, Map.copyOf(generated), autoIncrement, comments()));
     return new Altered(after, origins(after));
+  }
+
+  private Map<String, String> comments() {
+    Map<String, String> old = before.traits().comments();
+    Map<String, String> comments = new HashMap<>();
+    String table = TableDefinition.Traits.TABLE;
+    comments.put(table, clauses.comment.orElse(old.getOrDefault(table, "")));
+    for (Slot slot : slots) {
+      comments.put(
+          slot.name(),
+          slot.spec()
+              .map(ColumnSpec::comment)
+              .orElseGet(() -> old.getOrDefault(slot.old().orElseThrow().name(), "")));
+    }
+    comments.values().removeIf(String::isEmpty);
+    return Map.copyOf(comments);
   }
 
   /** Drops, changes and renames go by the old names; FIRST and AFTER then go by the new. */

@@ -53,7 +53,7 @@ public final class Charsets {
   }
 
   /** Whether the text surely comes back as it is. In {@code binary}, only ASCII counts. */
-  static boolean holds(String charset, String text) {
+  public static boolean holds(String charset, String text) {
     if (ALL_OF_UNICODE.contains(charset)) {
       return true;
     }

@@ -12,7 +12,7 @@ final class ClauseParser {
   private static final Set<String> OPTIONS =
       Set.of(
           """
-          ALGORITHM AUTOEXTEND_SIZE AUTO_INCREMENT AVG_ROW_LENGTH CHECKSUM COMMENT COMPRESSION \
+          ALGORITHM AUTOEXTEND_SIZE AUTO_INCREMENT AVG_ROW_LENGTH CHECKSUM COMPRESSION \
           CONNECTION DELAY_KEY_WRITE ENCRYPTION ENGINE_ATTRIBUTE INSERT_METHOD KEY_BLOCK_SIZE LOCK \
           MAX_ROWS MIN_ROWS PACK_KEYS PASSWORD ROW_FORMAT SECONDARY_ENGINE \
           SECONDARY_ENGINE_ATTRIBUTE STATS_AUTO_RECALC STATS_PERSISTENT STATS_SAMPLE_PAGES STORAGE \
@@ -128,6 +128,7 @@ final class ClauseParser {
         String charset = Charsets.ofCollation(value());
         clauses.charset = charset.equals(Clauses.DEFAULT_CHARSET) ? clauses.charset : charset;
       }
+      case "COMMENT" -> clauses.comment = Optional.of(value());
       case "ENGINE" -> {
         if (!PLAIN_ENGINES.contains(value().toLowerCase(Locale.ROOT))) {
           clauses.rewritten = "its engine may show other rows than those written to it";

@@ -53,6 +53,8 @@ final class Clauses implements TableChange.Clauses {
 
   boolean dropsForeignKey;
 
+  Optional<String> comment = Optional.empty();
+
   Clauses() {}
 
   boolean changeNoDefinition() {
@@ -62,6 +64,7 @@ final class Clauses implements TableChange.Clauses {
             .allMatch(Collection::isEmpty)
         && renamedColumns.isEmpty()
         && renamedIndexes.isEmpty()
+        && comment.isEmpty()
         && charset.isEmpty()
         && convertTo.isEmpty();
   }
@@ -91,7 +94,8 @@ final class Clauses implements TableChange.Clauses {
   @Override
   public Optional<TableDefinition> create(TableId table, String databaseCharset) {
     TableDefinition.Traits none =
-        new TableDefinition.Traits(Charsets.named(databaseCharset), List.of(), Map.of(), "");
+        new TableDefinition.Traits(
+            Charsets.named(databaseCharset), List.of(), Map.of(), "", Map.of());
     return alter(new TableDefinition(table, List.of(), List.of(), none), databaseCharset)
         .map(Altered::definition);
   }

@@ -19,7 +19,8 @@ record ColumnSpec(
     boolean nullable,
     Optional<Literal> initial,
     boolean autoIncrement,
-    Optional<Set<String>> expression) {
+    Optional<Set<String>> expression,
+    String comment) {
 
   /** Reads from the name to the last attribute, and hands on the indexes that these ask for. */
   static ColumnSpec read(Tokens tokens, Consumer<IndexSpec> indexes) {
@@ -33,6 +34,7 @@ record ColumnSpec(
     private Optional<Boolean> nullable = Optional.empty();
     private Optional<Literal> initial = Optional.empty();
     private Optional<Set<String>> expression = Optional.empty();
+    private String comment = "";
     private boolean autoIncrement;
     private boolean primary;
     private boolean unique;
@@ -62,7 +64,7 @@ record ColumnSpec(
               && !tokens.session().explicitDefaults()
               && expression.isEmpty();
       return new ColumnSpec(
-          name, type, nullable.orElse(!oldTimestamp), initial, autoIncrement, expression);
+          name, type, nullable.orElse(!oldTimestamp), initial, autoIncrement, expression, comment);
     }
 
     private void attribute(String word) {
@@ -104,8 +106,8 @@ record ColumnSpec(
         }
         case "CHECK" -> tokens.skipGroup();
         case "REFERENCES" -> IndexSpec.skipReference(tokens);
-        case "COMMENT",
-            "COLUMN_FORMAT",
+        case "COMMENT" -> comment = tokens.nameOrString();
+        case "COLUMN_FORMAT",
             "STORAGE",
             "SRID",
             "ENGINE_ATTRIBUTE",

@@ -7,7 +7,9 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.clickhouse.ddl.AggregateView;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.pipeline.catalog.CatalogEdit;
 import dev.baton.node.pipeline.catalog.CatalogUpdater;
@@ -19,6 +21,7 @@ import dev.baton.node.source.TransactionId;
 import dev.baton.node.targets.Layout;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -100,6 +103,7 @@ public final class AdminCommands {
       edit.jumpTo(Position.after(schemaSnapshot.executed().toString()));
     }
     TableRegistrar registrar = new TableRegistrar(edit, schemaSnapshot.executed()::toString);
+    registrar.expect(tables);
     floors.values().forEach(edit::raiseTo);
     if (names.isEmpty()) {
       edit.backlogs().spooled().forEach(backlog -> updater.discardStuckRows(edit, backlog.table()));
@@ -187,6 +191,33 @@ public final class AdminCommands {
     updater.commit(edit, "skip of " + transaction);
     updater.record(EventLog.Kind.SKIP, transaction.toString());
     return transaction;
+  }
+
+  /**
+   * Gives the counter up to which the changelog's queue must be worked off, for the view to be
+   * there.
+   */
+  public Version attach(AggregateView view) throws InterruptedException {
+    CatalogEdit edit = updater.edit();
+    TableState.Live live = ownerOf(edit.catalog(), view.query().table());
+    Changelog log = Objects.requireNonNull(live.changelog());
+    edit.put(live.with(log.with(view.plan(edit.planner(), live.queue(), log.layout()))));
+    updater.commit(edit, "the view " + view.name());
+    return edit.version();
+  }
+
+  /** A table whose changelog has this name. */
+  public static TableState.Live ownerOf(Catalog catalog, TableId changelog) {
+    return catalog.live().stream()
+        .filter(
+            live ->
+                live.changelog() != null && live.changelog().layout().target().equals(changelog))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "%s is not the changelog of a live table, and a view on anything else would count an updated row twice. Add the table to table.changelog.list, run \"baton reload\", and select sum(_sign * …) from DB.TABLE__changes."
+                        .formatted(changelog)));
   }
 
   /** A paused stream has no standing problem, so the source is asked as well. */

@@ -104,14 +104,16 @@ final class SpoolDrain {
       List<DdlStep.NameChange> renames)
       throws InterruptedException {
     Spool.Entry first = blocks.get(0);
-    String token =
+    String ofBlock =
         first.token() + (backlog.merges() ? "/" + blocks.get(blocks.size() - 1).end() : "");
     TargetDatabase target = services.target();
     Supplier<Ledger> ledger = () -> ledgerWhileWanted(backlog);
     int share = (int) Math.min(mostKibibytes, bytes(blocks) >> 10);
     kibibytes.acquire(share);
     try {
+      int place = 0;
       for (Rows part : spool.read(blocks)) {
+        String token = part.token(ofBlock, place++);
         Rows rows =
             new Rows(part.source(), target.locate(part, renames), part.pieces(), part.count());
         // Under a quorum, a repeat counts only once it is acknowledged twice in a row.

@@ -13,6 +13,7 @@ import dev.baton.node.codec.RowImage;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.pipeline.PipelineServices;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
+import dev.baton.node.source.Source;
 import dev.baton.node.source.SourcePosition;
 import dev.baton.node.source.TransactionId;
 import dev.baton.node.targets.Rows;
@@ -150,7 +151,17 @@ public final class Batcher {
     return heapBudget;
   }
 
-  void write(TargetBuffer target, RowImage image, int flag) {
+  Source source() {
+    return services.source();
+  }
+
+  /** When the open transaction was committed. The time on its first server is the same on all. */
+  public long commitMicros() {
+    return originalCommitMicros == 0 ? lastCommitMicros : originalCommitMicros;
+  }
+
+  void write(TargetEncoder encoder, RowImage image, int flag) {
+    TargetBuffer target = encoder.buffer();
     if (!target.isOpen()) {
       open.add(target);
       if (target.isEmpty()) {
@@ -159,7 +170,7 @@ public final class Batcher {
       }
     }
     version += 2;
-    bytes += heapBudget.write(target, image, version, flag);
+    bytes += heapBudget.write(encoder, image, commitMicros(), version, flag);
     rows++;
   }
 
@@ -278,7 +289,7 @@ public final class Batcher {
   }
 
   private static int ledgerBytes(TargetBuffer target) {
-    return target.source().toString().getBytes(UTF_8).length + DIGEST_BYTES;
+    return target.queue().toString().getBytes(UTF_8).length + DIGEST_BYTES;
   }
 
   private void split(TransactionId transaction, long row) throws InterruptedException {
@@ -325,15 +336,21 @@ public final class Batcher {
   private void cut(String partial, long skip) throws InterruptedException {
     Position position = position(partial, skip);
     Map<TableId, List<Rows>> tables = new LinkedHashMap<>();
-    for (TargetBuffer target : used) {
-      adjustments.add(target.source(), target.takeAdjusted());
-      Rows cut = target.cut().orElse(null);
-      if (cut != null) {
-        // A block's digest must not depend on which of its targets happened to be written first.
-        List<Rows> parts = tables.computeIfAbsent(target.source(), table -> new ArrayList<>());
-        parts.add(target.isPrimary() ? 0 : parts.size(), cut);
-      }
-    }
+    Map<TableId, List<TargetBuffer>> buffers = new LinkedHashMap<>();
+    used.forEach(
+        target -> buffers.computeIfAbsent(target.queue(), it -> new ArrayList<>()).add(target));
+    buffers.forEach(
+        (queue, targets) -> {
+          targets.forEach(target -> target.countAdjusted(adjustments));
+          // A block's digest must not depend on which of its targets happened to be written first.
+          tables.put(
+              queue,
+              targets.stream()
+                  .sorted(TargetBuffer.ORDER)
+                  .flatMap(it -> it.cut().stream())
+                  .toList());
+        });
+    tables.values().removeIf(List::isEmpty);
     List<EncodedBlock> blocks = new ArrayList<>();
     tables.forEach(
         (table, parts) ->
@@ -358,7 +375,7 @@ public final class Batcher {
         size,
         count,
         firstCommitMicros,
-        () -> blocks.forEach(block -> block.recycle(pool)));
+        () -> blocks.forEach(block -> block.committed(pool)));
     firstCommitMicros = lastCommitMicros;
     cutAt = System.nanoTime();
     aim();

@@ -1,5 +1,6 @@
 package dev.baton.node.pipeline.batch;
 
+import com.google.common.collect.Streams;
 import dev.baton.coordinator.commit.Block;
 import dev.baton.coordinator.commit.Ticket;
 import dev.baton.coordinator.commit.Verdict;
@@ -19,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One table's rows of a batch, with a part for each of its targets. */
+/** One queue's rows of a batch, with a part for each {@link TargetBuffer}. */
 final class EncodedBlock implements Block {
   /** How long other tables wait for an insert whose bytes are all on their way. */
   private static final Duration PATIENCE = Duration.ofSeconds(1);
@@ -141,10 +142,11 @@ final class EncodedBlock implements Block {
   }
 
   /**
-   * Gives up its bytes, once it is committed. Not after a second attempt, since the first may still
+   * Counts its rows, and gives up its bytes. Not after a second attempt, since the first may still
    * be uploading them.
    */
-  void recycle(ChunkPool pool) {
+  void committed(ChunkPool pool) {
+    parts.forEach(rows -> services.targetRows().accept(rows.layout().target(), rows.count()));
     if (attempts == 1) {
       parts.forEach(rows -> pool.recycle(rows.pieces()));
     }
@@ -154,8 +156,20 @@ final class EncodedBlock implements Block {
     attempts++;
     return new Attempt(
         via,
-        parts.stream()
-            .map(rows -> services.target().insertStreamed(via, rows, ticket, finish))
+        Streams.mapWithIndex(
+                parts.stream(),
+                (rows, part) ->
+                    services
+                        .target()
+                        .insertStreamed(
+                            via,
+                            rows,
+                            new Ticket(
+                                rows.token(ticket.token(), part),
+                                ticket.epoch(),
+                                ticket.start(),
+                                ticket.end()),
+                            finish))
             .toList(),
         finish);
   }

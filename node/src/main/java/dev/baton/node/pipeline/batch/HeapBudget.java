@@ -31,13 +31,13 @@ final class HeapBudget {
   }
 
   /** Writes a row of that event if it fits, and gives the bytes that it took. */
-  int write(TargetBuffer target, RowImage image, long version, int flag) {
+  int write(TargetEncoder target, RowImage image, long commitMicros, long version, int flag) {
     try {
-      int written = target.write(image, version, flag, room);
+      int written = target.buffer().write(target, image, commitMicros, version, flag, room);
       room -= written;
       return written;
     } catch (RowBuffer.Overflow e) {
-      throw tooLarge(target.source(), Math.min(eventBytes, image.span()));
+      throw tooLarge(target.table(), Math.min(eventBytes, image.span()));
     }
   }
 

@@ -9,6 +9,7 @@ import dev.baton.node.codec.TableMap;
 import dev.baton.node.pipeline.StreamProblems;
 import dev.baton.node.source.IncompleteChanges;
 import dev.baton.node.source.TransactionId;
+import dev.baton.node.targets.Layout;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,6 +43,7 @@ public final class RowRouter {
   private final IncompleteChanges incomplete;
   private final Map<Long, Route> routes = new HashMap<>();
   private final Map<TableId, TableWriter> writers = new HashMap<>();
+  private final Map<Layout, TargetBuffer> buffers = new HashMap<>();
 
   /** The rows of all earlier transactions, and of the open one. */
   private long earlierRows;
@@ -93,7 +95,8 @@ public final class RowRouter {
       TableMap map = TableMap.parse(body);
       TableWriter writer =
           catalog.tables().get(map.table()) instanceof TableState.Live live
-              ? writers.computeIfAbsent(live.id(), id -> new TableWriter(live, catalog, batcher))
+              ? writers.computeIfAbsent(
+                  live.id(), id -> new TableWriter(live, catalog, batcher, buffers))
               : null;
       routes.put(number, new Route(body, map, catalog.capture().captures(map.table()), writer));
     }

@@ -6,14 +6,22 @@ import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.codec.RowCursor;
 import dev.baton.node.codec.RowCursor.Kind;
+import dev.baton.node.codec.RowFilter;
 import dev.baton.node.codec.TableMap;
+import dev.baton.node.config.Keep;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.source.Source;
+import dev.baton.node.source.SourceLookup;
 import dev.baton.node.source.SourcePosition;
 import dev.baton.node.source.TransactionId;
+import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each change of one table into the rows of its targets. */
@@ -29,30 +37,51 @@ final class TableWriter {
   private final boolean ignoreDelete;
 
   /** The table of current rows, which needs a key; the changelog; and the first of these. */
-  private final @Nullable TargetBuffer current;
+  private final @Nullable TargetEncoder current;
 
-  private final @Nullable TargetBuffer changes;
-  private final TargetBuffer primary;
+  private final @Nullable TargetEncoder changes;
+  private final TargetEncoder primary;
+  private final @Nullable RowFilter filter;
+  private final int[] filtered;
   private final int[] sent;
   private final int[] identity;
   private long lastRow;
 
-  TableWriter(TableState.Live entry, Catalog catalog, Batcher batcher) {
+  /** {@code buffers} are those of all tables, by their streamed layouts. */
+  TableWriter(
+      TableState.Live entry, Catalog catalog, Batcher batcher, Map<Layout, TargetBuffer> buffers) {
     TableDefinition definition = entry.definition();
     Changelog changelog = entry.changelog();
     this.table = entry.id();
     this.batcher = batcher;
     this.since = batcher.positions().parse(entry.since());
-    this.ignoreDelete = catalog.capture().ignoreDelete();
-    this.current =
-        entry.keyed()
-            ? new TargetBuffer(definition, entry.layout(), catalog.dates(), true, batcher.pool())
-            : null;
-    this.changes =
-        changelog == null
-            ? null
-            : new TargetBuffer(
-                definition, changelog.layout(), catalog.dates(), current == null, batcher.pool());
+    this.ignoreDelete = catalog.capture().keeps(table, Keep.DELETES);
+    Source source = batcher.source();
+    Function<Layout, TargetEncoder> encoder =
+        layout ->
+            new TargetEncoder(
+                definition,
+                layout,
+                catalog.dates(),
+                source.hashSalt(),
+                buffers.computeIfAbsent(
+                    layout.streamed(),
+                    it ->
+                        new TargetBuffer(
+                            entry.queue(),
+                            it,
+                            layout.equals(entry.written().get(0)),
+                            batcher.pool())));
+    this.current = entry.keyed() ? encoder.apply(entry.layout()) : null;
+    this.changes = changelog == null ? null : encoder.apply(changelog.layout());
+    Mapping mapping = entry.layout().mapping();
+    SourceLookup lookup = source.lookup(source.empty());
+    this.filter =
+        mapping
+            .filter(definition)
+            .map(it -> new RowFilter(it, mapping.collations(), lookup::holds))
+            .orElse(null);
+    this.filtered = filter == null ? new int[0] : filter.indexes();
     this.primary = Objects.requireNonNull(current == null ? changes : current);
     List<String> names = definition.columns().stream().map(Column::name).toList();
     // A date's companion is no column of the source, and changes with its date.
@@ -69,7 +98,7 @@ final class TableWriter {
 
   /** Why the table's definition must not decode that map's rows. */
   Optional<String> disagreement(TableMap map) {
-    return primary.encoder().disagreement(map);
+    return primary.disagreement(map);
   }
 
   /**
@@ -92,9 +121,16 @@ final class TableWriter {
    * Works out what it can of a change that is logged in part, and tells whether {@link #write} will
    * leave the targets right.
    */
-  boolean complete(Kind kind, RowCursor row) {
+  boolean complete(Kind logged, RowCursor row) {
     row.fill();
-    if (isUpdate(kind) && !row.changed(sent)) {
+    if (isUpdate(logged) && !row.changed(sent) && !row.changed(filtered)) {
+      return true;
+    }
+    if (!canFilter(logged, row)) {
+      return false;
+    }
+    Kind kind = throughFilter(logged, row);
+    if (kind == null) {
       return true;
     }
     return (kind == Kind.DELETE || row.after().has(sent))
@@ -103,7 +139,11 @@ final class TableWriter {
   }
 
   /** Of a change that is not {@code whole}, writes only the rows that are certain. */
-  void write(Kind kind, RowCursor row, boolean whole) {
+  void write(Kind logged, RowCursor row, boolean whole) {
+    Kind kind = whole || canFilter(logged, row) ? throughFilter(logged, row) : null;
+    if (kind == null) {
+      return;
+    }
     boolean knowsNew = kind != Kind.DELETE && (whole || row.after().has(sent));
     if (current != null) {
       if (vacatesKey(kind, row) && (whole || row.before().has(identity))) {
@@ -125,6 +165,21 @@ final class TableWriter {
         batcher.write(changes, row.after(), PLUS);
       }
     }
+  }
+
+  private boolean canFilter(Kind kind, RowCursor row) {
+    return (kind == Kind.INSERT || row.before().has(filtered))
+        && (kind == Kind.DELETE || row.after().has(filtered));
+  }
+
+  /** An update that crosses the filter is an insert or a delete. Null for a change outside it. */
+  private @Nullable Kind throughFilter(Kind kind, RowCursor row) {
+    if (filter == null) {
+      return kind;
+    }
+    boolean was = kind != Kind.INSERT && filter.admits(row.before());
+    boolean is = kind != Kind.DELETE && filter.admits(row.after());
+    return was && is ? kind : was ? Kind.DELETE : is ? Kind.INSERT : null;
   }
 
   private static boolean isUpdate(Kind kind) {

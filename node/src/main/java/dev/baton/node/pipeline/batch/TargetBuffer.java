@@ -1,64 +1,70 @@
 package dev.baton.node.pipeline.batch;
 
 import dev.baton.coordinator.table.TableId;
-import dev.baton.node.codec.DateRange;
-import dev.baton.node.codec.PartialEncoder;
+import dev.baton.node.catalog.AdjustedValues;
 import dev.baton.node.codec.RowBuffer;
-import dev.baton.node.codec.RowEncoder;
 import dev.baton.node.codec.RowImage;
-import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Rows;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
 
-/** One target's rows in the open batch, and where the last transaction among them ended. */
+/**
+ * The rows of one insert in the open batch, and where the last transaction among them ended. The
+ * tables of a merged target share one, if they have the same columns.
+ */
 final class TargetBuffer {
   /** How much of the open transaction a buffer holds. */
   record Extent(int rows, int bytes) {
     static final Extent NOTHING = new Extent(0, 0);
   }
 
-  private final TableDefinition table;
-  private final Layout layout;
-  private final DateRange dates;
-  private final boolean primary;
-  private final RowEncoder encoder;
-  private @Nullable PartialEncoder partialEncoder;
+  /** The same on every node, whichever was written first. */
+  static final Comparator<TargetBuffer> ORDER =
+      Comparator.comparing((TargetBuffer it) -> !it.primary).thenComparing(it -> it.shape);
 
+  private final TableId queue;
+  private final Layout layout;
+  private final boolean primary;
+  private final String shape;
   private final ChunkedBuffer chunks;
+  private final List<TargetEncoder> encoders = new ArrayList<>();
   private int rows;
   private int wholeBytes;
   private int wholeRows;
 
   /** A target is {@code primary} unless it is a changelog beside another. */
-  TargetBuffer(
-      TableDefinition table, Layout layout, DateRange dates, boolean primary, ChunkPool pool) {
+  TargetBuffer(TableId queue, Layout streamed, boolean primary, ChunkPool pool) {
     this.chunks = new ChunkedBuffer(pool);
-    this.table = table;
-    this.layout = layout;
-    this.dates = dates;
+    this.queue = queue;
+    this.layout = streamed;
     this.primary = primary;
-    this.encoder = new RowEncoder(table, layout.columns(), dates);
+    this.shape =
+        List.of(
+                streamed.columns(),
+                streamed.types(),
+                streamed.identity(),
+                new TreeMap<>(streamed.kept()))
+            .toString();
   }
 
-  TableId source() {
-    return table.id();
+  TableId queue() {
+    return queue;
   }
 
-  boolean isPrimary() {
-    return primary;
+  void add(TargetEncoder encoder) {
+    encoders.add(encoder);
   }
 
-  RowEncoder encoder() {
-    return encoder;
-  }
-
-  /** How many dates were adjusted since the last call. A second target would count them again. */
-  long takeAdjusted() {
-    long count =
-        encoder.takeAdjusted() + (partialEncoder == null ? 0 : partialEncoder.takeAdjusted());
-    return primary ? count : 0;
+  /**
+   * Counts the dates that were adjusted since the last call. A second target would count them
+   * again.
+   */
+  void countAdjusted(AdjustedValues adjustments) {
+    encoders.forEach(it -> adjustments.add(it.table(), primary ? it.takeAdjusted() : 0));
   }
 
   boolean isEmpty() {
@@ -76,18 +82,15 @@ final class TargetBuffer {
    *
    * @param flag the row's delete mark or its sign
    */
-  int write(RowImage image, long version, int flag, long room) {
+  int write(
+      TargetEncoder encoder, RowImage image, long commitMicros, long version, int flag, long room) {
     long expected = image.span() < ChunkedBuffer.LARGE_ROW ? 0 : encoder.expectedBytes(image);
     RowBuffer buffer =
         expected < ChunkedBuffer.LARGE_ROW
             ? chunks.forRow()
             : chunks.forRow(RowBuffer.within(expected, room));
     int before = buffer.size();
-    if (image.complete()) {
-      encoder.encode(image, buffer);
-    } else {
-      partialEncoder().encode(image, buffer);
-    }
+    encoder.encode(image, commitMicros, buffer);
     buffer.writeLong(version);
     buffer.writeByte(flag);
     rows++;
@@ -114,17 +117,10 @@ final class TargetBuffer {
     if (wholeRows == 0) {
       return Optional.empty();
     }
-    Rows block = new Rows(table.id(), layout, chunks.take(wholeBytes), wholeRows);
+    Rows block = new Rows(queue, layout, chunks.take(wholeBytes), wholeRows);
     rows -= wholeRows;
     wholeBytes = 0;
     wholeRows = 0;
     return Optional.of(block);
-  }
-
-  private PartialEncoder partialEncoder() {
-    if (partialEncoder == null) {
-      partialEncoder = new PartialEncoder(table, layout.columns(), dates);
-    }
-    return partialEncoder;
   }
 }

@@ -14,6 +14,7 @@ import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableLifecycle.Outdated;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.backlog.BacklogResult;
 import dev.baton.node.pipeline.backlog.BacklogRunner;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,7 +75,7 @@ final class BacklogUpdater {
     for (Backlog backlog : edit.backlogs().spooled()) {
       if (backlog.bytes() > MOST_BYTES) {
         giveUp(backlog.table(), "they exceed %d GiB".formatted(MOST_BYTES >> 30));
-      } else if (isOrphaned(backlog, edit.backlogs(), edit::entry, edit.capture(), runner)) {
+      } else if (isOrphaned(backlog, this::presentNames, edit.capture(), runner)) {
         giveUp(backlog.table(), "its target refused them, and it is no longer replicated");
       }
     }
@@ -96,8 +97,7 @@ final class BacklogUpdater {
             .anyMatch(
                 it ->
                     it.bytes() > MOST_BYTES
-                        || isOrphaned(
-                            it, backlogs, catalog.tables()::get, catalog.capture(), runner));
+                        || isOrphaned(it, catalog::presentNames, catalog.capture(), runner));
   }
 
   /**
@@ -124,14 +124,16 @@ final class BacklogUpdater {
    */
   private static boolean isOrphaned(
       Backlog backlog,
-      Backlogs all,
-      Function<TableId, @Nullable TableState> entries,
+      Function<TableId, List<TableId>> presentNames,
       CaptureConfig capture,
       BacklogRunner runner) {
     return runner.isRefused(backlog.table())
-        && !(capture.keepDropped() && capture.captures(backlog.table()))
-        && all.joinedWith(backlog.table()).stream()
-            .noneMatch(table -> entries.apply(table) instanceof TableState.Live);
+        && !(capture.keeps(backlog.table(), Keep.DROPS) && capture.captures(backlog.table()))
+        && presentNames.apply(backlog.table()).isEmpty();
+  }
+
+  private List<TableId> presentNames(TableId queue) {
+    return edit.liveIn(edit.backlogs().joinedWith(queue));
   }
 
   private Optional<Backlog> current(Backlog drained) {
@@ -143,9 +145,7 @@ final class BacklogUpdater {
    */
   private void giveUp(TableId table, String why) {
     edit.discardBlocks(Set.of(table));
-    edit.backlogs()
-        .joinedWith(table)
-        .forEach(name -> edit.requestSnapshot(name, edit.position().complete()));
+    presentNames(table).forEach(name -> edit.requestSnapshot(name, edit.position().complete()));
     givenUp.put(table, why);
   }
 
@@ -154,20 +154,20 @@ final class BacklogUpdater {
     TableId table = Objects.requireNonNull(problem.table());
     if (problem.code() == Code.COPY_FAILING) {
       LOG.warn("{}", problem);
-      if (edit.entry(table) instanceof TableState.Live live) {
-        live.snapshots().values().stream()
-            .filter(SnapshotState.Publishing.class::isInstance)
-            .forEach(lost -> edit.on(table, lost, new Outdated(edit.position().complete())));
+      for (TableId name : edit.liveIn(List.of(table))) {
+        if (edit.entry(name) instanceof TableState.Live live) {
+          live.snapshots().values().stream()
+              .filter(SnapshotState.Publishing.class::isInstance)
+              .forEach(lost -> edit.on(name, lost, new Outdated(edit.position().complete())));
+        }
       }
       return;
     }
     Set<TableId> joined = edit.backlogs().joinedWith(table);
-    problem
-        .aboutEach(
-            joined.stream().filter(name -> edit.entry(name) instanceof TableState.Live).toList())
-        .forEach(edit::halt);
+    List<TableId> present = presentNames(table);
+    problem.aboutEach(present).forEach(edit::halt);
     if (waited) {
-      joined.stream()
+      Stream.concat(joined.stream(), present.stream())
           .filter(name -> edit.entry(name) instanceof TableState.Halted)
           .forEach(stale::add);
     }

@@ -1,6 +1,8 @@
 package dev.baton.node.pipeline.catalog;
 
+import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.SetMultimap;
 import dev.baton.coordinator.ledger.Mark;
 import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.ledger.Spooled;
@@ -23,9 +25,12 @@ import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.ddl.DdlPlanner;
 import dev.baton.node.codec.DateRange;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.source.Source;
+import dev.baton.node.source.SourceLookup;
 import dev.baton.node.source.SourcePosition;
 import dev.baton.node.source.TransactionId;
 import dev.baton.node.targets.DdlPlan;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -44,12 +49,15 @@ import org.jspecify.annotations.Nullable;
 
 /** An uncommitted change of the catalog, with the position and version counter that go with it. */
 public final class CatalogEdit {
-  private final SourcePosition.Parser positions;
+
   private final DateRange dates;
   private final Map<TableId, TableState> tables = new TreeMap<>();
 
-  /** For each target of a live table, that table. */
-  private final Map<TableId, TableId> writers = new HashMap<>();
+  /** For each target, view and queue, the live tables that have it. */
+  private final SetMultimap<TableId, TableId> writers = LinkedHashMultimap.create();
+
+  private final SetMultimap<TableId, TableId> queues = LinkedHashMultimap.create();
+  private final Source source;
 
   private final DdlPlanner planner;
   private final Set<String> outdated;
@@ -60,14 +68,15 @@ public final class CatalogEdit {
   private Position position;
   private Version version;
   private String applied;
+  private @Nullable SourceLookup lookup;
 
   /** {@code planning} is given the deferred plans, as they are when it first asks. */
   public CatalogEdit(
       Mark mark,
       Catalog catalog,
-      SourcePosition.Parser positions,
+      Source source,
       Function<Supplier<List<DdlPlan>>, DdlPlanner> planning) {
-    this.positions = positions;
+    this.source = source;
     this.backlogs = catalog.queue(mark.version());
     this.dates = catalog.dates();
     catalog.tables().values().forEach(this::put);
@@ -108,16 +117,56 @@ public final class CatalogEdit {
                 .flatMap(snapshot -> snapshot.underWay().stream())
                 .filter(outdated::contains)
                 .toList();
-    return new Catalog(capture, dates, tables, planner.ddlPlan(), backlogs, applied, stillUnderWay);
+    return new Catalog(
+        capture,
+        dates,
+        Maps.transformValues(tables, it -> it instanceof TableState.Live live ? current(live) : it),
+        planner.ddlPlan(),
+        backlogs,
+        applied,
+        stillUnderWay);
   }
 
   public @Nullable TableState entry(TableId table) {
-    return tables.get(table);
+    TableState entry = tables.get(table);
+    return entry instanceof TableState.Live live ? current(live) : entry;
   }
 
-  /** The live table that is written to a target. */
-  Optional<TableId> writer(TableId target) {
-    return Optional.ofNullable(writers.get(target));
+  /**
+   * With the markers that the plan has given its merged targets, through whichever of their tables.
+   */
+  TableState.Live current(TableState.Live live) {
+    return live.merged() ? live.withLayouts(planner::current) : live;
+  }
+
+  /** The live tables that are written to a target. */
+  Stream<TableState.Live> writers(TableId target) {
+    return writers.get(target).stream()
+        .map(table -> (TableState.Live) Objects.requireNonNull(entry(table)));
+  }
+
+  public boolean isWritten(TableId target) {
+    return writers.containsKey(target);
+  }
+
+  /** The live tables that the work in these queues is for. */
+  public List<TableId> liveIn(Collection<TableId> names) {
+    return names.stream()
+        .flatMap(
+            name ->
+                tables.get(name) instanceof TableState.Live
+                    ? Stream.of(name)
+                    : queues.get(name).stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Those of a table's text columns, as MySQL has them now. */
+  Map<String, String> collations(TableId table) {
+    if (lookup == null) {
+      lookup = source.lookup(source.touchedAt(position));
+    }
+    return lookup.collations(table);
   }
 
   public void put(TableState entry) {
@@ -125,12 +174,14 @@ public final class CatalogEdit {
     tables.put(entry.id(), entry);
     if (entry instanceof TableState.Live live) {
       live.layouts().forEach(layout -> writers.put(layout.target(), live.id()));
+      queues.put(live.queue(), live.id());
     }
   }
 
   public void remove(TableId table) {
     if (tables.remove(table) instanceof TableState.Live live) {
       live.layouts().forEach(layout -> writers.remove(layout.target(), table));
+      queues.remove(live.queue(), table);
     }
   }
 
@@ -170,7 +221,7 @@ public final class CatalogEdit {
 
   /** Notes that the catalog is as it must be after this DDL, which the position has yet to pass. */
   public void apply(TransactionId transaction) {
-    SourcePosition ahead = positions.parse(applied).minus(positions.parse(position.complete()));
+    SourcePosition ahead = source.parse(applied).minus(source.parse(position.complete()));
     applied = ahead.with(transaction).toString();
   }
 
@@ -178,8 +229,7 @@ public final class CatalogEdit {
   String ahead(String transactions) {
     return ahead.computeIfAbsent(
         List.of(transactions, position.complete()),
-        key ->
-            positions.parse(transactions).minus(positions.parse(position.complete())).toString());
+        key -> source.parse(transactions).minus(source.parse(position.complete())).toString());
   }
 
   public void raiseTo(Version floor) {
@@ -261,15 +311,15 @@ public final class CatalogEdit {
     if (planner.ddlPlan().hasSteps()) {
       return;
     }
-    SourcePosition complete = positions.parse(position.complete());
+    SourcePosition complete = source.parse(position.complete());
     Predicate<SnapshotState> due =
         snapshot ->
             snapshot instanceof SnapshotState.Pending requested
-                && complete.includes(positions.parse(requested.after()));
+                && complete.includes(source.parse(requested.after()));
     // The odd version below it is free for the tombstones of a staged snapshot.
     Version start = version.next().next();
     for (TableState.Live live : catalog().live()) {
-      if (backlogs.has(live.id())) {
+      if (backlogs.has(live.queue())) {
         continue;
       }
       if (due.test(live.snapshot()) && pacing.start(live.id(), live.layout().target())) {

@@ -107,7 +107,7 @@ public final class CatalogUpdater {
    * pause. It needs a snapshot then.
    */
   public void discardStuckRows(CatalogEdit edit, TableId table) {
-    Set<TableId> joined = edit.backlogs().joinedWith(table);
+    Set<TableId> joined = edit.backlogs().joinedWith(checkpoint.catalog().queueOf(table));
     Set<TableId> stuck =
         joined.stream()
             .filter(
@@ -117,7 +117,7 @@ public final class CatalogUpdater {
             .collect(Collectors.toSet());
     if (!stuck.isEmpty()) {
       edit.discardBlocks(stuck);
-      joined.forEach(name -> edit.requestSnapshot(name, edit.position().complete()));
+      edit.liveIn(joined).forEach(name -> edit.requestSnapshot(name, edit.position().complete()));
     }
   }
 
@@ -285,7 +285,7 @@ public final class CatalogUpdater {
       read = services.source().touchedAt(batch.end().position());
     }
     if (!touched.isEmpty()) {
-      leaveToSnapshots(edit, touched, read);
+      leaveToSnapshots(edit, edit.liveIn(touched), read);
     }
     return touched;
   }
@@ -302,7 +302,7 @@ public final class CatalogUpdater {
     for (TableId table : tables) {
       if (edit.entry(table) instanceof TableState.Live live) {
         // From an archive a snapshot removes nothing, so that needs the deletes themselves.
-        if (checkpoint.catalog().retention().upTo(live.layout()) < 0) {
+        if (checkpoint.catalog().retention(table).upTo(live.layout()) < 0) {
           edit.put(
               live.passingOver(services.source().parse(live.since()).merge(existing).toString()));
         }

@@ -10,6 +10,7 @@ import dev.baton.node.config.ExclusionMemory;
 import dev.baton.node.pipeline.PipelineServices;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
 import dev.baton.node.source.SchemaSnapshot;
+import dev.baton.node.targets.RowRetention;
 import java.util.List;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
@@ -44,6 +45,7 @@ public final class SettingsUpdater {
     String now = schemaSnapshot.executed().toString();
     edit.moveTo(Position.after(now));
     TableRegistrar registrar = new TableRegistrar(edit, () -> now);
+    registrar.expect(schemaSnapshot.tables().keySet());
     // A cluster that has lost its ledger has missed changes, which no setting means to skip.
     boolean first =
         schemaSnapshot.tables().keySet().stream()
@@ -97,13 +99,14 @@ public final class SettingsUpdater {
   private void adoptSettings() throws InterruptedException {
     CaptureConfig last = checkpoint.catalog().capture();
     CaptureConfig next = services.capture().learningFrom(last);
-    Predicate<TableId> hasNewRules = table -> !last.rulesOf(table).sameAs(next.rulesOf(table));
+    Predicate<TableId> hasNewRules = table -> !next.hasRulesOf(last, table);
     CatalogEdit edit = updater.edit();
-    boolean purge = last.archives() && !next.archives();
+
     edit.select(next);
     SchemaSnapshot schemaSnapshot = updater.lookup(edit.position()).schemaSnapshot(next::captures);
     TableRegistrar registrar = new TableRegistrar(edit, schemaSnapshot.executed()::toString);
     List<TableState.Live> tables = edit.catalog().live();
+    registrar.expect(schemaSnapshot.tables().keySet());
     // One may be given the target that another leaves.
     tables.stream()
         .filter(live -> !live.layout().target().equals(next.target(live.id())))
@@ -111,6 +114,15 @@ public final class SettingsUpdater {
     for (TableState.Live live : tables) {
       List<String> columns =
           TargetSpecs.of(live.definition(), next, live.exactDates()).main().names();
+      boolean purge =
+          last.archives(live.id())
+              && (!next.archives(live.id())
+                  || RowRetention.of(next, live.id()).compareTo(RowRetention.of(last, live.id()))
+                      < 0);
+      if (hasNewRules.test(live.id())) {
+        // The old rules may be why its target refuses them.
+        updater.discardStuckRows(edit, live.id());
+      }
       if (purge
           || !live.layout().target().equals(next.target(live.id()))
           || !live.layout().columns().equals(columns)) {

@@ -27,7 +27,8 @@ public record SnapshotScheduler(
   public boolean isDue(SourcePosition complete) {
     return !reports.isEmpty()
         || checkpoint.catalog().live().stream()
-            .filter(live -> live.needsSnapshot() && !checkpoint.catalog().backlogs().has(live.id()))
+            .filter(
+                live -> live.needsSnapshot() && !checkpoint.catalog().backlogs().has(live.queue()))
             .anyMatch(
                 live ->
                     live.snapshot() instanceof SnapshotState.Publishing
@@ -80,7 +81,7 @@ public record SnapshotScheduler(
     }
     Event event;
     if (end instanceof SnapshotReports.End.Failed failed) {
-      event = new Failed(failed.problem().about(report.table()));
+      event = new Failed(failed.problem().aboutEach(List.of(report.table())).get(0));
     } else if (end instanceof SnapshotReports.End.Staged staged) {
       event = new Staged(staged.stage());
     } else {
@@ -95,8 +96,8 @@ public record SnapshotScheduler(
   /** One step of each staged snapshot at a time, so that the stream goes on in between. */
   private void publish(CatalogEdit edit) {
     for (TableState.Live live : edit.catalog().live()) {
-      if (!edit.backlogs().has(live.id())) {
-        publish(edit, live, live.layout(), live.snapshot());
+      if (!edit.backlogs().has(live.queue())) {
+        publish(edit, edit.current(live), edit.current(live).layout(), live.snapshot());
         Optional.ofNullable(live.changelog())
             .ifPresent(log -> publish(edit, live, log.layout(), log.snapshot()));
       }
@@ -111,9 +112,9 @@ public record SnapshotScheduler(
     StagingTable stage = snapshot.staged();
     boolean over = snapshot.done() == stage.steps();
     if (snapshot.done() < stage.slices()) {
-      edit.planner().publish(live.id(), layout, stage, snapshot.done());
+      edit.planner().publish(live.queue(), layout, stage, snapshot.done());
     } else if (!over) {
-      edit.put(live.with(edit.planner().merge(live.id(), layout, stage)));
+      edit.put(live.with(edit.planner().merge(live.queue(), layout, stage)));
     }
     edit.on(live.id(), snapshot, over ? edit.completed(snapshot.id()) : new SliceQueued());
   }

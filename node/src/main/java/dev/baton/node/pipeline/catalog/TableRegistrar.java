@@ -2,8 +2,6 @@ package dev.baton.node.pipeline.catalog;
 
 import com.google.common.collect.Sets;
 import dev.baton.coordinator.problem.Code;
-import dev.baton.coordinator.problem.Problem;
-import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.SnapshotState;
@@ -12,21 +10,22 @@ import dev.baton.node.catalog.TableLifecycle.Part;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.ddl.ColumnLineage;
 import dev.baton.node.clickhouse.ddl.DdlPlanner;
-import dev.baton.node.clickhouse.ddl.TablePlanner;
-import dev.baton.node.clickhouse.ddl.TargetSpec;
-import dev.baton.node.clickhouse.sink.Sink;
-import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.Exclusions;
+import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.StreamProblems;
+import dev.baton.node.pipeline.catalog.EntryPlanner.Request;
 import dev.baton.node.schema.Altered;
+import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
+import dev.baton.node.schema.Origin;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.SchemaSnapshot;
 import dev.baton.node.targets.Layout;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
  * Adds tables to a {@link CatalogEdit} and removes them, and plans what that takes for their
@@ -46,19 +45,23 @@ public final class TableRegistrar {
 
   private final CatalogEdit edit;
   private final DdlPlanner planner;
-  private final TablePlanner tablePlanner;
+  private final EntryPlanner entries;
   private final Supplier<String> executed;
 
   /** {@code executed} gives the transactions that a snapshot requested now must wait for. */
   public TableRegistrar(CatalogEdit edit, Supplier<String> executed) {
     this.edit = edit;
     this.planner = edit.planner();
-    this.tablePlanner = planner.tablePlanner();
     this.executed = () -> edit.ahead(executed.get());
+    this.entries = new EntryPlanner(edit, this.executed);
   }
 
-  public static TableId changelogOf(TableId target) {
-    return new TableId(target.database(), target.table() + "__changes");
+  /**
+   * Before these tables are added, so that a target which several have is made a merged one at
+   * once.
+   */
+  public void expect(Collection<TableId> tables) {
+    entries.expect(tables);
   }
 
   /** Adds a table as the schema snapshot found it. Its changes up to that point are passed over. */
@@ -88,23 +91,26 @@ public final class TableRegistrar {
   public void replace(TableDefinition definition, String since, SourceRows rows) {
     if (edit.entry(definition.id()) instanceof TableState.Live before) {
       // A column that seems dropped may have been renamed, and an archive could not get it back.
-      boolean drops = !edit.capture().archives();
+      boolean drops = !edit.capture().archives(definition.id());
       excludeSuspects(before.definition(), definition);
-      planTargets(
-          definition,
-          since,
-          before,
-          ColumnLineage.byName(before.planned(), before.layout(), drops),
-          before.exactDates(),
-          rows,
-          false);
+      entries.plan(
+          new Request(
+              definition,
+              since,
+              before,
+              ColumnLineage.byName(before.planned(), before.layout(), drops),
+              before.exactDates(),
+              rows,
+              false));
     } else {
       TableId target = edit.capture().target(definition.id());
       Set<String> exactDates =
           ExactDates.datesOf(
               definition,
-              planner.columns(definition.key().isEmpty() ? changelogOf(target) : target));
-      planTargets(definition, since, null, ColumnLineage.UNKNOWN, exactDates, rows, true);
+              planner.columns(
+                  definition.key().isEmpty() ? TargetSpecs.changelogOf(target) : target));
+      entries.plan(
+          new Request(definition, since, null, ColumnLineage.UNKNOWN, exactDates, rows, true));
     }
   }
 
@@ -115,14 +121,12 @@ public final class TableRegistrar {
    */
   public void renew(
       TableState.Live live, String since, SourceRows rows, boolean maybeWrittenByOthers) {
-    planTargets(
-        live.definition(),
-        since,
-        live,
-        ColumnLineage.byName(live.planned(), live.layout(), false),
-        live.exactDates(),
-        rows,
-        maybeWrittenByOthers);
+    entries.plan(Request.renewing(latest(live), since, rows, maybeWrittenByOthers));
+  }
+
+  /** The edit may have changed its entry since, as by planning another table of a merged target. */
+  private TableState.Live latest(TableState.Live live) {
+    return edit.entry(live.id()) instanceof TableState.Live now ? now : live;
   }
 
   /**
@@ -130,7 +134,10 @@ public final class TableRegistrar {
    * they lack.
    */
   public void refill(TableState.Live live) {
-    renew(live.with(live.layout().refilling()), live.since(), SourceRows.UNKNOWN, true);
+    TableState.Live now = latest(live);
+    entries.plan(
+        Request.renewing(
+            now.with(now.layout().refilling()), now.since(), SourceRows.UNKNOWN, true));
   }
 
   /**
@@ -146,12 +153,10 @@ public final class TableRegistrar {
             live.definition(),
             live.since(),
             live.keyed()
-                ? planner.claim(live.id(), live.layout(), inherited ? edit.raise() : null)
+                ? planner.claim(live.queue(), live.layout(), inherited ? edit.raise() : null)
                 : live.layout(),
             live.snapshot(),
-            log == null
-                ? null
-                : new Changelog(planner.claim(live.id(), log.layout(), null), log.snapshot())));
+            log == null ? null : log.with(planner.claim(live.queue(), log.layout(), null))));
   }
 
   /**
@@ -164,14 +169,29 @@ public final class TableRegistrar {
             before.planned(),
             before.layout(),
             ExactDates.extend(before.definition(), dates, altered));
-    planTargets(
-        altered.definition(),
-        before.since(),
-        before,
-        lineage,
-        ExactDates.follow(dates, altered).keySet(),
-        SourceRows.SAME,
-        false);
+    entries.plan(
+        new Request(
+            altered.definition(),
+            before.since(),
+            before,
+            lineage,
+            ExactDates.follow(dates, altered).keySet(),
+            movesRows(before, altered) ? SourceRows.UNKNOWN : SourceRows.SAME,
+            false));
+  }
+
+  /** Whether rows may have entered or left the table's filter. */
+  private static boolean movesRows(TableState.Live before, Altered altered) {
+    List<Column> columns = altered.definition().columns();
+    return before.layout().mapping().filter(before.definition()).stream()
+        .flatMap(filter -> filter.columns().stream())
+        .anyMatch(
+            column ->
+                !columns.contains(column)
+                    || !altered
+                        .origins()
+                        .get(columns.indexOf(column))
+                        .equals(new Origin.Kept(column.name(), true)));
   }
 
   /** Gives these date columns their companions, which are empty in all rows so far. */
@@ -181,28 +201,30 @@ public final class TableRegistrar {
         ColumnLineage.byName(live.planned(), live.layout(), false)
             .adding(
                 added.stream().map(date -> ExactDates.nameOf(live.definition(), date)).toList());
-    planTargets(
-        live.definition(),
-        live.since(),
-        live,
-        lineage,
-        Sets.union(live.exactDates(), added),
-        SourceRows.SAME,
-        false);
+    entries.plan(
+        new Request(
+            live.definition(),
+            live.since(),
+            live,
+            lineage,
+            Sets.union(live.exactDates(), added),
+            SourceRows.SAME,
+            false));
   }
 
   public void truncate(TableState.Live live) {
     TableId table = live.id();
-    if (!edit.capture().keepDropped()) {
+    if (!edit.capture().keeps(table, Keep.TRUNCATES)) {
       renew(live, live.since(), SourceRows.SAME, false);
       if (edit.entry(table) instanceof TableState.Live now && now.keyed()) {
-        Layout emptied = planner.empty(table, now.layout(), edit.raise()).withUnfilled(List.of());
+        Layout emptied =
+            planner.empty(now.queue(), now.layout(), edit.raise()).withUnfilled(List.of());
         edit.put(
             new TableState.Live(
                 now.definition(), now.since(), emptied, new SnapshotState.None(), now.changelog()));
       }
     }
-    keepRows(live);
+    keepRows(live, Keep.TRUNCATES);
     if (live.changelog() != null) {
       edit.on(table, Part.CHANGELOG, new Outdated(executed.get()));
     }
@@ -212,8 +234,8 @@ public final class TableRegistrar {
   public void drop(TableId table) {
     TableState entry = edit.entry(table);
     edit.remove(table);
-    if (entry instanceof TableState.Live live && keepsOnlyDropped(live)) {
-      Layout unused = planner.markHistory(table, live.layout(), edit.raise());
+    if (entry instanceof TableState.Live live && keepsOnly(live, Keep.DROPS)) {
+      Layout unused = planner.markHistory(live.queue(), live.layout(), edit.raise());
     }
     if (entry != null) {
       dropTargets(entry);
@@ -221,99 +243,54 @@ public final class TableRegistrar {
   }
 
   /**
-   * MySQL has lost rows of an archive without deletes. A cascade can't tell them from those that it
-   * has deleted, so it must move them aside.
+   * MySQL has lost rows without deletes. If they are to be kept, the target notes up to which
+   * version they go: a snapshot leaves those, and a cascade moves aside those that it deletes.
    */
-  public void keepRows(TableState.Live live) {
-    if (keepsOnlyDropped(live) && !live.needsSnapshot()) {
-      edit.put(live.with(planner.markHistory(live.id(), live.layout(), edit.raise())));
+  public void keepRows(TableState.Live live, Keep how) {
+    if (keepsOnly(live, how)) {
+      edit.put(live.with(planner.markHistory(live.queue(), live.layout(), edit.raise())));
+      if (live.snapshot().underWay().isPresent()) {
+        edit.on(live.id(), Part.ROWS, new Outdated(executed.get()));
+      }
     }
   }
 
-  private boolean keepsOnlyDropped(TableState.Live live) {
-    return live.keyed() && edit.capture().keepDropped() && !edit.capture().ignoreDelete();
+  /** A target that keeps deleted rows too has no need to tell them apart. */
+  private boolean keepsOnly(TableState.Live live, Keep what) {
+    return live.keyed()
+        && edit.capture().keeps(live.id(), what)
+        && !edit.capture().keeps(live.id(), Keep.DELETES);
   }
 
+  /** A merged target stays, and loses only this table's rows. */
   public void dropTargets(TableState entry) {
-    if (edit.capture().keepDropped()
+    TableId table = entry.id();
+    if (edit.capture().keeps(table, Keep.DROPS)
         || !(entry instanceof TableState.Live
             || (entry instanceof TableState.Halted halted
                 && halted.problem().code() != Code.TARGET_CLAIMED))) {
       return;
     }
-    TableId target = edit.capture().target(entry.id());
-    if (edit.writer(target).isEmpty()) {
-      planner.drop(entry.id(), target, entry instanceof TableState.Live, edit.raise());
+    TableId target = edit.capture().target(table);
+    TableId changelog = TargetSpecs.changelogOf(target);
+    if (entry instanceof TableState.Live live
+        ? live.merged()
+        : Stream.of(target, changelog).anyMatch(it -> planner.isMerged(it, Set.of()))) {
+      planner.leave(table, target, target, edit.raise());
+      planner.leave(table, target, changelog, edit.raise());
+      return;
     }
-    if (edit.writer(changelogOf(target)).isEmpty()) {
-      planner.drop(entry.id(), changelogOf(target), false, null);
+    if (entry instanceof TableState.Live live && !edit.isWritten(target)) {
+      Layout tuned = live.written().get(0);
+      planner.keepTuning(
+          table, tuned, live.keyed() ? live.planned().key() : List.of(tuned.versionColumn()));
     }
-  }
-
-  private void planTargets(
-      TableDefinition definition,
-      String since,
-      TableState.@Nullable Live before,
-      ColumnLineage lineage,
-      Set<String> exactDates,
-      SourceRows rows,
-      boolean maybeWrittenByOthers) {
-    TableId table = definition.id();
-    TableState entry = before == null ? edit.entry(table) : before;
-    List<String> unfilled = entry == null ? List.of() : entry.unfilled();
-    edit.remove(table);
-    CaptureConfig capture = edit.capture();
-    TableId target = capture.target(table);
-    boolean keyed = !definition.key().isEmpty();
-    TargetSpecs specs = TargetSpecs.of(definition, capture, exactDates);
-    TargetSpec main = specs.main();
-    TargetSpec log = specs.log();
-    TableState.Live last =
-        before != null && before.layout().target().equals(target) ? before : null;
-    Changelog lastLog = last == null ? null : last.changelog();
-    try {
-      // A changelog that stopped would freeze its views without a word.
-      boolean logs = specs.logged() || (lastLog != null && planner.hasViews(log.target()));
-      List<Problem> obstacles = specs.obstacles(logs, edit::writer);
-      if (!obstacles.isEmpty()) {
-        throw new ProblemException(obstacles.get(0));
-      }
-      Changelog changelog = null;
-      if (logs) {
-        TablePlanner.PlannedTarget planned =
-            lastLog == null
-                ? tablePlanner.adopt(log, List.of())
-                : tablePlanner.follow(log, lastLog.layout(), lineage, maybeWrittenByOthers);
-        changelog =
-            new Changelog(
-                planned.layout(),
-                snapshot(planned, rows, lastLog == null ? null : lastLog.snapshot()));
-      }
-      if (changelog != null && !keyed) {
-        Layout view =
-            tablePlanner.view(
-                main, changelog.layout(), last == null || last.keyed() ? null : last.layout());
-        edit.put(new TableState.Live(definition, since, view, new SnapshotState.None(), changelog));
-        return;
-      }
-      TablePlanner.PlannedTarget planned =
-          last == null || !last.keyed()
-              ? tablePlanner.adopt(main, before == null ? unfilled : List.of())
-              : tablePlanner.follow(main, last.layout(), lineage, maybeWrittenByOthers);
-      if (last != null && !last.keyed() && !logs && !capture.archives()) {
-        planner.drop(table, log.target(), false, null);
-      }
-      edit.put(
-          new TableState.Live(
-              definition,
-              since,
-              planned.layout(),
-              snapshot(planned, rows, last == null ? null : last.snapshot()),
-              changelog));
-    } catch (ProblemException e) {
-      Problem problem = Sink.refusal(table, e).orElseThrow(() -> e);
-      if (capture.captures(table)) {
-        edit.put(new TableState.Halted(table, problem, unfilled));
+    if (!edit.isWritten(target)) {
+      planner.drop(table, target, entry instanceof TableState.Live, edit.raise());
+    }
+    for (TableId name : List.of(TargetSpecs.pastOf(target), changelog)) {
+      if (!edit.isWritten(name)) {
+        planner.drop(table, name, false, null);
       }
     }
   }
@@ -338,27 +315,5 @@ public final class TableRegistrar {
                                         .stream())
                             .limit(1))
                 .toList()));
-  }
-
-  /**
-   * Also raises the counter above the target's rows. A snapshot that was under way starts again.
-   */
-  private SnapshotState snapshot(
-      TablePlanner.PlannedTarget planned, SourceRows rows, @Nullable SnapshotState before) {
-    edit.raiseTo(planned.floor());
-    boolean unfinished = before != null && !(before instanceof SnapshotState.None);
-    boolean requested =
-        switch (rows) {
-          case NONE -> planned.content() != TablePlanner.Content.NOTHING;
-          case SAME -> unfinished || planned.content() != TablePlanner.Content.AS_BEFORE;
-          case UNKNOWN -> true;
-          case IGNORED -> unfinished;
-        };
-    if (requested) {
-      return new SnapshotState.Pending(executed.get());
-    }
-    return (rows == SourceRows.SAME || rows == SourceRows.IGNORED) && before != null
-        ? before
-        : new SnapshotState.None(rows == SourceRows.IGNORED);
   }
 }

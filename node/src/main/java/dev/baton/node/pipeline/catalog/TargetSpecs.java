@@ -1,72 +1,176 @@
 package dev.baton.node.pipeline.catalog;
 
+import com.google.common.collect.Collections2;
+import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Sets;
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.catalog.Changelog;
+import dev.baton.node.catalog.TableState;
+import dev.baton.node.clickhouse.ddl.RuleColumns;
 import dev.baton.node.clickhouse.ddl.TargetSpec;
+import dev.baton.node.codec.Masking;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.Keep;
 import dev.baton.node.config.TableRules;
+import dev.baton.node.mysql.sql.Charsets;
 import dev.baton.node.pipeline.StreamProblems;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.targets.Mapping;
+import dev.baton.node.targets.Tenant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
- * What one source table needs in ClickHouse under some settings.
+ * What one source table needs in ClickHouse under some settings. Snapshots, the stream and
+ * verification follow the layouts that are planned from it.
  *
  * @param main its table of current rows, which is a view if it has no key
  * @param logged whether it needs its changelog
- * @param conflicts as in {@link TableRules}
  */
-public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, List<String> conflicts) {
+public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, CaptureConfig capture) {
   public static TargetSpecs of(TableDefinition table, CaptureConfig capture) {
     return of(table, capture, Set.of());
   }
 
-  /** With companions for those of these dates that are sent. */
+  /** With companions for those of these dates that are sent as dates. */
   static TargetSpecs of(TableDefinition source, CaptureConfig capture, Set<String> exactDates) {
+    TableId id = source.id();
+    TableRules rules = capture.rulesOf(id);
+    Set<String> sent =
+        ImmutableSet.copyOf(
+            Sets.filter(source.columnNames(), name -> capture.capturesColumn(id, name)));
+    List<String> hashed =
+        sent.stream()
+            .filter(name -> rules.hashed().contains(name.toLowerCase(Locale.ROOT)))
+            .toList();
     TableDefinition table =
         ExactDates.extend(
-            source, Sets.filter(exactDates, date -> capture.capturesColumn(source.id(), date)));
-    TableId target = capture.target(table.id());
+            source, Sets.filter(exactDates, date -> sent.contains(date) && !hashed.contains(date)));
     Set<String> own = source.columnNames();
     List<Column> columns =
         table.columns().stream()
-            .filter(
-                column ->
-                    !own.contains(column.name())
-                        || capture.capturesColumn(table.id(), column.name()))
+            .filter(column -> !own.contains(column.name()) || sent.contains(column.name()))
+            .map(column -> hashed.contains(column.name()) ? Masking.masked(column) : column)
             .toList();
-    boolean keepsColumns = capture.keepDropped();
+    Mapping mapping =
+        new Mapping(
+            rules.value(TableRules.WHERE).map(TableRules.Value::text).orElse(""),
+            Map.of(),
+            hashed,
+            hashed.isEmpty() ? "" : capture.saltDigest(),
+            rules.commitTime() ? RuleColumns.TIME : "",
+            null);
+    TableId target = capture.target(id);
+    boolean keepsColumns = capture.keeps(id, Keep.DROPS);
     boolean keyed = !table.key().isEmpty();
-    // They shape the table that holds the current rows.
-    TableRules rules = capture.rulesOf(table.id());
     return new TargetSpecs(
         new TargetSpec(
             TargetSpec.Kind.ROWS,
             table,
             target,
             columns,
-            capture.archives(),
+            capture.archives(id),
             keepsColumns,
-            keyed ? rules.layout() : Map.of()),
+            keyed ? rules.layout() : Map.of(),
+            mapping,
+            List.of()),
         new TargetSpec(
             TargetSpec.Kind.CHANGES,
             table,
-            TableRegistrar.changelogOf(target),
+            changelogOf(target),
             columns,
             true,
             keepsColumns,
-            keyed ? Map.of() : rules.layout()),
-        !keyed || capture.logsChanges(table.id()),
-        rules.conflicts());
+            keyed ? rules.ofAllTargets() : rules.layout(),
+            mapping,
+            List.of()),
+        !keyed || capture.logsChanges(id),
+        capture);
+  }
+
+  public static TableId changelogOf(TableId target) {
+    return new TableId(target.database(), target.table() + "__changes");
+  }
+
+  /** The name of the view that shows a table at any time. */
+  static TableId pastOf(TableId target) {
+    return new TableId(target.database(), target.table() + "__at");
+  }
+
+  /** The targets that several of these tables have. */
+  public static Set<TableId> shared(Collection<TableId> tables, CaptureConfig capture) {
+    Set<TableId> seen = new HashSet<>();
+    return tables.stream()
+        .map(capture::target)
+        .filter(target -> !seen.add(target))
+        .collect(Collectors.toSet());
+  }
+
+  /** For a merged target that has these other live tables. */
+  public TargetSpecs merged(List<TableState.Live> others) {
+    Mapping mapping = main.mapping().with(Tenant.of(table(), main.target(), RuleColumns.SOURCE));
+    return new TargetSpecs(
+        main.with(mapping, others.stream().map(TableState.Live::layout).toList()),
+        log.with(
+            mapping,
+            others.stream()
+                .flatMap(it -> Stream.ofNullable(it.changelog()))
+                .map(Changelog::layout)
+                .toList()),
+        logged,
+        capture);
+  }
+
+  /**
+   * With what its filter compares texts by. {@code collations} is asked only if it has one that
+   * does.
+   */
+  TargetSpecs collated(Supplier<Map<String, String>> collations, Map<String, String> before) {
+    List<String> texts =
+        main.mapping().filter(main.source()).stream()
+            .flatMap(it -> it.columns().stream())
+            .filter(column -> !column.charset().isEmpty())
+            .map(Column::name)
+            .toList();
+    if (texts.isEmpty()) {
+      return this;
+    }
+    // MySQL may have changed the column since. That DDL has the table planned again.
+    Map<String, String> now = collations.get();
+    Map<String, String> used = new HashMap<>();
+    for (Column column :
+        Collections2.filter(main.source().columns(), it -> texts.contains(it.name()))) {
+      used.put(
+          column.name(),
+          Stream.of(now, before)
+              .map(it -> it.getOrDefault(column.name(), ""))
+              .filter(it -> Charsets.ofCollation(it).equals(column.charset()))
+              .findFirst()
+              .orElse(column.charset() + "_bin"));
+    }
+    Mapping mapping = main.mapping().withCollations(used);
+    return new TargetSpecs(
+        main.with(mapping, main.others()), log.with(mapping, log.others()), logged, capture);
+  }
+
+  public TableRules rules() {
+    return capture.rulesOf(table());
   }
 
   /** Those that take rows. */
@@ -80,22 +184,21 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, List<
   /**
    * Why the table can't be replicated, whatever its targets are like.
    *
-   * @param writer which other table is written to a target
+   * @param writer one other table that is written to a name
    */
-  public List<Problem> obstacles(boolean withLog, Function<TableId, Optional<TableId>> writer) {
-    TableId table = main.source().id();
+  public List<Problem> obstacles(
+      boolean withLog, Function<TableId, Optional<TableDefinition>> writer) {
+    TableId table = table();
     List<Problem> problems = new ArrayList<>();
-    List<String> names = main.columns().stream().map(Column::name).toList();
-    if (names.isEmpty() || !names.containsAll(main.source().key())) {
+    if (main.names().isEmpty() || !main.names().containsAll(main.source().key())) {
       problems.add(
           StreamProblems.unsupported(
               table,
               "column.include.list or column.exclude.list leaves out a column of its key, or all columns",
               "Correct that list, or exclude the table"));
     }
-    conflicts.forEach(
-        why -> problems.add(StreamProblems.unsupported(table, why, "Keep one of them")));
-    for (Column column : main.columns()) {
+    for (Column column :
+        Collections2.filter(main.source().columns(), it -> main.names().contains(it.name()))) {
       TypeMapping.unsupported(column)
           .map(
               why ->
@@ -103,22 +206,53 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, List<
                       table, "its " + why, "Change the column, or add it to column.exclude.list"))
           .ifPresent(problems::add);
     }
+    if (problems.isEmpty()) {
+      RuleFlaws.of(main, capture)
+          .forEach(
+              why -> problems.add(new Problem(Code.TABLE_UNSUPPORTED, table, why, TableRules.FIX)));
+    }
+    List<TableId> names = new ArrayList<>();
     for (TargetSpec spec : withLog ? List.of(main, log) : List.of(main)) {
+      names.add(spec.target());
       spec.refusedName()
           .ifPresent(
               why ->
                   problems.add(
                       StreamProblems.unsupported(table, why, "Rename it in MySQL, or exclude it")));
-      writer
-          .apply(spec.target())
-          .map(
-              other ->
-                  StreamProblems.unsupported(
-                      table,
-                      "%s is written to its target %s already".formatted(other, spec.target()),
-                      "Correct clickhouse.database.override.map or the rule's target, or exclude one of the two"))
-          .ifPresent(problems::add);
     }
+    if (rules().history()) {
+      names.add(pastOf(main.target()));
+    }
+    names.forEach(
+        name ->
+            writer.apply(name).flatMap(other -> obstacle(name, other)).ifPresent(problems::add));
     return problems.stream().distinct().toList();
+  }
+
+  /** Why it can't use a name that another table uses. */
+  private Optional<Problem> obstacle(TableId name, TableDefinition other) {
+    if (!capture.target(other.id()).equals(main.target())) {
+      return Optional.of(
+          StreamProblems.unsupported(
+              table(),
+              "%s is written to its target %s already".formatted(other.id(), name),
+              "Correct clickhouse.database.override.map or the rule's target, or exclude one of the two"));
+    }
+    Set<String> differences = rules().sharedDifferences(capture.rulesOf(other.id()));
+    if (!differences.isEmpty()) {
+      return Optional.of(
+          main.cannotMerge(
+                  "its rules and those of %s differ in %s"
+                      .formatted(other.id(), String.join(", ", differences)))
+              .problem());
+    }
+    return Optional.of(other)
+        .filter(it -> it.key().isEmpty() != main.source().key().isEmpty())
+        .map(
+            it -> main.cannotMerge("only one of it and %s has a key".formatted(it.id())).problem());
+  }
+
+  private TableId table() {
+    return main.source().id();
   }
 }

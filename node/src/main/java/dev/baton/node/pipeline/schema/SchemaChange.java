@@ -4,6 +4,7 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.config.InheritedExclusion;
+import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.catalog.CatalogEdit;
 import dev.baton.node.pipeline.catalog.TableRegistrar;
 import dev.baton.node.schema.Altered;
@@ -215,7 +216,10 @@ final class SchemaChange {
     } else if (!(entry instanceof TableState.Live live)) {
       edit.put(new TableState.Shadow(altered.definition(), ""));
     } else if (altered.definition().sameShape(live.definition())
-        && altered.origins().equals(Altered.unchanged(live.definition()).origins())) {
+        && altered.origins().equals(Altered.unchanged(live.definition()).origins())
+        && altered.definition().traits().comments().equals(live.definition().traits().comments())
+        // A collation may have changed.
+        && live.layout().mapping().collations().isEmpty()) {
       edit.put(live.with(altered.definition()));
       interpreted.add(table);
     } else {
@@ -232,7 +236,7 @@ final class SchemaChange {
   private void rewritten(TableId table, String why) {
     if (!isPassedOver(table) && edit.entry(table) instanceof TableState.Live live) {
       if (!interpreted.contains(table)) {
-        registrar.keepRows(live);
+        registrar.keepRows(live, Keep.PARTITIONS);
       }
       edit.requestSnapshot(table, lookup.executed());
       reasons.add(why);

@@ -6,6 +6,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.store.EventLog;
@@ -16,6 +17,7 @@ import dev.baton.node.pipeline.catalog.CatalogUpdater;
 import dev.baton.node.pipeline.catalog.DriftCheck;
 import dev.baton.node.pipeline.catalog.TableRegistrar;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
+import dev.baton.node.schema.Altered;
 import dev.baton.node.schema.TableChange;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.SchemaSnapshot;
@@ -63,6 +65,7 @@ public final class SchemaFollower {
   public void follow(
       List<TableChange> changes,
       TransactionId transaction,
+      long commitMicros,
       Iterator<LoggedAlter> upcoming,
       boolean foldsCase)
       throws InterruptedException {
@@ -95,6 +98,7 @@ public final class SchemaFollower {
     }
 
     edit.apply(transaction);
+    dateSnapshots(edit, untouched, commitMicros);
     joined.forEach(next -> edit.apply(next.transaction()));
     driftCheck.add(change.interpreted());
     for (TableState.Live live : catalog.live()) {
@@ -105,6 +109,24 @@ public final class SchemaFollower {
       }
     }
     updater.commit(edit, change.cause());
+  }
+
+  /**
+   * What a changelog lacks after DDL, such as the rows of a TRUNCATE, MySQL committed with that
+   * DDL.
+   */
+  private static void dateSnapshots(CatalogEdit edit, Catalog before, long commitMicros) {
+    for (TableState.Live live : edit.catalog().live()) {
+      Changelog log = live.changelog();
+      if (log != null
+          && log.changedMicros() == 0
+          && !log.layout().mapping().timeColumn().isEmpty()
+          && log.snapshot() instanceof SnapshotState.Pending
+          && !(before.tables().get(live.id()) instanceof TableState.Live was
+              && was.changelogSnapshot().equals(log.snapshot()))) {
+        edit.put(live.with(log.changedAt(commitMicros)));
+      }
+    }
   }
 
   /**
@@ -171,7 +193,16 @@ public final class SchemaFollower {
           && schemaSnapshot.executed().includes(source.parse(live.since()))
           && !live.definition().equals(found)) {
         CatalogEdit edit = updater.edit();
-        if (live.definition().sameShape(found)) {
+        boolean commented =
+            !live.definition().traits().comments().equals(found.traits().comments());
+        if (live.definition().sameShape(found) && commented) {
+          // A node of format 1 could not read them.
+          if (checkpoint.keepsFingerprints()) {
+            new TableRegistrar(edit, schemaSnapshot.executed()::toString)
+                .alter(live, Altered.unchanged(found));
+          }
+          updater.commit(edit, "the comments of " + found.id());
+        } else if (live.definition().sameShape(found)) {
           edit.put(live.with(found));
           updater.commit(edit, "the indexes or the default character set of " + found.id());
         } else {

@@ -6,6 +6,7 @@ import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.ddl.DdlPlanner;
 import dev.baton.node.pipeline.catalog.CatalogEdit;
 import dev.baton.node.pipeline.catalog.TableRegistrar;
+import dev.baton.node.pipeline.catalog.TargetSpecs;
 import dev.baton.node.schema.Altered;
 import dev.baton.node.targets.Layout;
 import java.util.HashMap;
@@ -141,7 +142,9 @@ final class TableRenames {
    */
   private boolean canMove(TableState.Live live, TableId name) {
     DdlPlanner planner = edit.planner();
-    return live.written().stream().allMatch(planner::isMovable)
+    return !live.merged()
+        && !edit.isWritten(edit.capture().target(name))
+        && live.written().stream().allMatch(planner::isMovable)
         && planner.canRename(live.layout().target(), edit.capture().target(name))
         && Stream.of(live, relocated(live, name))
             .map(TableState.Live::changelog)
@@ -151,9 +154,14 @@ final class TableRenames {
   /** A target that is there already, with its tuning and its views, is used instead and copied. */
   private void move(Map<TableId, TableState.Live> movers) {
     DdlPlanner planner = edit.planner();
-    movers.values().stream()
-        .filter(live -> !live.keyed())
-        .forEach(live -> planner.drop(live.id(), live.layout().target(), false, null));
+    // Views are made anew.
+    movers
+        .values()
+        .forEach(
+            live ->
+                live.layouts().stream()
+                    .filter(layout -> !live.written().contains(layout))
+                    .forEach(view -> planner.drop(live.id(), view.target(), false, null)));
     while (true) {
       Map<TableId, TableId> nameChanges = new TreeMap<>();
       movers.forEach((name, live) -> nameChanges.putAll(nameChanges(live, name)));
@@ -199,8 +207,6 @@ final class TableRenames {
         live.since(),
         live.layout().at(target),
         live.snapshot(),
-        log == null
-            ? null
-            : new Changelog(log.layout().at(TableRegistrar.changelogOf(target)), log.snapshot()));
+        log == null ? null : log.with(log.layout().at(TargetSpecs.changelogOf(target))));
   }
 }

@@ -96,6 +96,7 @@ final class BinlogSession {
                 schemas.follow(
                     changes,
                     transaction,
+                    batcher.commitMicros(),
                     new UpcomingAlters(upcoming.get()),
                     source.state().foldsCase()),
             new ResnapshotHandler(checkpoint, updater, source.server()),

@@ -57,6 +57,11 @@ final class ChangelogSnapshotAttempt {
             .map(services.source()::server)
             .orElseThrow(() -> new CancellationException("the stream has not reached MySQL yet"));
     stage.create(id.committed().ledger());
+    long changed = Objects.requireNonNull(entry.changelog()).changedMicros();
+    long commitMicros =
+        changelog.mapping().timeColumn().isEmpty()
+            ? 0
+            : changed == 0 ? source.refresh().clockMicros() : changed;
     Version cut;
     try (SourceConnection link = new SourceConnection(services.source())) {
       link.prepareFor(entry.definition());
@@ -70,16 +75,17 @@ final class ChangelogSnapshotAttempt {
         Deadline.after(BEHIND_AT_MOST), () -> id.committed().hasWritten(entry.id(), cut))) {
       throw new CancellationException("the table is behind");
     }
-    await(() -> !services.target().hasRunningInsertBelow(entry.id(), id.snapshot().start()));
+    await(() -> !services.target().hasRunningInsertBelow(entry.queue(), id.snapshot().start()));
     await(() -> stage.hasCaughtUp(changelog));
     stage.subtract(cut);
-    return measure(cut);
+    return measure(cut, commitMicros);
   }
 
   private Version read(MySqlServer source, SourceConnection link)
       throws SQLException, InterruptedException {
     RowEncoder encoder =
-        new RowEncoder(entry.definition(), changelog.columns(), id.committed().catalog().dates());
+        changelog.encoder(
+            entry.definition(), id.committed().catalog().dates(), services.source().hashSalt());
     Runnable endTurn = encoder.guard().takeTurn();
     try {
       return read(source, link, encoder);
@@ -91,7 +97,13 @@ final class ChangelogSnapshotAttempt {
   private Version read(MySqlServer source, SourceConnection link, RowEncoder encoder)
       throws SQLException, InterruptedException {
     ConsistentRead snapshot =
-        ConsistentRead.open(source, link, entry.id(), encoder.selectList(), id.term().watermarks());
+        ConsistentRead.open(
+            source,
+            link,
+            entry.id(),
+            encoder.selectList(),
+            changelog.mapping().andFilter(entry.definition()),
+            id.term().watermarks());
     CompletableFuture<Version> cut = snapshot.cut();
     try {
       Layout layout = stage.layout();
@@ -129,11 +141,12 @@ final class ChangelogSnapshotAttempt {
     }
   }
 
-  private StagingTable measure(Version cut) {
+  private StagingTable measure(Version cut, long commitMicros) {
     long rows = stage.rows();
     int slices = StagingTable.slicesFor(rows, stage.bytes());
-    boolean additive = !entry.keyed() && id.committed().catalog().capture().archives();
-    return new StagingTable(stage.layout().target(), rows, slices, cut.forSnapshot(), additive);
+    boolean additive = !entry.keyed() && id.committed().catalog().capture().archives(entry.id());
+    return new StagingTable(
+        stage.layout().target(), rows, slices, cut.forSnapshot(), additive, null, commitMicros);
   }
 
   /** Ends by throwing once the snapshot is no longer wanted. */

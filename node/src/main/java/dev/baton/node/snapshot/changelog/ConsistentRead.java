@@ -36,9 +36,11 @@ record ConsistentRead(ResultSet rows, CompletableFuture<Version> cut) {
       SourceConnection link,
       TableId table,
       String columns,
+      String andFilter,
       SnapshotWatermarks watermarks)
       throws SQLException {
-    String select = "SELECT %s FROM %s".formatted(columns, MySqlNames.quote(table));
+    String select =
+        "SELECT %s FROM %s WHERE TRUE%s".formatted(columns, MySqlNames.quote(table), andFilter);
     try (Connection guard = server.connect(Duration.ofSeconds(30));
         java.sql.Statement statement = guard.createStatement()) {
       SourcePosition before = MySqlServer.state(guard).executed();

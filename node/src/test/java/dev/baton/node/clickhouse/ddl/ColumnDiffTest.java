@@ -6,6 +6,7 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Origin;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.targets.Mapping;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -152,8 +153,18 @@ class ColumnDiffTest {
         new ExistingTarget(ID, "ReplacingMergeTree", engine, "", fields, statement),
         OWN,
         ColumnEncodings.NONE,
-        new TargetSpec(TargetSpec.Kind.ROWS, source, ID, source.columns(), false, false, Map.of()),
-        new ColumnLineage(before, List.of("id"), origins, true),
-        views);
+        new TargetSpec(
+            TargetSpec.Kind.ROWS,
+            source,
+            ID,
+            source.columns(),
+            false,
+            false,
+            Map.of(),
+            Mapping.PLAIN,
+            List.of()),
+        new ColumnLineage(before, List.of("id"), origins, true, Mapping.PLAIN, Map.of()),
+        views,
+        Map.of());
   }
 }

@@ -7,6 +7,7 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.ddl.ExistingTarget.Field;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,16 @@ class ExistingTargetTest {
           List.of(KEY));
 
   private static final TargetSpec SPEC =
-      new TargetSpec(TargetSpec.Kind.ROWS, SOURCE, ID, SOURCE.columns(), false, false, Map.of());
+      new TargetSpec(
+          TargetSpec.Kind.ROWS,
+          SOURCE,
+          ID,
+          SOURCE.columns(),
+          false,
+          false,
+          Map.of(),
+          Mapping.PLAIN,
+          List.of());
 
   private static final String SORTED = "toYYYYMM(day), `it\\'s, (a) \\`key\\``";
 

@@ -38,9 +38,11 @@ import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.EncodedColumn;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.RowDifference;
 import dev.baton.node.targets.StagingTable;
+import dev.baton.node.targets.Tenant;
 import dev.baton.node.util.Hashes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -116,6 +118,22 @@ class StoredFormatTest {
     String json = Json.write(layout);
     assertThat(json).endsWith(golden("layout-ending-with-kept"));
     assertThat(Json.read(json, Layout.class)).isEqualTo(layout);
+  }
+
+  @Test
+  void aTenantWithRules() {
+    Mapping mapping =
+        new Mapping(
+            "state = 'paid'",
+            Map.of("state", "utf8mb4_bin"),
+            List.of("mail"),
+            "ab",
+            "_committed_at",
+            Tenant.of(ORDERS, new TableId("all", "orders"), "_source")
+                .in("_source", List.of("gone"))
+                .emptiedAt(new Version(8)));
+    assertThat(Json.write(mapping)).isEqualTo(golden(2, "mapping"));
+    assertThat(Json.read(golden(2, "mapping"), Mapping.class)).isEqualTo(mapping);
   }
 
   @Test
@@ -231,7 +249,7 @@ class StoredFormatTest {
   void aDdlPlan() {
     String stored = golden("ddl-plan");
     Marker m = new Marker("m", 2);
-    StagingTable staged = new StagingTable(ORDERS, 5, 2, 9, true);
+    StagingTable staged = new StagingTable(ORDERS, 5, 2, 9, true, null, 0);
     DdlPlan ddlPlan =
         new DdlPlan(
             List.of(ORDERS),
@@ -261,13 +279,14 @@ class StoredFormatTest {
             7,
             false,
             new RowDifference(
-                List.of("id", "x"), List.of(), List.of("x"), List.of("id"), "0", -1, true));
+                List.of("id", "x"), List.of(), List.of("x"), List.of("id"), "0", -1, true),
+            0);
     Layout layout = LIVE.layout().withHistory(new Version(4)).withUnfilled(List.of("id"));
     DdlPlan plan =
         new DdlPlan(
             List.of(),
             List.of(
-                new DdlStep.KeepHistory(ORDERS, ORDERS, layout.marker(), new Version(4)),
+                new DdlStep.KeepHistory(ORDERS, ORDERS, layout.marker(), new Version(4), null),
                 new DdlStep.Publish(ORDERS, layout, stage, 0)));
 
     assertThat(Json.write(plan)).isEqualTo(golden(2, "staged-plan"));
@@ -388,6 +407,7 @@ class StoredFormatTest {
             false,
             List.of(),
             List.of(),
+            "",
             List.of(),
             List.of()),
         new DateRange(1, 2, 3, 4),

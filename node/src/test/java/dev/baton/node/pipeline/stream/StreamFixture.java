@@ -109,6 +109,7 @@ final class StreamFixture implements IncompleteChangeHandler {
                 false,
                 List.of(),
                 List.of(),
+                "",
                 List.of(),
                 List.of()),
             DateRange.CLASSIC,

@@ -1,0 +1,19 @@
+-- case: No part of a target, its changelog or a table that they replaced holds a deleted row for long, and the other rows keep their past.
+-- config: tables.e.match=app.(clients|visits)
+-- config: tables.e.erase.after=2s
+-- config: tables.e.history=true
+CREATE TABLE clients (id INT PRIMARY KEY, name VARCHAR(9));
+CREATE TABLE visits (name VARCHAR(9));
+INSERT INTO clients VALUES (1, 'stays'), (2, 'gone'), (3, 'gone');
+INSERT INTO visits VALUES ('stays'), ('gone');
+-- step: start
+UPDATE clients SET name = CONCAT(name, '!');
+DELETE FROM clients WHERE id > 1;
+INSERT INTO clients VALUES (3, 'back');
+DELETE FROM visits WHERE name = 'gone';
+-- step: sleep 12
+-- check: SELECT id, name FROM app.clients ORDER BY id => 1	stays! / 3	back
+-- check: SELECT name, _sign FROM app.clients__changes ORDER BY _version => stays	1 / stays	-1 / stays!	1 / back	1
+-- check: SELECT name FROM app.visits__changes => stays
+-- check: SELECT count() FROM system.tables WHERE name LIKE 'dropped%app_clients%' => 0
+-- step: baton verify

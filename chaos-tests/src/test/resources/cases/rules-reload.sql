@@ -1,0 +1,28 @@
+-- case: A reload gives a live table other types, a filter, a hash and a history, and takes them away again. SQL tells its state.
+-- unequal: app.cards
+CREATE TABLE cards (id INT PRIMARY KEY, token BINARY(16) NOT NULL, holder VARCHAR(9), level INT NOT NULL);
+INSERT INTO cards VALUES (1, UNHEX('00112233445566778899aabbccddeeff'), 'ann', 1), (2, UNHEX('ff112233445566778899aabbccddeeff'), 'bob', 300);
+-- step: start
+-- step: baton wait
+-- check: SELECT t.target, t.state, s.state, s.source != '' FROM baton.tables AS t JOIN baton.status AS s USING cluster WHERE cluster LIKE '%rules_reload' => app.cards	STREAMING	RUNNING	1
+-- config: tables.c.match=app.cards
+-- config: tables.c.types.token=Date
+-- step: baton reload => 2
+-- config: tables.c.types.token=UUID
+-- config: tables.c.where=level < 100
+-- config: tables.c.hash=holder
+-- config: tables.c.history=true
+-- config: hash.salt=one
+-- step: baton reload
+-- check: SELECT id, token, holder = lower(hex(SHA256('oneann'))) FROM app.cards FINAL => 1	00112233-4455-6677-8899-aabbccddeeff	1
+-- check: SELECT count() FROM app.cards WHERE holder IN ('ann', 'bob') => 0
+-- check: SELECT id, token FROM app.cards__at(time = now() + 9) => 1	00112233-4455-6677-8899-aabbccddeeff
+-- step: baton verify
+-- config: hash.salt=two
+-- step: baton reload
+-- check: SELECT holder = lower(hex(SHA256('twoann'))) FROM app.cards FINAL => 1
+-- config: tables.c.match=app.none
+-- step: baton reload
+-- check: SELECT id, hex(token), holder FROM app.cards FINAL ORDER BY id => 1	00112233445566778899AABBCCDDEEFF	ann / 2	FF112233445566778899AABBCCDDEEFF	bob
+-- check: SELECT count() FROM system.columns WHERE database = 'app' AND (table = 'cards__at' OR (table = 'cards' AND name = '_committed_at')) => 0
+-- step: baton verify

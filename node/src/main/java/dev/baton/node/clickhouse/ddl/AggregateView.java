@@ -1,0 +1,68 @@
+package dev.baton.node.clickhouse.ddl;
+
+import dev.baton.coordinator.table.TableId;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.targets.DdlStep;
+import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Marker;
+import dev.baton.node.util.Hashes;
+import java.util.List;
+
+/**
+ * A table of sums over a changelog, and the materialized view that keeps it up to date. One plan
+ * fills the table and attaches the view, and no row reaches the changelog while a plan runs.
+ */
+public record AggregateView(TableId name, AggregateQuery query, CreateStatement results) {
+  /**
+   * Throws {@link IllegalArgumentException} unless the query can be kept exact. It may take long.
+   */
+  public static AggregateView of(
+      ServerGroup group, TableId name, AggregateQuery query, Layout changelog) {
+    CreateStatement results = query.results(group.active(), changelog.flagColumn());
+    query.tryOut(group.active());
+    return new AggregateView(
+        name, query, results.withComment(TableDefinition.Traits.TABLE, note(query)));
+  }
+
+  /**
+   * Gives the changelog's layout from then on, which is the same if the view is there already.
+   * Throws {@link IllegalArgumentException} if one of its names is taken.
+   */
+  public Layout plan(DdlPlanner planner, TableId queue, Layout changelog) {
+    TableId view = new TableId(name.database(), name.table() + "__view");
+    ExistingTarget found = planner.schema().table(name).orElse(null);
+    if (found != null
+        && found.comments().containsValue(note(query))
+        && (planner.exists(view) || planner.schema().isForecast(view))) {
+      return changelog;
+    } else if (found != null || planner.exists(view)) {
+      throw new IllegalArgumentException(
+          "%s exists already. Choose another name, or drop %s and %s on every replica."
+              .formatted(found == null ? view : name, view, name));
+    }
+    Marker marker = Marker.fresh();
+    String engine = planner.engine("AggregatingMergeTree", name, marker, List.of());
+    planner.add(
+        new DdlStep.Create(
+            queue,
+            name,
+            marker,
+            false,
+            planner.withSettings(results).definition(marker, engine),
+            Marker.NONE,
+            query.sql(),
+            false,
+            null,
+            changelog));
+    planner.add(
+        new DdlStep.Attach(queue, view, "TO %s AS %s".formatted(Sql.name(name), query.sql())));
+    // Last, so that no repair gets a row in before the view is there.
+    return planner.alter(queue, changelog, List.of());
+  }
+
+  private static String note(AggregateQuery query) {
+    return "Sums of %s, by the query %s".formatted(query.table(), Hashes.of(query.sql()));
+  }
+}
