@@ -2,6 +2,7 @@ package dev.baton.chaos.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.chaos.OneServer;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.stack.Stack;
 import java.util.ArrayList;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
  */
 @ExtendWith(Servers.class)
 @Tag("long")
+@OneServer
 class FiltersIT {
   private static final int TABLES = 120;
   private static final int ROWS = 150;

@@ -2,9 +2,13 @@ package dev.baton.chaos.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.baton.chaos.OneServer;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.process.Await;
 import dev.baton.chaos.stack.Stack;
+import java.time.Duration;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -14,6 +18,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 /** Many tenants' tables in one target. */
 @ExtendWith(Servers.class)
 @Tag("long")
+@OneServer
 class TenantsIT {
   private static final int TENANTS = Integer.getInteger("tenants", 1000);
   private static final String SUMS =
@@ -52,6 +57,14 @@ class TenantsIT {
               "ALTER TABLE t%1$d ADD COLUMN vat INT NOT NULL DEFAULT 7; UPDATE t%1$d SET n = n + 1 WHERE id = 1"));
       cluster.leader().kill();
       scene.mysql("TRUNCATE t1", "DROP TABLE t2");
+      // Each statement is an amendment of its own.
+      Await.until(
+          "the migration",
+          Duration.ofMinutes(10),
+          () ->
+              scene
+                  .select("SELECT count() FROM $db.everyone WHERE _source = 'tenants.t2'")
+                  .equals(List.of("0")));
       cluster.awaitCaughtUp();
       assertThat(scene.select(SUMS + " WHERE vat = 7"))
           .containsExactly(sums(TENANTS - 2, 2 * (TENANTS - 2), 12 * (TENANTS - 2)));

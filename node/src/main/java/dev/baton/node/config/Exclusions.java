@@ -60,8 +60,19 @@ public record Exclusions(CaptureConfig capture) {
     return origins(table, column)
         .anyMatch(
             it ->
-                isExcluded(it)
-                    || (isHashed(it.from(), it.fromColumn()) && !isHashed(table, column)));
+                isExcluded(it) || (isHashed(it.from(), it.fromColumn()) && !hashes(table, column)));
+  }
+
+  /** Whether a rule hashes a column, by its name or by one that it had in this table. */
+  public boolean hashes(TableId table, String column) {
+    return capture.hashes()
+        && (isHashed(table, column)
+            || inherited(InheritedExclusion.Kind.COLUMN, table)
+                .anyMatch(
+                    it ->
+                        it.column().equalsIgnoreCase(column)
+                            && it.from().equals(table)
+                            && isHashed(table, it.fromColumn())));
   }
 
   /** The name by which the list excludes a column, or a rule hashes it. */

@@ -115,7 +115,9 @@ public record TableRules(
 
   /** The names of those that two tables can't differ in if they share a target. */
   public Set<String> sharedDifferences(TableRules other) {
-    return Sets.difference(differences(other), Set.of(WHERE, KEEP));
+    // A column that one of them drops is dropped for all.
+    boolean dropAlike = keeps(Keep.DROPS) == other.keeps(Keep.DROPS);
+    return Sets.difference(differences(other), dropAlike ? Set.of(WHERE, KEEP) : Set.of(WHERE));
   }
 
   /** The names of the values that differ. */

@@ -66,6 +66,15 @@ public record TableDefinition(
     return new TableDefinition(other, columns, key, traits);
   }
 
+  public TableDefinition withoutComments() {
+    return new TableDefinition(
+        id,
+        columns,
+        key,
+        new Traits(
+            traits.charset, traits.indexes, traits.generated, traits.autoIncrement, Map.of()));
+  }
+
   /** Whether the columns and the key are equal, so that either definition reads the same rows. */
   public boolean sameShape(TableDefinition other) {
     return columns.equals(other.columns) && key.equals(other.key);

@@ -1,6 +1,7 @@
 package dev.baton.node.codec;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.schema.Column;

@@ -6,7 +6,6 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.codec.Encoding;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.schema.Column;
-import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.Origin;
 import dev.baton.node.targets.EncodedColumn;
 import dev.baton.node.targets.Layout;
@@ -101,7 +100,7 @@ final class ColumnDiff {
     this.lineage = given.towards(spec);
     this.views = views;
     this.types = types;
-    this.shared = spec.sentByOthers();
+    this.shared = Sets.difference(spec.sentByOthers(), lineage.inClear());
     this.ruleColumns = new RuleColumns(target, spec, lineage);
     this.own = Stream.concat(engineColumns.stream(), ruleColumns.names().stream()).toList();
     ruleColumns.needless().filter(name -> !isReadByViews(Set.of(name))).ifPresent(dropped::add);
@@ -113,6 +112,7 @@ final class ColumnDiff {
             name ->
                 !kept.contains(name) && target.fields().containsKey(name) && !shared.contains(name))
         .forEach(orphans::add);
+    orphans.addAll(lineage.inClear());
     spec.columns().forEach(column -> mappings.add(mapping(column, kept)));
     for (ColumnMapping mapping : mappings) {
       if (mapping.from() != null && !mapping.from().equals(mapping.name())) {
@@ -271,6 +271,7 @@ final class ColumnDiff {
     return lineage.origin(name) instanceof Origin.Kept kept
             && target.stores(kept.name())
             && !own.contains(kept.name())
+            && !lineage.inClear().contains(kept.name())
             && (lineage.before().isEmpty() || lineage.was(kept.name()).isPresent())
         ? Optional.of(kept.name())
         : Optional.empty();
@@ -383,12 +384,8 @@ final class ColumnDiff {
 
   private void placeOther(String name) {
     boolean inTheWay = spec.names().contains(name);
-    // These hold in clear what is hashed from now on.
-    boolean clear =
-        spec.mapping()
-            .hashed()
-            .contains(ExactDates.dateOf(spec.source(), name).map(Column::name).orElse(name));
-    if (orphans.contains(name) && (clear || (lineage.drops() && !spec.keepsColumns()))) {
+    if (orphans.contains(name)
+        && (lineage.inClear().contains(name) || (lineage.drops() && !spec.keepsColumns()))) {
       boolean read =
           isReadByViews(Set.of(name))
               || target.fields().values().stream()

@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * How the columns that a target was written with become those that it is to have.
@@ -20,6 +21,7 @@ import java.util.Optional;
  * @param origins by the new names
  * @param drops whether the columns of {@code before} that lead nowhere are known to be gone
  * @param mapping that the target was written with, and {@code comments} those that the source had
+ * @param inClear as {@link RowNotes#inClear} gives them
  */
 public record ColumnLineage(
     List<Column> before,
@@ -27,10 +29,11 @@ public record ColumnLineage(
     Map<String, Origin> origins,
     boolean drops,
     Mapping mapping,
-    Map<String, String> comments) {
+    Map<String, String> comments,
+    Set<String> inClear) {
   /** Of a target that nothing is known about. */
   public static final ColumnLineage UNKNOWN =
-      new ColumnLineage(List.of(), List.of(), Map.of(), false, Mapping.PLAIN, Map.of());
+      new ColumnLineage(List.of(), List.of(), Map.of(), false, Mapping.PLAIN, Map.of(), Set.of());
 
   /** Each column goes on from the one of its name, if there is one. */
   public static ColumnLineage byName(TableDefinition before, Layout layout, boolean drops) {
@@ -40,7 +43,13 @@ public record ColumnLineage(
             .map(it -> layout.mapping().hashed().contains(it.name()) ? Masking.masked(it) : it)
             .toList();
     return new ColumnLineage(
-        sent, before.key(), Map.of(), drops, layout.mapping(), before.traits().comments());
+        sent,
+        before.key(),
+        Map.of(),
+        drops,
+        layout.mapping(),
+        before.traits().comments(),
+        Set.of());
   }
 
   public static ColumnLineage of(TableDefinition before, Layout layout, Altered altered) {
@@ -87,7 +96,11 @@ public record ColumnLineage(
   }
 
   public ColumnLineage with(Mapping other) {
-    return new ColumnLineage(before, keyBefore, origins, drops, other, comments);
+    return new ColumnLineage(before, keyBefore, origins, drops, other, comments, inClear);
+  }
+
+  ColumnLineage blanking(Set<String> columns) {
+    return new ColumnLineage(before, keyBefore, origins, drops, mapping, comments, columns);
   }
 
   Origin origin(String column) {
@@ -101,6 +114,6 @@ public record ColumnLineage(
   private ColumnLineage with(Map<String, ? extends Origin> changed) {
     Map<String, Origin> all = new HashMap<>(origins);
     all.putAll(changed);
-    return new ColumnLineage(before, keyBefore, all, drops, mapping, comments);
+    return new ColumnLineage(before, keyBefore, all, drops, mapping, comments, inClear);
   }
 }

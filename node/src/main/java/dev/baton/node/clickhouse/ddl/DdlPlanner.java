@@ -135,16 +135,13 @@ public final class DdlPlanner {
       schema().put(found);
     }
     settle.add(source);
-    Version history = found.history().orElse(null);
+
     if (schema().views(name).isEmpty()) {
       keepHistory(source, found, found.marker());
       add(new DdlStep.Retire(source, name, found.marker(), false));
       schema().remove(name);
     } else if (emptyBefore != null && !found.isView() && found.engineColumns().size() == 2) {
-      List<String> own = found.engineColumns();
-      Layout layout =
-          new Layout(name, List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker())
-              .withHistory(history);
+      Layout layout = rowsOf(source, name, found).with(Mapping.PLAIN);
       schema().put(found.as(name, empty(source, layout, emptyBefore).marker()));
     }
   }
@@ -174,22 +171,29 @@ public final class DdlPlanner {
   public void leave(TableId source, TableId target, TableId name, Version before) {
     ExistingTarget found =
         schema().table(name).filter(it -> isOwn(name) && isMerged(name, Set.of())).orElse(null);
-    boolean rows = name.equals(target);
-    if (found != null && (rows || !hasViews(name))) {
-      Tenant tenant = Tenant.of(source, target, found.sourceColumn(Set.of()).orElseThrow());
-      List<String> own =
-          rows
-              ? found.engineColumns()
-              : List.of(found.columnLike("_version", Set.of()).orElseThrow(), "");
-      Layout unused =
-          empty(
-              tenant.queue(),
-              new Layout(
-                      name, List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker())
-                  .withHistory(found.history().orElse(null))
-                  .with(Mapping.PLAIN.with(tenant)),
-              before);
+    if (found != null && (name.equals(target) || !hasViews(name))) {
+      Layout layout = rowsOf(source, target, found);
+      Layout unused = empty(layout.queue(source), layout, before);
     }
+  }
+
+  /** Enough of a layout to tell one table's rows in a target, for a table that has none. */
+  private static Layout rowsOf(TableId source, TableId target, ExistingTarget found) {
+    Tenant tenant =
+        found.sourceColumn(Set.of()).map(column -> Tenant.of(source, target, column)).orElse(null);
+    List<String> own =
+        found.engineColumns().size() == 2
+            ? found.engineColumns()
+            : List.of(found.columnLike("_version", Set.of()).orElseThrow(), "");
+    return new Layout(
+            found.id(), List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker())
+        .withHistory(found.notes().history(tenant).orElse(null))
+        .with(Mapping.PLAIN.with(tenant));
+  }
+
+  /** The table whose rows a target that is not merged has, if its name does not tell. */
+  public Optional<TableId> sourceOf(TableId name) {
+    return schema().table(name).flatMap(it -> it.notes().source());
   }
 
   /**
@@ -229,9 +233,20 @@ public final class DdlPlanner {
         .filter(it -> it.marker().equals(layout.marker()))
         .map(
             found ->
-                alter(source, layout, TargetNote.HISTORY.set(found.statement(), upTo))
+                alter(source, layout, found.notes().markHistory(layout.mapping().tenant(), upTo))
                     .withHistory(upTo))
         .orElse(layout);
+  }
+
+  /** The same for a table that has halted, if this cluster has written its target. */
+  public void markHistory(TableId source, TableId target, Version upTo) {
+    if (isOwn(target)) {
+      ExistingTarget found = schema().table(target).orElseThrow();
+      if (found.marker().exists() && found.engineColumns().size() == 2) {
+        Layout layout = rowsOf(source, target, found);
+        Layout unused = markHistory(layout.queue(source), layout, upTo);
+      }
+    }
   }
 
   /** Rebuilds a target with the rows of a staging table added, which no view sees. */
@@ -368,7 +383,8 @@ public final class DdlPlanner {
   /** Copies the rows that a table had before Baton, if any, once it has this marker. */
   void keepHistory(TableId source, ExistingTarget table, Marker marker) {
     table
-        .history()
+        .notes()
+        .history(null)
         .ifPresent(upTo -> add(new DdlStep.KeepHistory(source, table.id(), marker, upTo, null)));
   }
 

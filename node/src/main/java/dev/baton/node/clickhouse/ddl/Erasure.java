@@ -70,12 +70,16 @@ public record Erasure(TableId queue, Layout layout, List<String> key, Duration a
   /**
    * A changelog's rows, each with whether it is a delete that is old enough. After one, its key's
    * rows add up to nothing; after the old row of an update, the new one follows at the next
-   * version.
+   * version, with the same commit time.
    */
   private String deletions(String columns, long now) {
     String time = layout.mapping().timeColumn();
     String sign = Sql.name(layout.flagColumn());
-    return "(SELECT %1$s%2$s < 0%3$s AND sum(%2$s) OVER (PARTITION BY %4$s ORDER BY %5$s RANGE BETWEEN UNBOUNDED PRECEDING AND 2 FOLLOWING) = 0 AS `gone ` FROM %6$s)"
+    return
+"""
+(SELECT %1$s%2$s < 0%3$s AND sum(%2$s) OVER (PARTITION BY %4$s ORDER BY %5$s) = 0 \
+AND sum(%2$s) OVER (PARTITION BY %4$s%7$s ORDER BY %5$s RANGE BETWEEN 1 FOLLOWING AND 2 FOLLOWING) <= 0 \
+AS `gone ` FROM %6$s)"""
         .formatted(
             columns,
             sign,
@@ -85,6 +89,7 @@ public record Erasure(TableId queue, Layout layout, List<String> key, Duration a
                     .formatted(Sql.name(time), now - after.toSeconds() / 2),
             Sql.names(key),
             Sql.name(layout.versionColumn()),
-            Sql.name(layout.target()));
+            Sql.name(layout.target()),
+            time.isEmpty() ? "" : ", " + Sql.name(time));
   }
 }

@@ -1,7 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
 import com.google.common.collect.Iterables;
-import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
@@ -124,9 +123,8 @@ record ExistingTarget(
     return TargetNote.OWNER.in(statement);
   }
 
-  /** The version up to which its rows were there before Baton. */
-  Optional<Version> history() {
-    return TargetNote.HISTORY.in(statement).map(Long::parseLong).map(Version::new);
+  RowNotes notes() {
+    return new RowNotes(this);
   }
 
   /** The problem of a table that another cluster writes. */

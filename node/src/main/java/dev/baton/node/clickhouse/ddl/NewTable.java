@@ -8,6 +8,7 @@ import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The table that is built for a target: to take a free name, or the place of one that can't be
@@ -38,7 +39,7 @@ record NewTable(ColumnDiff change, RuledLayout ruled) {
             own,
             ColumnEncodings.of(model, Map.of()),
             spec,
-            new ColumnLineage(gone, List.of(), Map.of(), true, Mapping.PLAIN, Map.of()),
+            new ColumnLineage(gone, List.of(), Map.of(), true, Mapping.PLAIN, Map.of(), Set.of()),
             "",
             new RuledTypes(server, spec, ruled).changes(model)),
         ruled);

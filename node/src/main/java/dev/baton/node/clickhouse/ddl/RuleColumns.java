@@ -1,6 +1,7 @@
 package dev.baton.node.clickhouse.ddl;
 
 import com.google.common.collect.Sets;
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Tenant;
@@ -24,14 +25,16 @@ public final class RuleColumns {
   /** The definitions of those that the target lacks. */
   final Map<String, String> added = new LinkedHashMap<>();
 
-  private final TargetSpec spec;
+  /** Whose the rows so far are. */
+  private final TableId writer;
+
   private final Set<String> taken;
   private final Optional<String> source;
   private final Optional<String> time;
   private final Optional<String> needless;
 
   RuleColumns(ExistingTarget target, TargetSpec spec, ColumnLineage lineage) {
-    this.spec = spec;
+    this.writer = target.notes().source().orElse(spec.source().id());
     Set<String> ofSource = new HashSet<>(spec.source().columnNames());
     lineage.before().forEach(column -> ofSource.add(column.name()));
     ofSource.addAll(spec.sentByOthers());
@@ -89,7 +92,7 @@ public final class RuleColumns {
   Map<String, String> values() {
     return source
         .filter(added::containsKey)
-        .map(name -> Map.of(name, Sql.text(spec.source().id().toString())))
+        .map(name -> Map.of(name, Sql.text(writer.toString())))
         .orElse(Map.of());
   }
 

@@ -19,11 +19,13 @@ import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.Tenant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -185,8 +187,12 @@ public final class TablePlanner {
 
   private PlannedTarget create(TargetSpec spec, Marker replaces) {
     Optional<ExistingTarget> tuned = plan.tuning().find(spec);
-    NewTable table = NewTable.like(tuned.orElseGet(spec::plainTable), spec, plan.schema().server());
+    ExistingTarget model = tuned.orElseGet(spec::plainTable);
+    NewTable table = NewTable.like(model, spec, plan.schema().server());
     CreateStatement statement = table.statement().with(TargetNote.OWNER, plan.cluster());
+    for (var note : model.notes().due(spec).entrySet()) {
+      statement = statement.with(note.getKey(), note.getValue());
+    }
     Layout layout = table.layout(statement);
     plan.add(
         new DdlStep.Create(
@@ -244,6 +250,12 @@ public final class TablePlanner {
       layout = plan.alter(queue, layout, TargetNote.HISTORY.set(found.statement(), history));
       found = found.with(TargetNote.HISTORY, history);
     }
+    Set<String> inClear = past.foreign() ? Set.of() : found.notes().inClear(spec);
+    List<String> notes = new ArrayList<>();
+    for (var note : found.notes().due(spec).entrySet()) {
+      notes.addAll(note.getKey().set(found.statement(), note.getValue()));
+      found = found.with(note.getKey(), note.getValue());
+    }
     Server server = plan.schema().server();
     RuledLayout ruled = new RuledLayout(server, spec, found.statement());
     ColumnDiff change =
@@ -252,7 +264,7 @@ public final class TablePlanner {
             own,
             encodings,
             spec,
-            lineage,
+            lineage.blanking(inClear),
             plan.schema().views(spec.target()),
             new RuledTypes(server, spec, ruled).changes(found));
     if (spec.kind() == TargetSpec.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
@@ -271,9 +283,9 @@ public final class TablePlanner {
       for (List<String> clauses : inPlace.statements()) {
         layout = plan.alter(queue, layout, clauses);
       }
-      List<String> comments = new Comments(spec, lineage).clauses(change.comments());
+      notes.addAll(new Comments(spec, lineage).clauses(change.comments()));
       layout =
-          (comments.isEmpty() ? layout : plan.alter(queue, layout, comments))
+          (notes.isEmpty() ? layout : plan.alter(queue, layout, notes))
               .keeping(change.encoded)
               .with(change.mapping());
     } else {
@@ -295,7 +307,10 @@ public final class TablePlanner {
           .map(Column::name)
           .filter(name -> change.orphans.contains(name) && !spec.names().contains(name))
           .forEach(unfilled::add);
-      layout = layout.withUnfilled(unfilled).withHistory(found.history().orElse(null));
+      layout =
+          layout
+              .withUnfilled(unfilled)
+              .withHistory(found.notes().history(layout.mapping().tenant()).orElse(null));
     }
 
     return new PlannedTarget(
@@ -329,6 +344,27 @@ public final class TablePlanner {
             new Rebuild(change).fill(versions),
             spec.keepsRows() && spec.kind() == TargetSpec.Kind.ROWS));
     return layout;
+  }
+
+  /** Throws the problem of an archive whose rows would all come again under other hashes. */
+  public void requireSameHashes(TargetSpec spec, ColumnLineage lineage, BooleanSupplier isArchive) {
+    List<String> key = spec.source().key().isEmpty() ? spec.names() : spec.source().key();
+    List<String> changed =
+        plan.schema()
+            .table(spec.target())
+            .filter(it -> !isForeign(it))
+            .map(it -> it.notes().rehashed(spec, key, lineage))
+            .orElse(List.of());
+    if (!changed.isEmpty() && isArchive.getAsBoolean()) {
+      throw new ProblemException(
+          new Problem(
+              Code.TABLE_UNSUPPORTED,
+              spec.source().id(),
+              "a new hash or salt would change %s, by which its rows are told apart, and the settings keep old rows, so %s would hold each row twice"
+                  .formatted(String.join(", ", changed), spec.target()),
+              "Change the settings back. Or move the target aside, and run \"baton resync %s\"."
+                  .formatted(spec.source().id())));
+    }
   }
 
   /** A snapshot writes the rows anew, but removes none from an archive. */

@@ -70,6 +70,9 @@ public record TargetSpec(
     }
   }
 
+  /** What ends the name of a changelog. */
+  public static final String CHANGELOG = "__changes";
+
   public List<String> names() {
     return columns.stream().map(Column::name).toList();
   }
@@ -133,6 +136,11 @@ public record TargetSpec(
 
   Optional<Tenant> tenant() {
     return Optional.ofNullable(mapping.tenant());
+  }
+
+  boolean isNamedAfterSource() {
+    return target.equals(source.id())
+        || (kind == Kind.CHANGES && target.toString().equals(source.id() + CHANGELOG));
   }
 
   /** The name under which its plans are ordered. */

@@ -17,7 +17,14 @@ public enum TargetNote {
   HISTORY(
       "baton_history", "The rows up to this version were here before Baton, which destroys none: "),
   RULES("baton_rules", "Baton has shaped this table by the table rules that have these digests: "),
-  ERASED("baton_erased", "Baton last erased the deleted rows of this table at this Unix time: ");
+  ERASED("baton_erased", "Baton last erased the deleted rows of this table at this Unix time: "),
+  KEPT("baton_kept", "A table rule keeps the rows of these merged tables up to these versions: "),
+  HASHED(
+      "baton_hashed",
+      "These columns hold nothing but hashes, made with the salts of these digests:  "),
+  SOURCE(
+      "baton_source",
+      "Unless it has become a merged one, this table has the rows of this source: ");
 
   private final String name;
 

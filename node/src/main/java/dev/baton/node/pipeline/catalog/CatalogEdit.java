@@ -63,6 +63,7 @@ public final class CatalogEdit {
   private final Set<String> outdated;
   private final Set<TableId> discarded = new HashSet<>();
   private final Map<List<String>, String> ahead = new HashMap<>();
+  private final CaptureConfig firstCapture;
   private Backlogs backlogs;
   private CaptureConfig capture;
   private Position position;
@@ -81,6 +82,7 @@ public final class CatalogEdit {
     this.dates = catalog.dates();
     catalog.tables().values().forEach(this::put);
     this.capture = catalog.capture();
+    this.firstCapture = capture;
     this.applied = catalog.applied();
     this.outdated = new TreeSet<>(catalog.outdated());
     this.position = mark.position();
@@ -98,6 +100,11 @@ public final class CatalogEdit {
 
   public CaptureConfig capture() {
     return capture;
+  }
+
+  /** The columns that the rules named for hashing before this edit. */
+  List<String> hashedSoFar(TableId table) {
+    return firstCapture.rulesOf(table).hashed();
   }
 
   public DdlPlanner planner() {
@@ -143,6 +150,12 @@ public final class CatalogEdit {
   Stream<TableState.Live> writers(TableId target) {
     return writers.get(target).stream()
         .map(table -> (TableState.Live) Objects.requireNonNull(entry(table)));
+  }
+
+  /** Whether any table for this target, live or not, has its old rows kept there. */
+  boolean archivesInto(TableId target) {
+    return tables.keySet().stream()
+        .anyMatch(it -> capture.target(it).equals(target) && capture.archives(it));
   }
 
   public boolean isWritten(TableId target) {
@@ -207,6 +220,19 @@ public final class CatalogEdit {
   void addSpooled(Map<TableId, Spooled> blocks) {
     backlogs =
         backlogs.spool(Maps.filterKeys(blocks, table -> !discarded.contains(table)), version);
+  }
+
+  /** Leaves the source's comments out of the definitions. */
+  void forgetComments() {
+    tables.replaceAll(
+        (table, entry) -> {
+          if (entry instanceof TableState.Shadow shadow) {
+            return new TableState.Shadow(shadow.definition().withoutComments(), shadow.since());
+          }
+          return entry instanceof TableState.Live live
+              ? live.with(live.definition().withoutComments())
+              : entry;
+        });
   }
 
   public void moveTo(Position next) {

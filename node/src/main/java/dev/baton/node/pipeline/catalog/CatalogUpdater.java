@@ -176,6 +176,10 @@ public final class CatalogUpdater {
     Map<TableId, Spooled> spooled = outbox.ledger().spooled();
     edit.addSpooled(spooled);
     Set<TableId> givenUp = giveUpReplay(edit);
+    if (!checkpoint.keepsFingerprints()) {
+      // A node of format 1 could not read them.
+      edit.forgetComments();
+    }
     edit.startDueSnapshots(pacing);
     Catalog before = checkpoint.catalog();
     checkpoint.amend(edit.position(), edit.version(), edit.catalog(), spooled, cause);

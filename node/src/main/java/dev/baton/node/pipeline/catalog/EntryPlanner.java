@@ -13,6 +13,8 @@ import dev.baton.node.clickhouse.ddl.TablePlanner.PlannedTarget;
 import dev.baton.node.clickhouse.ddl.TargetSpec;
 import dev.baton.node.clickhouse.ddl.ViewPlanner;
 import dev.baton.node.clickhouse.sink.Sink;
+import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.catalog.TableRegistrar.SourceRows;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
@@ -137,7 +139,9 @@ final class EntryPlanner {
     boolean logs = specs.logged() || (lastLog != null && planner.hasViews(specs.log().target()));
     List<Problem> obstacles =
         specs.obstacles(
-            logs, name -> edit.writers(name).findFirst().map(TableState.Live::definition));
+            logs,
+            request.before() == null ? List.of() : edit.hashedSoFar(request.before().id()),
+            name -> edit.writers(name).findFirst().map(TableState.Live::definition));
     if (!obstacles.isEmpty()) {
       throw new ProblemException(obstacles.get(0));
     }
@@ -145,6 +149,12 @@ final class EntryPlanner {
         merging(specs, last)
             .collated(
                 () -> edit.collations(definition.id()), request.lineage().mapping().collations());
+    planner
+        .tablePlanner()
+        .requireSameHashes(
+            specs.written().get(0),
+            request.lineage(),
+            () -> edit.capture().archives(definition.id()) || edit.archivesInto(target));
     if (last != null && !last.queue().equals(specs.main().queue())) {
       planner.settle(last.queue());
     }
@@ -180,16 +190,32 @@ final class EntryPlanner {
   private TargetSpecs merging(TargetSpecs specs, TableState.@Nullable Live last) {
     TableId target = specs.main().target();
     TableState.Live other = edit.writers(target).findFirst().orElse(null);
-    if (other != null
-        || (last == null
-            ? planner.isMerged(specs.written().get(0).target(), specs.main().source().columnNames())
-            : last.merged())) {
+    if (other != null || (last == null ? holdsOthersRows(specs) : last.merged())) {
       merged.add(target);
     }
     if (other != null && !other.merged()) {
       planAlone(Request.renewing(other, other.since(), SourceRows.SAME, false));
     }
     return merged.contains(target) ? specs.merged(edit.writers(target).toList()) : specs;
+  }
+
+  /** Also those of one table that has halted, or was dropped and is kept. */
+  private boolean holdsOthersRows(TargetSpecs specs) {
+    TableDefinition table = specs.main().source();
+    TableId written = specs.written().get(0).target();
+    CaptureConfig capture = edit.capture();
+    return planner.isMerged(written, table.columnNames())
+        || planner
+            .sourceOf(written)
+            .filter(
+                other ->
+                    !other.equals(table.id())
+                        && capture.target(other).equals(specs.main().target()))
+            .filter(
+                other ->
+                    edit.entry(other) instanceof TableState.Halted
+                        || capture.keeps(other, Keep.DROPS))
+            .isPresent();
   }
 
   private Changelog changelog(Request request, TargetSpecs specs, @Nullable Changelog last) {

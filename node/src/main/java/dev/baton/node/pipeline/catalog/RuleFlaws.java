@@ -18,30 +18,31 @@ final class RuleFlaws {
   private RuleFlaws() {}
 
   /** A phrase for each, which names its key. */
-  static List<String> of(TargetSpec spec, CaptureConfig capture) {
+  static List<String> of(TargetSpec spec, CaptureConfig capture, List<String> hashedSoFar) {
     TableDefinition table = spec.source();
     TableRules rules = capture.rulesOf(table.id());
     List<String> flaws = new ArrayList<>(rules.conflicts());
     BiConsumer<String, String> refuse =
         (name, why) ->
-            flaws.add("%s can't work: %s".formatted(rules.value(name).orElseThrow().key(), why));
+            flaws.add(
+                "%s can't work: %s"
+                    .formatted(rules.value(name).map(TableRules.Value::key).orElse(name), why));
     try {
       Optional<Filter> unused = spec.mapping().filter(table);
     } catch (IllegalArgumentException e) {
       refuse.accept(TableRules.WHERE, String.valueOf(e.getMessage()));
     }
     for (String name : rules.hashed()) {
-      Column column =
-          table.columns().stream()
-              .filter(it -> it.name().equalsIgnoreCase(name))
-              .findFirst()
-              .orElse(null);
-      if (column == null) {
+      if (!hashedSoFar.contains(name)
+          && table.columnNames().stream().noneMatch(name::equalsIgnoreCase)) {
         refuse.accept(TableRules.HASH, "the table has no column " + name);
-      } else if (spec.names().contains(column.name()) && !Masking.canHash(column)) {
+      }
+    }
+    for (Column column : table.columns()) {
+      if (spec.mapping().hashed().contains(column.name()) && !Masking.canHash(column)) {
         refuse.accept(
             TableRules.HASH,
-            "%s is %s, which has no one text to hash".formatted(name, column.type()));
+            "%s is %s, which has no one text to hash".formatted(column.name(), column.type()));
       }
     }
     if (rules.eraseAfter().isPresent() && capture.keeps(table.id(), Keep.DELETES)) {

@@ -224,7 +224,7 @@ public final class TableRegistrar {
                 now.definition(), now.since(), emptied, new SnapshotState.None(), now.changelog()));
       }
     }
-    keepRows(live, Keep.TRUNCATES);
+    keepRows(table, Keep.TRUNCATES);
     if (live.changelog() != null) {
       edit.on(table, Part.CHANGELOG, new Outdated(executed.get()));
     }
@@ -232,11 +232,9 @@ public final class TableRegistrar {
 
   /** Forgets a table, and takes its targets away unless they are to be kept. */
   public void drop(TableId table) {
+    keepRows(table, Keep.DROPS);
     TableState entry = edit.entry(table);
     edit.remove(table);
-    if (entry instanceof TableState.Live live && keepsOnly(live, Keep.DROPS)) {
-      Layout unused = planner.markHistory(live.queue(), live.layout(), edit.raise());
-    }
     if (entry != null) {
       dropTargets(entry);
     }
@@ -246,20 +244,41 @@ public final class TableRegistrar {
    * MySQL has lost rows without deletes. If they are to be kept, the target notes up to which
    * version they go: a snapshot leaves those, and a cascade moves aside those that it deletes.
    */
-  public void keepRows(TableState.Live live, Keep how) {
-    if (keepsOnly(live, how)) {
+  public void keepRows(TableId table, Keep how) {
+    // A target that keeps deleted rows too has no need to tell them apart.
+    if (!edit.capture().keeps(table, how) || edit.capture().keeps(table, Keep.DELETES)) {
+      return;
+    }
+    if (edit.entry(table) instanceof TableState.Live live && live.keyed()) {
       edit.put(live.with(planner.markHistory(live.queue(), live.layout(), edit.raise())));
       if (live.snapshot().underWay().isPresent()) {
-        edit.on(live.id(), Part.ROWS, new Outdated(executed.get()));
+        edit.on(table, Part.ROWS, new Outdated(executed.get()));
       }
+    } else if (edit.entry(table) instanceof TableState.Halted) {
+      planner.markHistory(table, edit.capture().target(table), edit.raise());
     }
   }
 
-  /** A target that keeps deleted rows too has no need to tell them apart. */
-  private boolean keepsOnly(TableState.Live live, Keep what) {
-    return live.keyed()
-        && edit.capture().keeps(live.id(), what)
-        && !edit.capture().keeps(live.id(), Keep.DELETES);
+  /**
+   * For a table that is replicated under another name from now on, and can't take its targets
+   * along. A merged archive's rows are copied aside, since no snapshot would bring all of them
+   * back.
+   */
+  public void leaveTargets(TableState entry) {
+    if (!(entry instanceof TableState.Live live
+        && live.merged()
+        && edit.capture().archives(live.id()))) {
+      dropTargets(entry);
+    } else if (live.keyed()) {
+      planner.markHistory(live.id(), live.layout().target(), edit.raise());
+      leave(live.id());
+    }
+  }
+
+  private void leave(TableId table) {
+    TableId target = edit.capture().target(table);
+    planner.leave(table, target, target, edit.raise());
+    planner.leave(table, target, TargetSpecs.changelogOf(target), edit.raise());
   }
 
   /** A merged target stays, and loses only this table's rows. */
@@ -276,8 +295,7 @@ public final class TableRegistrar {
     if (entry instanceof TableState.Live live
         ? live.merged()
         : Stream.of(target, changelog).anyMatch(it -> planner.isMerged(it, Set.of()))) {
-      planner.leave(table, target, target, edit.raise());
-      planner.leave(table, target, changelog, edit.raise());
+      leave(table);
       return;
     }
     if (entry instanceof TableState.Live live && !edit.isWritten(target)) {

@@ -56,9 +56,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
         ImmutableSet.copyOf(
             Sets.filter(source.columnNames(), name -> capture.capturesColumn(id, name)));
     List<String> hashed =
-        sent.stream()
-            .filter(name -> rules.hashed().contains(name.toLowerCase(Locale.ROOT)))
-            .toList();
+        sent.stream().filter(name -> capture.exclusions().hashes(id, name)).toList();
     TableDefinition table =
         ExactDates.extend(
             source, Sets.filter(exactDates, date -> sent.contains(date) && !hashed.contains(date)));
@@ -105,7 +103,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
   }
 
   public static TableId changelogOf(TableId target) {
-    return new TableId(target.database(), target.table() + "__changes");
+    return new TableId(target.database(), target.table() + TargetSpec.CHANGELOG);
   }
 
   /** The name of the view that shows a table at any time. */
@@ -124,6 +122,16 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
 
   /** For a merged target that has these other live tables. */
   public TargetSpecs merged(List<TableState.Live> others) {
+    for (String name : main.mapping().hashed()) {
+      if (!rules().hashed().contains(name.toLowerCase(Locale.ROOT))
+          && others.stream()
+              .map(TableState.Live::layout)
+              .anyMatch(
+                  it -> it.columns().contains(name) && !it.mapping().hashed().contains(name))) {
+        throw main.cannotMerge(
+            "a hashed column was renamed to %s, which another has in clear".formatted(name));
+      }
+    }
     Mapping mapping = main.mapping().with(Tenant.of(table(), main.target(), RuleColumns.SOURCE));
     return new TargetSpecs(
         main.with(mapping, others.stream().map(TableState.Live::layout).toList()),
@@ -188,6 +196,14 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
    */
   public List<Problem> obstacles(
       boolean withLog, Function<TableId, Optional<TableDefinition>> writer) {
+    return obstacles(withLog, List.of(), writer);
+  }
+
+  /** {@code hashedSoFar} are known not to be mistyped, so the table may have lost them. */
+  List<Problem> obstacles(
+      boolean withLog,
+      List<String> hashedSoFar,
+      Function<TableId, Optional<TableDefinition>> writer) {
     TableId table = table();
     List<Problem> problems = new ArrayList<>();
     if (main.names().isEmpty() || !main.names().containsAll(main.source().key())) {
@@ -207,7 +223,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
           .ifPresent(problems::add);
     }
     if (problems.isEmpty()) {
-      RuleFlaws.of(main, capture)
+      RuleFlaws.of(main, capture, hashedSoFar)
           .forEach(
               why -> problems.add(new Problem(Code.TABLE_UNSUPPORTED, table, why, TableRules.FIX)));
     }

@@ -92,6 +92,8 @@ final class SchemaChange {
         TableId table = names.resolve(truncate.table());
         if (!isPassedOver(table) && edit.entry(table) instanceof TableState.Live live) {
           registrar.truncate(live);
+        } else {
+          registrar.keepRows(table, Keep.TRUNCATES);
         }
       } else if (change instanceof TableChange.Rewritten rows) {
         rewritten.put(names.resolve(rows.table()), rows.why());
@@ -228,16 +230,18 @@ final class SchemaChange {
   }
 
   private void drop(TableId table) {
-    if (!isPassedOver(table)) {
+    if (isPassedOver(table)) {
+      registrar.keepRows(table, Keep.DROPS);
+    } else {
       registrar.drop(table);
     }
   }
 
   private void rewritten(TableId table, String why) {
-    if (!isPassedOver(table) && edit.entry(table) instanceof TableState.Live live) {
-      if (!interpreted.contains(table)) {
-        registrar.keepRows(live, Keep.PARTITIONS);
-      }
+    if (!interpreted.contains(table)) {
+      registrar.keepRows(table, Keep.PARTITIONS);
+    }
+    if (!isPassedOver(table) && edit.entry(table) instanceof TableState.Live) {
       edit.requestSnapshot(table, lookup.executed());
       reasons.add(why);
     }

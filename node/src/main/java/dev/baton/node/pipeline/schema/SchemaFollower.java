@@ -196,7 +196,7 @@ public final class SchemaFollower {
         boolean commented =
             !live.definition().traits().comments().equals(found.traits().comments());
         if (live.definition().sameShape(found) && commented) {
-          // A node of format 1 could not read them.
+          // Otherwise they would not be stored, and differ again.
           if (checkpoint.keepsFingerprints()) {
             new TableRegistrar(edit, schemaSnapshot.executed()::toString)
                 .alter(live, Altered.unchanged(found));

@@ -114,7 +114,14 @@ final class TableRenames {
         before.remove(live.id());
       }
     }
-    before.values().forEach(registrar::dropTargets);
+    before.forEach(
+        (table, entry) -> {
+          if (moves(table) && edit.capture().captures(nameAfter(table))) {
+            registrar.leaveTargets(entry);
+          } else {
+            registrar.dropTargets(entry);
+          }
+        });
     move(movers);
     for (TableId name : names) {
       Altered altered = known.get(name);

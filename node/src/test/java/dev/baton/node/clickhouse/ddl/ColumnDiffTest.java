@@ -163,7 +163,7 @@ class ColumnDiffTest {
             Map.of(),
             Mapping.PLAIN,
             List.of()),
-        new ColumnLineage(before, List.of("id"), origins, true, Mapping.PLAIN, Map.of()),
+        new ColumnLineage(before, List.of("id"), origins, true, Mapping.PLAIN, Map.of(), Set.of()),
         views,
         Map.of());
   }
