@@ -22,7 +22,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @Tag("long")
 @OneServer
 class FiltersIT {
-  private static final int TABLES = 120;
+  private static final int TABLES = Integer.getInteger("filters", 120);
   private static final int ROWS = 150;
 
   private static final List<String> TEXTS =
@@ -46,6 +46,10 @@ class FiltersIT {
           "''");
   private static final List<String> NUMBERS =
       List.of("0", "1", "-1", "0.1", "1.5", "127", "18446744073709551615");
+  private static final List<String> SIGNED =
+      List.of("0", "1", "-1", "1.0", "127", "9223372036854775807");
+  private static final List<String> UNSIGNED =
+      List.of("0", "1", "1.0", "127", "18446744073709551615", "9223372036854775808");
   private static final List<String> DAYS =
       List.of("'2024-02-29'", "'2024-03-01'", "'1999-12-31'", "'0000-00-00'");
   private static final List<String> TIMES =
@@ -79,12 +83,13 @@ class FiltersIT {
                   new Column("VARBINARY(4)", TEXTS, true, true),
                   new Column("BINARY(2)", TEXTS, true, true),
                   new Column("ENUM('b', 'ab', 'ß')", TEXTS, false, true),
-                  new Column("TINYINT", NUMBERS, true, false),
-                  new Column("BIGINT UNSIGNED", NUMBERS, true, false),
+                  new Column("TINYINT", SIGNED, true, false),
+                  new Column("BIGINT", SIGNED, true, false),
+                  new Column("BIGINT UNSIGNED", UNSIGNED, true, false),
                   new Column("DECIMAL(30, 1)", NUMBERS, true, false),
                   new Column("FLOAT", NUMBERS, true, false),
                   new Column("DOUBLE", NUMBERS, true, false),
-                  new Column("BIT(7)", NUMBERS, true, false),
+                  new Column("BIT(7)", UNSIGNED, true, false),
                   new Column("DATE", DAYS, true, false),
                   new Column("DATETIME(1)", TIMES, true, false),
                   new Column("TIMESTAMP(3)", TIMES, true, false)))
@@ -103,7 +108,7 @@ class FiltersIT {
       scene.cluster.set("table.exclude.list", "filters.admitted");
       List<String> filters = new ArrayList<>();
       for (int n = 0; n < TABLES; n++) {
-        filters.add(n < 3 * COLUMNS.size() ? comparison(n % COLUMNS.size()) : condition(2));
+        filters.add(n < TABLES * 2 / 3 ? comparison(n % COLUMNS.size()) : condition(2));
         scene.mysql("CREATE TABLE t%d LIKE model".formatted(n));
         scene
             .cluster
@@ -126,6 +131,7 @@ class FiltersIT {
       scene.cluster.awaitCaughtUp();
 
       int telling = 0;
+      List<String> differing = new ArrayList<>();
       for (int n = 0; n < TABLES; n++) {
         scene.mysql(
             "SET sql_mode = '', time_zone = '+00:00'",
@@ -138,11 +144,12 @@ class FiltersIT {
                 .stream()
                 .map(row -> row.get(0))
                 .toList();
-        assertThat(scene.select("SELECT id FROM $db.t%d ORDER BY id".formatted(n)))
-            .as(filters.get(n))
-            .isEqualTo(due);
+        if (!scene.select("SELECT id FROM $db.t%d ORDER BY id".formatted(n)).equals(due)) {
+          differing.add(filters.get(n));
+        }
         telling += due.isEmpty() || due.size() == ROWS ? 0 : 1;
       }
+      assertThat(differing).isEmpty();
       assertThat(telling).isGreaterThan(TABLES / 2);
       scene.cluster.baton("verify").expect(0);
     }

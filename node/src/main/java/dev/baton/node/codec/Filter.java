@@ -9,6 +9,7 @@ import dev.baton.node.mysql.sql.Condition.Operator;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.format.DateTimeParseException;
@@ -84,6 +85,14 @@ public final class Filter {
           column, kind == ValueReader.Kind.DATE ? "a date in quotes" : "a number without quotes");
     } else if (numeral.value().toPlainString().length() > MOST_DIGITS) {
       throw refusal(column, "a number of at most %d digits".formatted(MOST_DIGITS));
+    } else if (kind == ValueReader.Kind.EXACT_NUMBER
+        && numeral.value().stripTrailingZeros().scale() > column.scale()) {
+      // MySQL rounds it in some comparisons.
+      throw refusal(column, "a number with at most %d decimals".formatted(column.scale()));
+    } else if (kind == ValueReader.Kind.EXACT_NUMBER
+        && overflows(column, numeral.value().toBigInteger())) {
+      // In some lists, MySQL takes -1 for 2^64 - 1.
+      throw refusal(column, "a number of its sign and at most 64 bits");
     } else if (column.type().equals("year") && numeral.value().compareTo(LOWEST_YEAR) < 0) {
       throw refusal(column, "a year of four digits");
     } else {
@@ -91,6 +100,15 @@ public final class Filter {
           ? new BigDecimal(numeral.value().doubleValue())
           : numeral.value();
     }
+  }
+
+  private static boolean overflows(Column column, BigInteger number) {
+    if (column.type().equals("decimal")) {
+      return false;
+    }
+    return column.unsigned() || column.type().equals("bit")
+        ? (number.signum() < 0 || number.bitLength() > Long.SIZE)
+        : number.bitLength() >= Long.SIZE;
   }
 
   /** It takes the collation of what it is compared with. */

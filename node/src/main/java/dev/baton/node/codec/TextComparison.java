@@ -81,7 +81,9 @@ final class TextComparison {
 
   /** Takes the value in UTF-8, or its bytes. */
   boolean holds(ByteBuffer bytes) {
-    String value = new String(bytes.array(), bytes.position(), bytes.remaining(), ISO_8859_1);
+    String value =
+        new String(
+            bytes.array(), bytes.arrayOffset() + bytes.position(), bytes.remaining(), ISO_8859_1);
     if (charset.isEmpty() || (decidesAscii && isPlain(value))) {
       return switch (operator) {
         case IN -> equal.contains(folded(value));

@@ -63,7 +63,7 @@ public final class TableMetrics {
                         Tags.of("table", it.getName(), "state", it.getState().name()), 1))
             .toList());
     Set<String> targets = now.stream().map(Table::getTarget).collect(Collectors.toSet());
-    for (String name : rows.keySet()) {
+    for (String name : List.copyOf(rows.keySet())) {
       if (!now.isEmpty()
           && !targets.contains(name)
           && !targets.contains(name.replaceFirst("__changes$", ""))) {

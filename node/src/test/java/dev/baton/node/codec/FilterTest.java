@@ -44,7 +44,9 @@ class FilterTest {
           """
       missing = 1             | no column missing
       id = '1'                | a number without quotes
-      state = 1               | a text in quotes
+      id IN (1, 0.1)          | at most 0 decimals
+      id = 9223372036854775808 | at most 64 bits
+      state = 1                 | a text in quotes
       state = '雪'            | a text that latin1 can hold
       id LIKE '1%'            | LIKE needs text
       day = '2023-02-31'      | a date that exists

@@ -1,6 +1,5 @@
 package dev.baton.node.pipeline.batch;
 
-import com.google.common.collect.Streams;
 import dev.baton.coordinator.commit.Block;
 import dev.baton.coordinator.commit.Ticket;
 import dev.baton.coordinator.commit.Verdict;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's rows of a batch, with a part for each {@link TargetBuffer}. */
@@ -156,16 +156,16 @@ final class EncodedBlock implements Block {
     attempts++;
     return new Attempt(
         via,
-        Streams.mapWithIndex(
-                parts.stream(),
-                (rows, part) ->
+        IntStream.range(0, parts.size())
+            .mapToObj(
+                part ->
                     services
                         .target()
                         .insertStreamed(
                             via,
-                            rows,
+                            parts.get(part),
                             new Ticket(
-                                rows.token(ticket.token(), part),
+                                parts.get(part).token(ticket.token(), part),
                                 ticket.epoch(),
                                 ticket.start(),
                                 ticket.end()),
