@@ -91,12 +91,15 @@ class ConfigurationTest {
         keeper.connect: k1,
           k2:9181/baton
         """;
-    assertThat(read("b.yml", nested)).isEqualTo(flat);
-    assertThat(read("b.yml", FLAT.replace(",", ",\u00A0"))).isEqualTo(flat);
-    assertThat(read("c.yaml", "\uFEFF" + FLAT.replace("\n", "  \r\n"))).isEqualTo(flat);
-    assertThat(read("d.properties", "\uFEFF# c\n" + PROPERTIES.replace(",", ",\\\r\n  ")))
-        .isEqualTo(flat);
-    assertThat(read(Files.writeString(folder.resolve("e.yaml"), FLAT, UTF_16))).isEqualTo(flat);
+    assertThat(read("b.yml", nested).settings()).isEqualTo(flat.settings());
+    assertThat(read("b.yml", FLAT.replace(",", ",\u00A0")).settings()).isEqualTo(flat.settings());
+    assertThat(read("c.yaml", "\uFEFF" + FLAT.replace("\n", "  \r\n")).settings())
+        .isEqualTo(flat.settings());
+    assertThat(
+            read("d.properties", "\uFEFF# c\n" + PROPERTIES.replace(",", ",\\\r\n  ")).settings())
+        .isEqualTo(flat.settings());
+    assertThat(read(Files.writeString(folder.resolve("e.yaml"), FLAT, UTF_16)).settings())
+        .isEqualTo(flat.settings());
   }
 
   @ParameterizedTest

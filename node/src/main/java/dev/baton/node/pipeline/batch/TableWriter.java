@@ -9,6 +9,7 @@ import dev.baton.node.codec.RowCursor.Kind;
 import dev.baton.node.codec.RowFilter;
 import dev.baton.node.codec.TableMap;
 import dev.baton.node.config.Keep;
+import dev.baton.node.config.Secret;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.source.Source;
@@ -56,14 +57,15 @@ final class TableWriter {
     this.batcher = batcher;
     this.since = batcher.positions().parse(entry.since());
     this.ignoreDelete = catalog.capture().keeps(table, Keep.DELETES);
-    Source source = batcher.source();
+    Mapping mapping = entry.layout().mapping();
+    Secret salt = mapping.hashed().isEmpty() ? new Secret("") : batcher.source().hashSalt();
     Function<Layout, TargetEncoder> encoder =
         layout ->
             new TargetEncoder(
                 definition,
                 layout,
                 catalog.dates(),
-                source.hashSalt(),
+                salt,
                 buffers.computeIfAbsent(
                     layout.streamed(),
                     it ->
@@ -74,12 +76,11 @@ final class TableWriter {
                             batcher.pool())));
     this.current = entry.keyed() ? encoder.apply(entry.layout()) : null;
     this.changes = changelog == null ? null : encoder.apply(changelog.layout());
-    Mapping mapping = entry.layout().mapping();
-    SourceLookup lookup = source.lookup(source.empty());
+
     this.filter =
         mapping
             .filter(definition)
-            .map(it -> new RowFilter(it, mapping.collations(), lookup::holds))
+            .map(it -> new RowFilter(it, mapping.collations(), lookup(batcher.source())::holds))
             .orElse(null);
     this.filtered = filter == null ? new int[0] : filter.indexes();
     this.primary = Objects.requireNonNull(current == null ? changes : current);
@@ -194,5 +195,9 @@ final class TableWriter {
   /** Without a key the changelog is the data, so that is where an archive keeps deleted rows. */
   private boolean logsOldRow(Kind kind) {
     return kind != Kind.INSERT && !(kind == Kind.DELETE && ignoreDelete && current == null);
+  }
+
+  private static SourceLookup lookup(Source source) {
+    return source.lookup(source.empty());
   }
 }
