@@ -16,15 +16,10 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.api.Operations;
 import dev.baton.node.api.Refusal;
 import dev.baton.node.cascade.CascadeWorker;
-import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.catalog.TableState;
-import dev.baton.node.clickhouse.ServerGroup;
-import dev.baton.node.clickhouse.ddl.AggregateQuery;
-import dev.baton.node.clickhouse.ddl.AggregateView;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.monitor.StatusReport;
-import dev.baton.node.pipeline.admin.AdminCommands;
 import dev.baton.node.pipeline.admin.AdminRequest;
 import dev.baton.node.pipeline.stream.BinlogFeed;
 import dev.baton.node.source.SourcePosition;
@@ -309,40 +304,24 @@ final class NodeOperations implements Operations {
   public CompletableFuture<Void> createView(String name, String select) {
     return perform(
         () -> {
-          String[] parts = name.split("\\.", -1);
-          if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
-            throw new Refusal(Refusal.Kind.INVALID, "Name the view as database.table.");
-          }
-          ServerGroup group = components.clickHouse().targetServers;
-          Catalog catalog = Poll.forValue(this::committed).catalog();
-          if (group.replicates() && !group.allAnswer()) {
-            throw new Refusal(
-                Refusal.Kind.NOT_NOW,
-                "A replica is down, and would lack the view. See \"baton status\".");
-          }
-          try {
-            AggregateQuery query = AggregateQuery.parse(group.active(), select);
-            TableState.Live table = AdminCommands.ownerOf(catalog, query.table());
-            AggregateView view =
-                AggregateView.of(
-                    group,
-                    new TableId(parts[0], parts[1]),
-                    query,
-                    Objects.requireNonNull(table.changelog()).layout());
-            Version counter = intervene(it -> it.attach(view));
-            CommittedState done =
-                Poll.forValue(
-                    () ->
-                        committed()
-                            .filter(
-                                now ->
-                                    !now.catalog().ddlPlan().hasSteps()
-                                        && now.hasWritten(table.queue(), counter)));
-            if (done.catalog().tables().get(table.id()) instanceof TableState.Halted halted) {
-              throw new ProblemException(halted.problem());
-            }
-          } catch (IllegalArgumentException e) {
-            throw new Refusal(Refusal.Kind.INVALID, String.valueOf(e.getMessage()));
+          ViewRequest request =
+              ViewRequest.check(
+                  name,
+                  select,
+                  components.clickHouse().targetServers,
+                  Poll.forValue(this::committed).catalog());
+          TableState.Live table = request.table();
+          Version counter = intervene(it -> it.attach(request.view()));
+          CommittedState done =
+              Poll.forValue(
+                  () ->
+                      committed()
+                          .filter(
+                              now ->
+                                  !now.catalog().ddlPlan().hasSteps()
+                                      && now.hasWritten(table.queue(), counter)));
+          if (done.catalog().tables().get(table.id()) instanceof TableState.Halted halted) {
+            throw new ProblemException(halted.problem());
           }
         });
   }

@@ -95,63 +95,12 @@ public final class DdlPlanner {
     return new TablePlanner(this, group);
   }
 
+  public RemovalPlanner removals() {
+    return new RemovalPlanner(this);
+  }
+
   public boolean hasViews(TableId name) {
     return !schema().views(name).isEmpty();
-  }
-
-  /**
-   * Deletes the rows below a version. The new layout tells readers that rows left without a trace.
-   */
-  public Layout empty(TableId source, Layout layout, Version before) {
-    Tenant tenant = layout.mapping().tenant();
-    Layout next =
-        tenant != null
-            ? layout.with(layout.mapping().with(tenant.emptiedAt(before)))
-            : layout.marker().exists() ? alter(source, layout, List.of()) : layout;
-    settle.add(source);
-    Optional.ofNullable(layout.history())
-        .ifPresent(
-            upTo ->
-                add(new DdlStep.KeepHistory(source, next.target(), next.marker(), upTo, tenant)));
-    add(new DdlStep.Empty(source, next, before));
-    return next;
-  }
-
-  /**
-   * Takes away what Baton keeps under a name. A rename would silently stop the views and
-   * dictionaries on it, so a table that has any stays, and is emptied if it holds current rows.
-   *
-   * @param written whether the stream was writing it, so that it is Baton's even without a marker
-   */
-  public void drop(TableId source, TableId name, boolean written, @Nullable Version emptyBefore) {
-    ExistingTarget found = schema().table(name).orElse(null);
-    if (found == null
-        || (!written && !found.marker().exists())
-        || found.claimedFrom(cluster, source).isPresent()) {
-      return;
-    }
-    if (!found.marker().exists()) {
-      found = mark(source, found);
-      schema().put(found);
-    }
-    settle.add(source);
-
-    if (schema().views(name).isEmpty()) {
-      keepHistory(source, found, found.marker());
-      add(new DdlStep.Retire(source, name, found.marker(), false));
-      schema().remove(name);
-    } else if (emptyBefore != null && !found.isView() && found.engineColumns().size() == 2) {
-      Layout layout = rowsOf(source, name, found).with(Mapping.PLAIN);
-      schema().put(found.as(name, empty(source, layout, emptyBefore).marker()));
-    }
-  }
-
-  /** Before {@link #drop}. {@code order} is what Baton itself would sort the target by. */
-  public void keepTuning(TableId source, Layout layout, List<String> order) {
-    schema()
-        .table(layout.target())
-        .filter(it -> it.marker().sameTable(layout.marker()) && !hasViews(it.id()))
-        .ifPresent(table -> tuning.keep(source, table, layout, order));
   }
 
   /**
@@ -160,35 +109,6 @@ public final class DdlPlanner {
    */
   public boolean isMerged(TableId name, Set<String> ofSource) {
     return schema().table(name).flatMap(it -> it.sourceColumn(ofSource)).isPresent();
-  }
-
-  /**
-   * Deletes one table's rows from a merged target, or from its changelog unless views have summed
-   * them.
-   *
-   * @param target the main one
-   */
-  public void leave(TableId source, TableId target, TableId name, Version before) {
-    ExistingTarget found =
-        schema().table(name).filter(it -> isOwn(name) && isMerged(name, Set.of())).orElse(null);
-    if (found != null && (name.equals(target) || !hasViews(name))) {
-      Layout layout = rowsOf(source, target, found);
-      Layout unused = empty(layout.queue(source), layout, before);
-    }
-  }
-
-  /** Enough of a layout to tell one table's rows in a target, for a table that has none. */
-  private static Layout rowsOf(TableId source, TableId target, ExistingTarget found) {
-    Tenant tenant =
-        found.sourceColumn(Set.of()).map(column -> Tenant.of(source, target, column)).orElse(null);
-    List<String> own =
-        found.engineColumns().size() == 2
-            ? found.engineColumns()
-            : List.of(found.columnLike("_version", Set.of()).orElseThrow(), "");
-    return new Layout(
-            found.id(), List.of(), List.of(), List.of(), own.get(0), own.get(1), found.marker())
-        .withHistory(found.notes().history(tenant).orElse(null))
-        .with(Mapping.PLAIN.with(tenant));
   }
 
   /** The table whose rows a target that is not merged has, if its name does not tell. */
@@ -224,29 +144,6 @@ public final class DdlPlanner {
       clauses.addAll(TargetNote.HISTORY.set(found.statement(), history));
     }
     return alter(source, layout, clauses).withHistory(history);
-  }
-
-  /** Records that a target's rows up to a version are not to be destroyed. */
-  public Layout markHistory(TableId source, Layout layout, Version upTo) {
-    return schema()
-        .table(layout.target())
-        .filter(it -> it.marker().equals(layout.marker()))
-        .map(
-            found ->
-                alter(source, layout, found.notes().markHistory(layout.mapping().tenant(), upTo))
-                    .withHistory(upTo))
-        .orElse(layout);
-  }
-
-  /** The same for a table that has halted, if this cluster has written its target. */
-  public void markHistory(TableId source, TableId target, Version upTo) {
-    if (isOwn(target)) {
-      ExistingTarget found = schema().table(target).orElseThrow();
-      if (found.marker().exists() && found.engineColumns().size() == 2) {
-        Layout layout = rowsOf(source, target, found);
-        Layout unused = markHistory(layout.queue(source), layout, upTo);
-      }
-    }
   }
 
   /** Rebuilds a target with the rows of a staging table added, which no view sees. */
@@ -378,14 +275,6 @@ public final class DdlPlanner {
 
   public void publish(TableId source, Layout layout, StagingTable stage, int slice) {
     add(new DdlStep.Publish(source, layout, stage, slice));
-  }
-
-  /** Copies the rows that a table had before Baton, if any, once it has this marker. */
-  void keepHistory(TableId source, ExistingTarget table, Marker marker) {
-    table
-        .notes()
-        .history(null)
-        .ifPresent(upTo -> add(new DdlStep.KeepHistory(source, table.id(), marker, upTo, null)));
   }
 
   String cluster() {

@@ -330,7 +330,7 @@ public final class TablePlanner {
             || !identity.containsAll(
                 change.target.identity().stream().map(change::nameAfter).toList());
     if (loses && !spec.keepsRows()) {
-      plan.keepHistory(spec.queue(), change.target, replaces);
+      plan.removals().keepHistory(spec.queue(), change.target, replaces);
     }
     plan.settle(spec.queue());
     plan.add(

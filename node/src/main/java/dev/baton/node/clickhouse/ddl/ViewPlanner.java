@@ -69,7 +69,7 @@ public final class ViewPlanner {
     }
     boolean keeps = keep && found != null && !found.isView();
     if (found != null && !keeps) {
-      plan.keepHistory(log.queue(), found, found.marker());
+      plan.removals().keepHistory(log.queue(), found, found.marker());
     }
     Marker marker = Marker.fresh();
     plan.settle(log.queue());

@@ -162,7 +162,7 @@ final class EntryPlanner {
     if (lastLog != null
         && lastLog.past() != null
         && (changelog == null || changelog.past() == null)) {
-      planner.drop(specs.main().queue(), TargetSpecs.pastOf(target), false, null);
+      planner.removals().drop(specs.main().queue(), TargetSpecs.pastOf(target), false, null);
     }
     if (changelog != null && definition.key().isEmpty()) {
       Layout view = new ViewPlanner(planner, specs.log(), changelog.layout()).current(specs.main());
@@ -176,7 +176,7 @@ final class EntryPlanner {
             last == null || !last.keyed() ? null : last.layout(),
             stillUnfilled);
     if (last != null && !last.keyed() && !logs && !edit.capture().archives(definition.id())) {
-      planner.drop(specs.main().queue(), specs.log().target(), false, null);
+      planner.removals().drop(specs.main().queue(), specs.log().target(), false, null);
     }
     return new TableState.Live(
         definition,

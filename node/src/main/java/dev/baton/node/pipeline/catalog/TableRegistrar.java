@@ -218,7 +218,10 @@ public final class TableRegistrar {
       renew(live, live.since(), SourceRows.SAME, false);
       if (edit.entry(table) instanceof TableState.Live now && now.keyed()) {
         Layout emptied =
-            planner.empty(now.queue(), now.layout(), edit.raise()).withUnfilled(List.of());
+            planner
+                .removals()
+                .empty(now.queue(), now.layout(), edit.raise())
+                .withUnfilled(List.of());
         edit.put(
             new TableState.Live(
                 now.definition(), now.since(), emptied, new SnapshotState.None(), now.changelog()));
@@ -250,12 +253,13 @@ public final class TableRegistrar {
       return;
     }
     if (edit.entry(table) instanceof TableState.Live live && live.keyed()) {
-      edit.put(live.with(planner.markHistory(live.queue(), live.layout(), edit.raise())));
+      edit.put(
+          live.with(planner.removals().markHistory(live.queue(), live.layout(), edit.raise())));
       if (live.snapshot().underWay().isPresent()) {
         edit.on(table, Part.ROWS, new Outdated(executed.get()));
       }
     } else if (edit.entry(table) instanceof TableState.Halted) {
-      planner.markHistory(table, edit.capture().target(table), edit.raise());
+      planner.removals().markHistory(table, edit.capture().target(table), edit.raise());
     }
   }
 
@@ -270,15 +274,15 @@ public final class TableRegistrar {
         && edit.capture().archives(live.id()))) {
       dropTargets(entry);
     } else if (live.keyed()) {
-      planner.markHistory(live.id(), live.layout().target(), edit.raise());
+      planner.removals().markHistory(live.id(), live.layout().target(), edit.raise());
       leave(live.id());
     }
   }
 
   private void leave(TableId table) {
     TableId target = edit.capture().target(table);
-    planner.leave(table, target, target, edit.raise());
-    planner.leave(table, target, TargetSpecs.changelogOf(target), edit.raise());
+    planner.removals().leave(table, target, target, edit.raise());
+    planner.removals().leave(table, target, TargetSpecs.changelogOf(target), edit.raise());
   }
 
   /** A merged target stays, and loses only this table's rows. */
@@ -300,15 +304,17 @@ public final class TableRegistrar {
     }
     if (entry instanceof TableState.Live live && !edit.isWritten(target)) {
       Layout tuned = live.written().get(0);
-      planner.keepTuning(
-          table, tuned, live.keyed() ? live.planned().key() : List.of(tuned.versionColumn()));
+      planner
+          .removals()
+          .keepTuning(
+              table, tuned, live.keyed() ? live.planned().key() : List.of(tuned.versionColumn()));
     }
     if (!edit.isWritten(target)) {
-      planner.drop(table, target, entry instanceof TableState.Live, edit.raise());
+      planner.removals().drop(table, target, entry instanceof TableState.Live, edit.raise());
     }
     for (TableId name : List.of(TargetSpecs.pastOf(target), changelog)) {
       if (!edit.isWritten(name)) {
-        planner.drop(table, name, false, null);
+        planner.removals().drop(table, name, false, null);
       }
     }
   }

@@ -168,7 +168,8 @@ final class TableRenames {
             live ->
                 live.layouts().stream()
                     .filter(layout -> !live.written().contains(layout))
-                    .forEach(view -> planner.drop(live.id(), view.target(), false, null)));
+                    .forEach(
+                        view -> planner.removals().drop(live.id(), view.target(), false, null)));
     while (true) {
       Map<TableId, TableId> nameChanges = new TreeMap<>();
       movers.forEach((name, live) -> nameChanges.putAll(nameChanges(live, name)));

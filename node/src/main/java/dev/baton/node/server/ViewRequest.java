@@ -1,0 +1,37 @@
+package dev.baton.node.server;
+
+import dev.baton.coordinator.table.TableId;
+import dev.baton.node.api.Refusal;
+import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.TableState;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.ddl.AggregateQuery;
+import dev.baton.node.clickhouse.ddl.AggregateView;
+import dev.baton.node.pipeline.admin.AdminCommands;
+import dev.baton.node.targets.Layout;
+import java.util.Objects;
+
+/** A view that can be attached to the changelog of a live table. */
+record ViewRequest(TableState.Live table, AggregateView view) {
+  /** Throws a {@link Refusal} if it can't. It may take long. */
+  static ViewRequest check(String name, String select, ServerGroup group, Catalog catalog) {
+    String[] parts = name.split("\\.", -1);
+    if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
+      throw new Refusal(Refusal.Kind.INVALID, "Name the view as database.table.");
+    }
+    if (group.replicates() && !group.allAnswer()) {
+      throw new Refusal(
+          Refusal.Kind.NOT_NOW,
+          "A replica is down, and would lack the view. See \"baton status\".");
+    }
+    try {
+      AggregateQuery query = AggregateQuery.parse(group.active(), select);
+      TableState.Live table = AdminCommands.ownerOf(catalog, query.table());
+      Layout changelog = Objects.requireNonNull(table.changelog()).layout();
+      return new ViewRequest(
+          table, AggregateView.of(group, new TableId(parts[0], parts[1]), query, changelog));
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(Refusal.Kind.INVALID, String.valueOf(e.getMessage()));
+    }
+  }
+}
