@@ -23,6 +23,9 @@ GRANT SELECT ON system.replicas TO baton;
 GRANT SELECT ON system.replicated_merge_tree_settings TO baton;
 GRANT SELECT ON system.replication_queue TO baton;
 
+-- For "baton check" and "baton reload", which try table rules on a temporary table.
+GRANT CREATE ARBITRARY TEMPORARY TABLE ON *.* TO baton;
+
 -- Only with clickhouse.cluster.
 GRANT CLUSTER ON *.* TO baton;
 

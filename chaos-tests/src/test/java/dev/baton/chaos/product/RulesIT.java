@@ -27,6 +27,9 @@ class RulesIT {
     refusals.put("ttl=sold AS numbers(1)", "Syntax error");
     refusals.put("settings=granularity = 1", "no table setting granularity");
     refusals.put("codecs.nope=ZSTD", "no column nope");
+    refusals.put("codecs.sold=ZSTDX", "Unknown codec");
+    refusals.put("ttl=toString(sold)", "TTL expression");
+    refusals.put("order.by=rand()", "deterministic");
     try (Scene scene = new Scene(stack, "ruled", 1)) {
       scene.mysql("CREATE TABLE good" + COLUMNS);
       scene

@@ -15,6 +15,7 @@ import dev.baton.chaos.stack.Server;
 import dev.baton.chaos.stack.Stack;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -98,6 +99,19 @@ class StartUpIT {
   void waitMayBeCalledBeforeAnyNodeIsUp(Cluster cluster) {
     Node node = cluster.node("n1");
     CompletableFuture<Outcome> waiting = CompletableFuture.supplyAsync(() -> node.baton("wait"));
+    node.start();
+
+    assertThat(waiting.join().expect(0).out()).contains("Caught up");
+  }
+
+  @Tag("long")
+  @Test
+  void waitOutlastsALongRestart(Cluster cluster) throws InterruptedException {
+    Node node = cluster.start().node("n1");
+    cluster.stop();
+    CompletableFuture<Outcome> waiting =
+        CompletableFuture.supplyAsync(() -> node.baton("wait", "--timeout", "5m"));
+    Thread.sleep(25_000);
     node.start();
 
     assertThat(waiting.join().expect(0).out()).contains("Caught up");

@@ -6,7 +6,6 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
-import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.codec.Encoding;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
@@ -74,12 +73,9 @@ public final class TargetInspector {
    * table's problem if one can't work.
    */
   public String createStatement(TargetSpec spec) {
-    NewTable table = NewTable.like(spec.plainTable(), spec, group.active());
-    CreateStatement statement = table.statement().without(TargetNote.RULES);
-    return "CREATE TABLE %s %s"
-        .formatted(
-            Sql.name(spec.target()),
-            statement.definition(List.of(), spec.plainEngine(table.layout(statement))));
+    RuleTrial trial = new RuleTrial(group.active(), spec);
+    trial.run();
+    return "CREATE TABLE %s %s".formatted(Sql.name(spec.target()), trial.definition());
   }
 
   /**

@@ -127,6 +127,11 @@ public record TargetSpec(
         kind, source, target, columns, keepsRows, keepsColumns, rules, next, nextOthers);
   }
 
+  TargetSpec with(Map<String, TableRules.Value> otherRules) {
+    return new TargetSpec(
+        kind, source, target, columns, keepsRows, keepsColumns, otherRules, mapping, others);
+  }
+
   Optional<TableRules.Value> typeRule(String column) {
     return rules.entrySet().stream()
         .filter(rule -> rule.getKey().equalsIgnoreCase(TableRules.TYPES + column))
