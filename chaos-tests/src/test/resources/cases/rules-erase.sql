@@ -11,9 +11,9 @@ UPDATE clients SET name = CONCAT(name, '!');
 DELETE FROM clients WHERE id > 1;
 INSERT INTO clients VALUES (3, 'back');
 DELETE FROM visits WHERE name = 'gone';
--- step: sleep 12
--- check: SELECT id, name FROM app.clients ORDER BY id => 1	stays! / 3	back
--- check: SELECT name, _sign FROM app.clients__changes ORDER BY _version => stays	1 / stays	-1 / stays!	1 / back	1
--- check: SELECT name FROM app.visits__changes => stays
--- check: SELECT count() FROM system.tables WHERE name LIKE 'dropped%app_clients%' => 0
+-- step: sync
+-- eventually: SELECT id, name FROM app.clients ORDER BY id => 1	stays! / 3	back
+-- eventually: SELECT name, _sign FROM app.clients__changes ORDER BY _version => stays	1 / stays	-1 / stays!	1 / back	1
+-- eventually: SELECT name FROM app.visits__changes => stays
+-- eventually: SELECT count() FROM system.tables WHERE name LIKE 'dropped%app_clients%' => 0
 -- step: baton verify

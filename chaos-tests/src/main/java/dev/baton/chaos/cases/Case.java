@@ -23,6 +23,7 @@ public record Case(String name, List<Item> items) {
     CLICKHOUSE,
     VIEW,
     CHECK,
+    EVENTUALLY,
     PROBLEM,
     UNEQUAL
   }

@@ -3,6 +3,7 @@ package dev.baton.chaos.cases;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Stack;
@@ -85,6 +86,7 @@ public final class CaseRunner {
       case CLICKHOUSE -> stack.execute(text);
       case VIEW -> split(text, text.indexOf('.'), ".", this::attachView);
       case CHECK -> split(text, text.lastIndexOf(" =>"), " =>", this::check);
+      case EVENTUALLY -> split(text, text.lastIndexOf(" => "), " => ", this::eventually);
       case PROBLEM -> cluster.awaitProblem(text.strip());
       case UNEQUAL -> unequal.add(text.strip());
     }
@@ -130,6 +132,14 @@ public final class CaseRunner {
                 .formatted(sql, expected, actual, replica.server().address()));
       }
     }
+  }
+
+  private void eventually(String sql, String expected) {
+    Await.until(
+        sql + " to give " + expected,
+        () ->
+            cluster.reachableReplicas().stream()
+                .allMatch(replica -> replica.value(sql).replace("\n", " / ").equals(expected)));
   }
 
   /** Waits until the replicas that the nodes can reach have all that MySQL has, and gives them. */

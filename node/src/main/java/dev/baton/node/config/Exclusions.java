@@ -104,8 +104,13 @@ public record Exclusions(CaptureConfig capture) {
   }
 
   /** Whether {@code table.exclude.list} itself names a table. */
-  public boolean isListed(TableId table) {
+  private boolean isListed(TableId table) {
     return NamePatterns.anyMatches(capture.tableExclude(), table.toString());
+  }
+
+  /** Whether it names a table, but not all of its database, which would include the name " ". */
+  public boolean singlesOut(TableId table) {
+    return isListed(table) && !isListed(new TableId(table.database(), " "));
   }
 
   /** What a table inherits if all of another is excluded. */

@@ -83,7 +83,10 @@ public final class TargetInspector {
    * dates.
    */
   public List<String> narrowColumns(TargetSpec spec) {
-    return find(spec.target()).filter(found -> !found.marker().exists()).stream()
+    // A connector's narrow columns keep its encodings, of which it warns itself.
+    return find(spec.target())
+        .filter(found -> !found.marker().exists() && previousWriter.equals(PreviousWriter.NONE))
+        .stream()
         .flatMap(
             found ->
                 Maps.filterValues(

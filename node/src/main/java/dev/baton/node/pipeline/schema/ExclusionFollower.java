@@ -135,7 +135,7 @@ final class ExclusionFollower {
     return (edit.entry(to) instanceof TableState.Live && known.apply(to).isPresent())
         || (now().ofTable(from).equals(Optional.of(from))
             && from.table().contains(to.table())
-            && !(from.table().equals(to.table()) && now().isListed(from)));
+            && !(from.table().equals(to.table()) && now().singlesOut(from)));
   }
 
   private List<InheritedExclusion> columns(TableId from, TableId table) {
