@@ -91,7 +91,7 @@ class SchemaChangesIT {
 
     scene.mysql(
         "CREATE INDEX by_n ON busy (n)",
-        "ALTER TABLE busy ADD UNIQUE (m), ALTER n SET DEFAULT 4, COMMENT 'DROP TABLE busy', ENGINE = InnoDB",
+        "ALTER TABLE busy ADD UNIQUE (m), ALTER n SET DEFAULT 4, CONNECTION 'DROP TABLE busy', ENGINE = InnoDB",
         "CREATE TRIGGER stamp BEFORE INSERT ON busy FOR EACH ROW SET NEW.n = 1",
         "CREATE PROCEDURE wipe() TRUNCATE busy",
         "CREATE VIEW overview AS SELECT * FROM busy",

@@ -107,7 +107,7 @@ class TargetsIT {
     scene.mysql(
         "CREATE TABLE narrow (id INT PRIMARY KEY, n BIGINT NOT NULL)",
         "INSERT INTO narrow VALUES (1, 5)");
-    scene.requireEqual("narrow");
+    scene.cluster.awaitCaughtUp();
     assertThat(scene.cluster.baton("check").out())
         .contains("only some of the values that MySQL allows in n");
     scene.mysql("INSERT INTO narrow VALUES (2, 5000000000)");
