@@ -51,8 +51,25 @@ class MonitoringFilesIT {
   @Test
   void allThatTheyNameIsServedAndAllThatIsServedIsDocumented(Stack stack) throws IOException {
     String served;
+    stack.mysql().execute("CREATE DATABASE metrics", "CREATE TABLE metrics.t (id INT PRIMARY KEY)");
     try (Cluster cluster = new Cluster(stack, "metrics", 1)) {
-      served = cluster.launch().leader().get("/metrics").orElseThrow();
+      cluster.start();
+      stack.mysql().execute("INSERT INTO metrics.t VALUES (1)");
+      cluster.awaitCaughtUp();
+      served =
+          Await.value(
+              "the table's metrics",
+              Await.PATIENCE,
+              () ->
+                  cluster
+                      .leader()
+                      .get("/metrics")
+                      .filter(
+                          it ->
+                              it.contains("baton_table_state{")
+                                  && it.contains("baton_target_rows_total{")));
+    } finally {
+      stack.dropDatabase("metrics");
     }
     List<String> names = matches("(?m)^(\\w+)[ {]", served);
     String used = Files.readString(ALERTS) + String.join("\n", dashboardQueries());
