@@ -104,12 +104,14 @@ class TargetsIT {
     scene.clickhouse(
         "CREATE TABLE $db.narrow (id Int32, n Int8, _version UInt64, is_deleted UInt8)"
             + " ENGINE = ReplacingMergeTree(_version, is_deleted) ORDER BY id");
+    scene.cluster.baton("pause").expect(0);
     scene.mysql(
         "CREATE TABLE narrow (id INT PRIMARY KEY, n BIGINT NOT NULL)",
         "INSERT INTO narrow VALUES (1, 5)");
-    scene.cluster.awaitCaughtUp();
     assertThat(scene.cluster.baton("check").out())
         .contains("only some of the values that MySQL allows in n");
+    scene.cluster.baton("resume").expect(0);
+    scene.cluster.awaitCaughtUp();
     scene.mysql("INSERT INTO narrow VALUES (2, 5000000000)");
 
     Problem problem = scene.awaitHalted("narrow", "TARGET_REJECTS");
