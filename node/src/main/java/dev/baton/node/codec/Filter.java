@@ -106,7 +106,7 @@ public final class Filter {
     if (column.type().equals("decimal")) {
       return false;
     }
-    return column.unsigned() || column.type().equals("bit")
+    return (column.unsigned() || column.type().equals("bit"))
         ? (number.signum() < 0 || number.bitLength() > Long.SIZE)
         : number.bitLength() >= Long.SIZE;
   }
