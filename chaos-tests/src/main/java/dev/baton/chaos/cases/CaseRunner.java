@@ -125,7 +125,7 @@ public final class CaseRunner {
   private void check(String sql, String afterArrow) {
     String expected = afterArrow.replaceFirst("^ ", "");
     for (ClickHouse replica : catchUp()) {
-      String actual = replica.value(sql).replace("\n", " / ");
+      String actual = answer(replica, sql);
       if (!actual.equals(expected)) {
         throw new Failure(
             "%s\n  should give: %s\n     but gave: %s\n  on %s"
@@ -139,7 +139,12 @@ public final class CaseRunner {
         sql + " to give " + expected,
         () ->
             cluster.reachableReplicas().stream()
-                .allMatch(replica -> replica.value(sql).replace("\n", " / ").equals(expected)));
+                .allMatch(replica -> answer(replica, sql).equals(expected)));
+  }
+
+  /** In one line, as a case spells it. */
+  private static String answer(ClickHouse replica, String sql) {
+    return replica.value(sql).replace("\n", " / ");
   }
 
   /** Waits until the replicas that the nodes can reach have all that MySQL has, and gives them. */

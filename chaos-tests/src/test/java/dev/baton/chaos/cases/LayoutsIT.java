@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The layouts of replicas, beside the list of URLs that every other test has. */
@@ -34,9 +35,16 @@ class LayoutsIT {
 
   @Tag("long")
   @ParameterizedTest
-  @EnumSource(names = {"CLUSTER", "REPLICATED_DATABASE", "NGINX"})
-  void rulesShapeTheTargetsOnAllReplicas(Layout layout, NativeStack stack) {
-    run(layout, stack, "rules-layout");
+  @CsvSource({
+    "CLUSTER, rules-layout",
+    "REPLICATED_DATABASE, rules-layout",
+    "NGINX, rules-layout",
+    "CLUSTER, rules-merged-tenants",
+    "REPLICATED_DATABASE, rules-merged-tenants",
+    "NGINX, rules-merged-tenants"
+  })
+  void rulesShapeTheTargetsOnAllReplicas(Layout layout, String name, NativeStack stack) {
+    run(layout, stack, name);
   }
 
   /** A replica that starts a table after its first insert leaves that insert's quorum open. */

@@ -207,16 +207,7 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
 
   @Override
   public void reload(ReloadRequest request, StreamObserver<ReloadResponse> out) {
-    serve(
-        out,
-        commands,
-        () -> {
-          try {
-            return operations.reload(request.getApply()).join();
-          } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException known ? known : e;
-          }
-        });
+    serve(out, commands, () -> operations.reload(request.getApply()).join());
   }
 
   private <R, T> void onLeader(
@@ -262,6 +253,10 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
   }
 
   private static Status statusOf(RuntimeException failure) {
+    if (failure instanceof CompletionException
+        && failure.getCause() instanceof RuntimeException cause) {
+      return statusOf(cause);
+    }
     if (failure instanceof StatusRuntimeException passedOn) {
       return passedOn.getStatus();
     }

@@ -21,8 +21,8 @@ import java.util.function.ObjLongConsumer;
  *
  * @param capture this node's capture settings
  * @param agreed whether every live node has the same capture settings
- * @param mayFallBehind whether a table that is merely slow may. Not while a live node could not go
- *     on from there
+ * @param allUpgraded whether no live node is of the release with format 1. Until then nothing new
+ *     is stored that can wait, and no table that is merely slow falls behind
  * @param targetRows is told how many rows were committed for a target
  */
 public record PipelineServices(
@@ -37,7 +37,7 @@ public record PipelineServices(
     Duration retryBackoff,
     CaptureConfig capture,
     BooleanSupplier agreed,
-    BooleanSupplier mayFallBehind,
+    BooleanSupplier allUpgraded,
     Counter committedRows,
     ObjLongConsumer<TableId> targetRows) {
   /** Whether the catalog should now take up this node's capture settings. */

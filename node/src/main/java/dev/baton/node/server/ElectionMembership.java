@@ -71,8 +71,8 @@ record ElectionMembership(
     }
   }
 
-  /** Whether every live node could go on with a table that is behind. */
-  boolean allKnowTheSpool() {
+  /** Whether no live node is of the release with format 1. */
+  boolean allUpgraded() {
     return roster.members().stream()
         .allMatch(member -> member.format() >= Ledger.FORMAT_WITH_SPOOL);
   }

@@ -142,8 +142,7 @@ final class Node {
             components.feeds()::current, source, components.verifier(), clickHouse.cascades);
     Maintenance maintenance = new Maintenance(clickHouse, components.feeds()::committed);
     TableStatuses tables = new TableStatuses(monitored);
-    TargetWatch targets =
-        new TargetWatch(clickHouse, components.feeds(), election::allKnowTheSpool);
+    TargetWatch targets = new TargetWatch(clickHouse, components.feeds(), election::allUpgraded);
     ExclusionWatch exclusions = new ExclusionWatch(components.feeds(), source);
     EraseWatch erasures = new EraseWatch(clickHouse, components.feeds());
     StatusReport report =
@@ -227,7 +226,7 @@ final class Node {
         settings.target().retryBackoff(),
         settings.capture(),
         agreement::holds,
-        election::allKnowTheSpool,
+        election::allUpgraded,
         Counter.builder("baton.rows.streamed")
             .description("Streamed rows that this node committed")
             .register(meters),
@@ -243,6 +242,7 @@ final class Node {
         adjustments,
         settings.snapshot(),
         settings.buffer().snapshotBytes(),
+        election::allUpgraded,
         Counter.builder("baton.rows.copied")
             .description("Existing rows that this node copied")
             .register(meters));

@@ -107,8 +107,10 @@ final class ProgressRecorder {
                       .target()
                       .rowStaging(table.layout(), table.planned(), id.snapshot().id())
                   : null);
-      // The bounds of its ranges would give away what is hashed.
-      if (!table.layout().mapping().hashesAny(table.definition().key())) {
+      // The bounds of its ranges would give away what is hashed. A node of format 1 can't go on
+      // from a staging table, and starts again if it finds no progress.
+      if (!table.layout().mapping().hashesAny(table.definition().key())
+          && (!from.staged() || services.allUpgraded().getAsBoolean())) {
         recorded.put(snapshot, from.finished());
       }
       snapshots.add(snapshot);

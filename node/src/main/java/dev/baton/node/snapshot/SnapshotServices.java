@@ -6,6 +6,7 @@ import dev.baton.node.config.SnapshotSettings;
 import dev.baton.node.mysql.MySqlSource;
 import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.Counter;
+import java.util.function.BooleanSupplier;
 
 /** The services and settings that snapshots use. */
 public record SnapshotServices(
@@ -16,4 +17,5 @@ public record SnapshotServices(
     AdjustedValues adjustments,
     SnapshotSettings settings,
     int maxBytes,
+    BooleanSupplier allUpgraded,
     Counter snapshotRows) {}

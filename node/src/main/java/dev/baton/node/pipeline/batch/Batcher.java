@@ -330,7 +330,7 @@ public final class Batcher {
             skip,
             prepared.toString(),
             checkpoint.mark().position().fingerprints())
-        .with(checkpoint.keepsFingerprints() ? read : List.of());
+        .with(checkpoint.isUpgraded() ? read : List.of());
   }
 
   private void cut(String partial, long skip) throws InterruptedException {

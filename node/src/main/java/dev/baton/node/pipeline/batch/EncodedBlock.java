@@ -89,7 +89,7 @@ final class EncodedBlock implements Block {
     return !firstAttempt.isEmpty()
         && firstAttempt.stream()
             .allMatch(insert -> insert.stalledFor().get().compareTo(patience) > 0)
-        && services.mayFallBehind().getAsBoolean();
+        && services.allUpgraded().getAsBoolean();
   }
 
   @Override

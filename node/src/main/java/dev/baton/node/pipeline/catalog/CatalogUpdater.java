@@ -154,7 +154,7 @@ public final class CatalogUpdater {
         awaited,
         () ->
             deadline.hasPassed()
-                && (!catalog.backlogs().isEmpty() || services.mayFallBehind().getAsBoolean()));
+                && (!catalog.backlogs().isEmpty() || services.allUpgraded().getAsBoolean()));
     budget.end();
     store(begin(), "the targets are ready, or behind");
   }
@@ -176,7 +176,7 @@ public final class CatalogUpdater {
     Map<TableId, Spooled> spooled = outbox.ledger().spooled();
     edit.addSpooled(spooled);
     Set<TableId> givenUp = giveUpReplay(edit);
-    if (!checkpoint.keepsFingerprints()) {
+    if (!checkpoint.isUpgraded()) {
       // A node of format 1 could not read them.
       edit.forgetComments();
     }

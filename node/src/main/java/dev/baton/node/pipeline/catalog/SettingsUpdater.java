@@ -83,7 +83,7 @@ public final class SettingsUpdater {
     return !lookedAtExcluded
         && capture.excludedNames().isEmpty()
         && !capture.exclusions().isEmpty()
-        && services.mayFallBehind().getAsBoolean();
+        && services.allUpgraded().getAsBoolean();
   }
 
   private void rememberExcluded(CatalogEdit edit) {

@@ -39,19 +39,19 @@ public final class StreamCheckpoint {
   private final Deque<Pending> toRebuild;
   private Mark mark;
   private Catalog catalog;
-  private final BooleanSupplier allKnowFingerprints;
+  private final BooleanSupplier allUpgraded;
 
   /**
-   * Starts where a ledger is committed. {@code allKnowFingerprints} is false while a node of format
-   * 1 lives.
+   * Starts where a ledger is committed. {@code allUpgraded} is false while a node of format 1
+   * lives.
    */
   public StreamCheckpoint(
       Ledger ledger,
       Catalog catalog,
       Outbox outbox,
       SchemaHistory history,
-      BooleanSupplier allKnowFingerprints) {
-    this.allKnowFingerprints = allKnowFingerprints;
+      BooleanSupplier allUpgraded) {
+    this.allUpgraded = allUpgraded;
     this.outbox = outbox;
     this.history = history;
     this.toRebuild = new ArrayDeque<>(ledger.pending());
@@ -76,10 +76,9 @@ public final class StreamCheckpoint {
     return !toRebuild.isEmpty();
   }
 
-  /** Whether positions may have fingerprints, which a ledger of format 1 can't hold. */
-  public boolean keepsFingerprints() {
-    return outbox.ledger().format() >= Ledger.FORMAT_WITH_SPOOL
-        || allKnowFingerprints.getAsBoolean();
+  /** Whether it may store what a node of format 1 can't read, such as fingerprints and comments. */
+  public boolean isUpgraded() {
+    return outbox.ledger().format() >= Ledger.FORMAT_WITH_SPOOL || allUpgraded.getAsBoolean();
   }
 
   /** Gives the present position its fingerprints. Not while replaying. */

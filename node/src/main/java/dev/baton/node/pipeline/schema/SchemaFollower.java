@@ -197,7 +197,7 @@ public final class SchemaFollower {
             !live.definition().traits().comments().equals(found.traits().comments());
         if (live.definition().sameShape(found) && commented) {
           // Otherwise they would not be stored, and differ again.
-          if (checkpoint.keepsFingerprints()) {
+          if (checkpoint.isUpgraded()) {
             new TableRegistrar(edit, schemaSnapshot.executed()::toString)
                 .alter(live, Altered.unchanged(found));
           }

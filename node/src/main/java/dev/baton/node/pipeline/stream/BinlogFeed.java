@@ -323,7 +323,7 @@ public final class BinlogFeed implements Feed {
 
     Driver(Catalog catalog) {
       checkpoint =
-          new StreamCheckpoint(from, catalog, outbox, services.history(), services.mayFallBehind());
+          new StreamCheckpoint(from, catalog, outbox, services.history(), services.allUpgraded());
       updater = new CatalogUpdater(checkpoint, outbox, runner, services);
       settings = new SettingsUpdater(checkpoint, updater, services);
       schemas = new SchemaFollower(checkpoint, updater, source);

@@ -125,9 +125,7 @@ final class BinlogSession {
     Fingerprints.require(source, position, DryRun.LIMITS);
     reader.awaitStart();
     // A snapshot, a dump or another program has brought the rows up to here.
-    if (position.fingerprints().isEmpty()
-        && checkpoint.keepsFingerprints()
-        && !checkpoint.replaying()) {
+    if (position.fingerprints().isEmpty() && checkpoint.isUpgraded() && !checkpoint.replaying()) {
       List<Fingerprint> found = Fingerprints.read(source, position, DryRun.LIMITS);
       if (!found.isEmpty()) {
         checkpoint.add(found);

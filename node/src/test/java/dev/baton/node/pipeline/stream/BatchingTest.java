@@ -123,7 +123,7 @@ class BatchingTest {
   void whileANodeOfFormatOneLivesNoPositionHasAFingerprint() throws InterruptedException {
     List<List<BinlogEvent>> binlog = List.of(Binlog.committedAt(5, 5, inserts(1, 'a', 1)));
     StreamFixture mixed = new StreamFixture(START, List.of(), 9, false);
-    mixed.keepsFingerprints = false;
+    mixed.isUpgraded = false;
     List<Pending> pending = mixed.read(binlog);
 
     assertThat(pending)

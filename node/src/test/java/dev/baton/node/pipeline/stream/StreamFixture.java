@@ -61,7 +61,7 @@ final class StreamFixture implements IncompleteChangeHandler {
   final Set<String> requested = new TreeSet<>();
 
   /** False stands for a live node of format 1. */
-  boolean keepsFingerprints = true;
+  boolean isUpgraded = true;
 
   private final Catalog catalog;
   private final Position from;
@@ -117,7 +117,7 @@ final class StreamFixture implements IncompleteChangeHandler {
                 .collect(Collectors.toMap(StreamFixture::id, StreamFixture::live)));
     this.outbox = new Outbox(ledger, limits, () -> {}, METERS.counter("rows"));
     StreamCheckpoint checkpoint =
-        new StreamCheckpoint(ledger, catalog, outbox, null, () -> keepsFingerprints);
+        new StreamCheckpoint(ledger, catalog, outbox, null, () -> isUpgraded);
     this.batcher = new Batcher(checkpoint, null, GtidSet::parse, limits, new AdjustedValues());
     PreparedTransactions prepares =
         new PreparedTransactions(PreparedTransactions.readable(this.from, new GtidSet()), 1 << 20);
