@@ -3,8 +3,8 @@
 CREATE TABLE readings (id INT PRIMARY KEY, n INT NOT NULL, unit VARCHAR(20) NOT NULL, took TIME NOT NULL, y YEAR NOT NULL);
 -- step: start
 -- view: app.readings
-SET SESSION binlog_transaction_compression = ON, cte_max_recursion_depth = 20000;
-INSERT INTO readings WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 20000) SELECT n, n % 100, 'µg/m³', '-01:00:00', 0 FROM s;
+SET SESSION binlog_transaction_compression = ON;
+INSERT INTO readings SELECT n, n % 100, 'µg/m³', '-01:00:00', 0 FROM numbers.s WHERE n <= 20000;
 -- step: kill leader
 SET SESSION binlog_transaction_compression = ON;
 BEGIN;

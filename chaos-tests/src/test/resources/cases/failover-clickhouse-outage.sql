@@ -3,7 +3,7 @@
 CREATE TABLE payments (id INT PRIMARY KEY, cents INT NOT NULL);
 -- step: start
 -- view: app.payments
-INSERT INTO payments WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 1000) SELECT n, n FROM s;
+INSERT INTO payments SELECT n, n FROM numbers.s WHERE n <= 1000;
 -- step: replica down
 INSERT INTO payments SELECT id + 1000, cents FROM payments;
 -- step: sync

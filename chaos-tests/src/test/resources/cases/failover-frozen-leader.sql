@@ -4,9 +4,8 @@ CREATE TABLE counters (id INT PRIMARY KEY, n INT NOT NULL);
 CREATE TABLE inbox (id INT PRIMARY KEY);
 -- step: start
 -- view: app.counters
-SET SESSION cte_max_recursion_depth = 20000;
 BEGIN;
-INSERT INTO counters WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 20000) SELECT n, 1 FROM s;
+INSERT INTO counters SELECT n, 1 FROM numbers.s WHERE n <= 20000;
 INSERT INTO inbox SELECT id FROM counters WHERE id <= 5000;
 COMMIT;
 -- step: freeze leader

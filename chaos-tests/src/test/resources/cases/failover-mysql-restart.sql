@@ -5,8 +5,7 @@ CREATE TABLE pages (path VARCHAR(20) PRIMARY KEY);
 -- step: start
 -- view: app.visits
 INSERT INTO pages VALUES ('home');
-SET SESSION cte_max_recursion_depth = 30000;
-INSERT INTO visits WITH RECURSIVE s(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM s WHERE n < 30000) SELECT n, 1 FROM s;
+INSERT INTO visits SELECT n, 1 FROM numbers.s WHERE n <= 30000;
 -- step: mysql restart
 UPDATE visits SET n = 2 WHERE id <= 1000;
 INSERT INTO pages VALUES ('about');

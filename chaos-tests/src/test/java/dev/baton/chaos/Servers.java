@@ -9,6 +9,7 @@ import dev.baton.chaos.stack.Layout;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Progress;
+import dev.baton.chaos.stack.SourceKind;
 import dev.baton.chaos.stack.Stack;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -71,6 +72,13 @@ public final class Servers implements ParameterResolver, AfterTestExecutionCallb
       throw new Failure(otherwise);
     }
     assumeTrue(available, otherwise);
+  }
+
+  /** Gives the stack this kind of source, until the next class. Skips the test on Docker. */
+  public static NativeStack use(String source, Stack stack) {
+    assumeTrue(stack instanceof NativeStack, "Only the native stack has other sources.");
+    ((NativeStack) stack).use(SourceKind.parse(source));
+    return (NativeStack) stack;
   }
 
   private static NativeStack replicating(Stack stack) {

@@ -64,7 +64,7 @@ class PackagesTest {
   void onlyOneClassTouchesDebezium() {
     noClasses()
         .that()
-        .haveNameNotMatching(".*\\.BinlogReader(\\$.*)?")
+        .haveNameNotMatching(".*\\.GtidEncoding(\\$.*)?")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("io.debezium..", "com.github.shyiko..")

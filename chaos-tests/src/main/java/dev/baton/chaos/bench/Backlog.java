@@ -13,7 +13,7 @@ import dev.baton.chaos.terminal.Screen;
  */
 record Backlog(Load load, String before, String file) {
   static Backlog write(Load load, MySql mysql, Screen screen) {
-    Backlog backlog = new Backlog(load, mysql.executedGtids(), mysql.rotateBinlog());
+    Backlog backlog = new Backlog(load, mysql.position(), mysql.rotateBinlog());
     load.write(mysql, done -> screen.live(count(done) + " changes written"));
     return backlog;
   }

@@ -5,6 +5,7 @@ import static dev.baton.chaos.terminal.Screen.seconds;
 
 import dev.baton.chaos.stack.Layout;
 import dev.baton.chaos.stack.NativeStack;
+import dev.baton.chaos.stack.SourceKind;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.terminal.Screen;
 import java.util.ArrayList;
@@ -49,6 +50,9 @@ record Bench(
     }
     if (has(Part.JSON)) {
       rowsOf("JSON rows", Load.json("bench_json", part(4)));
+    }
+    if (has(Part.MARIADB)) {
+      mariaDb();
     }
     if (has(Part.RULES)) {
       rules();
@@ -101,44 +105,80 @@ record Bench(
     }
     screen.step("The same on three replicas, with a quorum");
     try (NativeStack three = BenchStack.start(screen, Layout.URLS)) {
-      new Bench(screen, three, changes, rounds, parts, scores)
-          .againstFloor("three replicas", Load.mixed("bench_replicas", changes, 1), 1.3);
+      with(three).againstFloor("three replicas", Load.mixed("bench_replicas", changes, 1), 1.3);
     }
   }
 
-  /** The two tables take turns, so that the machine's drift falls on both. */
   private void rules() {
     screen.step("The same changes with and without a filter, a hash and history");
-    Load plain = Load.mixed("bench_plain", changes, 1);
     Load ruled = Load.mixed("bench_rules", changes, 1);
-    List<Timing> without = new ArrayList<>();
-    List<Timing> with = new ArrayList<>();
-    on(
-        plain,
-        first ->
-            on(
-                ruled,
-                second -> {
-                  second
-                      .cluster()
-                      .set("tables.t.match", "bench_rules.t0")
-                      .set("tables.t.where", "k < 900000 AND c NOT LIKE '00%'")
-                      .set("tables.t.hash", "pad")
-                      .set("hash.salt", "pepper")
-                      .set("tables.t.history", "true");
-                  Race plainRace = new Race(this, first, plain).warmedUp();
-                  Race ruledRace = new Race(this, second, ruled).warmedUp();
-                  for (int round = 0; round < rounds; round++) {
-                    without.add(plainRace.round());
-                    with.add(ruledRace.round());
-                  }
-                  first.requireRight();
-                  return second.requireVerified();
-                }));
-    Rounds before = note("Baton, without rules", new Rounds(without));
-    scores.report(
-        "filter, hash and history: share of the rate",
-        note("Baton, with rules", new Rounds(with)).rate().over(before.rate()).show(2));
+    Spread share =
+        on(
+            ruled,
+            baton -> {
+              baton
+                  .cluster()
+                  .set("tables.t.match", "bench_rules.t0")
+                  .set("tables.t.where", "k < 900000 AND c NOT LIKE '00%'")
+                  .set("tables.t.hash", "pad")
+                  .set("hash.salt", "pepper")
+                  .set("tables.t.history", "true");
+              Spread found =
+                  shareOfPlain("without rules", "with rules", new Race(this, baton, ruled));
+              baton.requireVerified();
+              return found;
+            });
+    scores.report("filter, hash and history: share of the rate", share.show(2));
+  }
+
+  /** Both sources are new, and neither offers TLS. */
+  private void mariaDb() {
+    screen.step("The same changes from MySQL and from MariaDB");
+    try (NativeStack one = NativeStack.start(screen::aside, 1, Layout.ONE_SERVER);
+        NativeStack other = NativeStack.start(screen::aside, 1, Layout.ONE_SERVER)) {
+      other.use(SourceKind.MARIADB);
+      Bench beside = with(other);
+      Load load = Load.mixed("bench_mariadb", changes, 1);
+      Spread share =
+          beside.on(
+              load,
+              baton -> {
+                Spread found =
+                    with(one)
+                        .shareOfPlain("from MySQL", "from MariaDB", new Race(beside, baton, load));
+                baton.requireRight();
+                return found;
+              });
+      scores.atLeast("MariaDB: share of the rate", share, 0.8);
+    }
+  }
+
+  /**
+   * Another contender's rate, over that of a plain table here. They take turns, so that the
+   * machine's drift falls on both.
+   */
+  private Spread shareOfPlain(String plainName, String otherName, Race other) {
+    Load load = Load.mixed("bench_plain", changes, 1);
+    List<Timing> plainTimes = new ArrayList<>();
+    List<Timing> otherTimes = new ArrayList<>();
+    Rounds plain =
+        on(
+            load,
+            baton -> {
+              Race race = new Race(this, baton, load).warmedUp();
+              other.warmedUp();
+              for (int round = 0; round < rounds; round++) {
+                plainTimes.add(race.round());
+                otherTimes.add(other.round());
+              }
+              baton.requireRight();
+              return note("Baton, " + plainName, new Rounds(plainTimes));
+            });
+    return note("Baton, " + otherName, new Rounds(otherTimes)).rate().over(plain.rate());
+  }
+
+  private Bench with(NativeStack other) {
+    return new Bench(screen, other, changes, rounds, parts, scores);
   }
 
   private void transactions() {

@@ -13,6 +13,7 @@ enum Part {
   TABLES,
   WIDE,
   JSON,
+  MARIADB,
   RULES,
   LAYOUT,
   ALTERS,

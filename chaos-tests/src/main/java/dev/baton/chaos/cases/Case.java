@@ -1,6 +1,8 @@
 package dev.baton.chaos.cases;
 
 import dev.baton.chaos.process.Failure;
+import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.stack.SourceKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +19,7 @@ public record Case(String name, List<Item> items) {
   enum Kind {
     MYSQL,
     CASE,
+    SOURCES,
     CONFIG,
     ENV,
     STEP,
@@ -30,12 +33,24 @@ public record Case(String name, List<Item> items) {
 
   record Item(int line, Kind kind, String text) {}
 
+  /** One of the project's own. */
+  public static Case named(String name) {
+    return read(Folders.root().resolve("chaos-tests/src/test/resources/cases/" + name + ".sql"));
+  }
+
   public static Case read(Path file) {
     try {
       return parse(file.getFileName().toString(), Files.readAllLines(file));
     } catch (IOException e) {
       throw new Failure("Can't read " + file, e);
     }
+  }
+
+  /** Whether it is meant for this kind of source. */
+  public boolean suits(SourceKind source) {
+    return items.stream()
+        .filter(item -> item.kind() == Kind.SOURCES)
+        .allMatch(item -> source.toString().matches(item.text().strip()));
   }
 
   static Case parse(String name, List<String> lines) {

@@ -22,6 +22,20 @@ public final class CaseRunner {
 
   private static final Pattern CREATED = Pattern.compile("CREATE DATABASE (" + PREFIX + "\\w+)");
 
+  /**
+   * The view {@code numbers.s}, whose {@code n} goes from 1 to a million. MySQL 5.7 has no
+   * recursive query.
+   */
+  private static final String NUMBERS =
+      """
+    SET sql_log_bin = 0;
+    CREATE DATABASE IF NOT EXISTS numbers;
+    CREATE OR REPLACE VIEW numbers.d AS SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4
+      UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9;
+    CREATE OR REPLACE VIEW numbers.t AS SELECT DISTINCT a.n * 100 + b.n * 10 + c.n AS n FROM numbers.d a, numbers.d b, numbers.d c;
+    CREATE OR REPLACE VIEW numbers.s AS SELECT a.n * 1000 + b.n + 1 AS n FROM numbers.t a, numbers.t b
+    """;
+
   private final Stack stack;
   private final Cluster cluster;
   private final Set<String> unequal = new HashSet<>();
@@ -36,10 +50,14 @@ public final class CaseRunner {
   public static void run(Stack stack, Case script) {
     String name =
         stack.layout().name().toLowerCase(Locale.ROOT)
+            + stack.mysql().server().address().port()
             + "_"
             + script.name().replaceFirst("\\.sql$", "").replaceAll("\\W", "_");
     stack.mysql().execute("CREATE DATABASE " + PREFIX);
     stack.prepareDatabase(PREFIX);
+    if (script.items().stream().anyMatch(item -> item.text().contains("numbers.s"))) {
+      stack.mysql().execute(NUMBERS);
+    }
     script.items().stream()
         .flatMap(item -> CREATED.matcher(item.text()).results())
         .forEach(created -> stack.prepareDatabase(created.group(1)));
@@ -78,7 +96,7 @@ public final class CaseRunner {
   private void apply(Case.Item item) {
     String text = item.text();
     switch (item.kind()) {
-      case CASE -> {}
+      case CASE, SOURCES -> {}
       case MYSQL -> stack.mysql().execute("USE " + PREFIX, text);
       case CONFIG -> split(text, text.indexOf('='), "=", this::configure);
       case ENV -> split(text, text.indexOf('='), "=", cluster::env);

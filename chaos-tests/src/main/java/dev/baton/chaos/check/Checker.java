@@ -48,7 +48,7 @@ public record Checker(MySql source, List<ClickHouse> replicas) {
   public List<String> tables(String database) {
     String sql =
         "SELECT table_name FROM information_schema.tables"
-            + " WHERE table_schema = ? AND table_type = 'BASE TABLE' ORDER BY 1";
+            + " WHERE table_schema = ? AND table_type IN ('BASE TABLE', 'SYSTEM VERSIONED') ORDER BY 1";
     return source.rows(sql, database).stream().map(row -> row.get(0)).toList();
   }
 

@@ -43,7 +43,7 @@ final class ColumnReader {
           case INTEGER, DECIMAL -> "%s + 0";
           case BIT -> "CAST(%s AS UNSIGNED)";
           // MySQL prints only six digits of a FLOAT.
-          case FLOAT -> "CAST(%s AS DOUBLE)";
+          case FLOAT -> "%s * 1e0";
           case DATE, DATETIME, BYTES -> "%s";
           case TEXT -> "CONVERT(%s USING utf8mb4)";
           case SPATIAL -> "SUBSTRING(CAST(%s AS BINARY), 5)";

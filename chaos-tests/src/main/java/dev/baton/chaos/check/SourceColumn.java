@@ -58,10 +58,11 @@ record SourceColumn(
       case "date" -> Kind.DATE;
       case "datetime", "timestamp" -> Kind.DATETIME;
       case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> Kind.TEXT;
-      case "enum", "set", "time", "json" -> Kind.TEXT;
+      case "enum", "set", "time", "json", "uuid", "inet4", "inet6" -> Kind.TEXT;
       case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob", "vector" ->
           Kind.BYTES;
-      case "geometry", "point", "linestring", "polygon", "geomcollection" -> Kind.SPATIAL;
+      case "geometry", "point", "linestring", "polygon", "geomcollection", "geometrycollection" ->
+          Kind.SPATIAL;
       case "multipoint", "multilinestring", "multipolygon" -> Kind.SPATIAL;
       default -> throw new Failure("The type table has no " + type + ", the type of " + name);
     };

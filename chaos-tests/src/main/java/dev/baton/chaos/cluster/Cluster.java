@@ -238,7 +238,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   public Status awaitCaughtUp(MySql source) {
-    String executed = source.executedGtids();
+    String executed = source.position();
     return await(
         "the cluster to reach " + executed,
         status ->

@@ -174,7 +174,7 @@ final class Scene {
   void awaitFlow() {
     rig.writer().awaitMore(1);
     MySql mysql = stack().mysql();
-    String executed = mysql.executedGtids();
+    String executed = mysql.position();
     await("new rows", status -> mysql.isSubset(executed, status.getPosition().getGtids()));
   }
 

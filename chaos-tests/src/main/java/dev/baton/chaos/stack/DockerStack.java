@@ -72,11 +72,11 @@ final class DockerStack implements Stack {
   }
 
   private static DockerServer source() {
-    GenericContainer<?> container = new GenericContainer<>("mysql:" + MySql.version());
+    GenericContainer<?> container = new GenericContainer<>("mysql:" + SourceKind.usual().release());
     container.addEnv("MYSQL_ROOT_PASSWORD", MySql.ROOT_PASSWORD);
     container.withCopyToContainer(
         Transferable.of(MySql.CREATE_USER), "/docker-entrypoint-initdb.d/accounts.sql");
-    container.setCommand(MySql.OPTIONS.toArray(String[]::new));
+    container.setCommand(SourceKind.usual().options().toArray(String[]::new));
     return new DockerServer(container, 3306, MySql::answers);
   }
 

@@ -33,7 +33,9 @@ final class Downloads {
   /** What must be installed before MySQL can be fetched, and the embedded ClickHouse too. */
   static List<String> missingTools(boolean embedded) {
     List<String> missing = new ArrayList<>();
-    if (!isComplete(mysqlFolder()) && conda().isEmpty()) {
+    if (!isComplete(mysqlFolder(SourceKind.usual()))
+        && !SourceKind.usual().mariaDb()
+        && conda().isEmpty()) {
       missing.add("micromamba, mamba or conda (for MySQL)");
     }
     if (embedded && !isComplete(clickhouseFolder()) && Programs.find("npm").isEmpty()) {
@@ -42,13 +44,19 @@ final class Downloads {
     return missing;
   }
 
-  /** MySQL's base folder. */
-  Path mysql() {
-    Path home = mysqlFolder().resolve("env");
-    once(
-        "MySQL " + MySql.version(),
-        mysqlFolder(),
-        List.of(
+  /** The base folder of a server and its clients. */
+  Path source(SourceKind kind) {
+    if (kind.mariaDb()) {
+      return DebianPackages.unpack(
+              "mariadb",
+              List.of(
+                  "mariadb-server", "mariadb-server-core", "mariadb-client", "mariadb-client-core"),
+              progress)
+          .resolve("usr");
+    }
+    Path home = mysqlFolder(kind).resolve("env");
+    List<String> create =
+        new ArrayList<>(
             List.of(
                 conda().orElse("micromamba"),
                 "create",
@@ -57,9 +65,10 @@ final class Downloads {
                 home.toString(),
                 "--override-channels",
                 "--channel",
-                "conda-forge",
-                "mysql-server=" + MySql.version(),
-                "mysql-client=" + MySql.version())));
+                "conda-forge"));
+    (kind.isMySql8() ? List.of("mysql-server=", "mysql-client=") : List.of("mysql="))
+        .forEach(name -> create.add(name + kind.release()));
+    once("MySQL " + kind.release(), mysqlFolder(kind), List.of(create));
     return home;
   }
 
@@ -121,8 +130,8 @@ final class Downloads {
     }
   }
 
-  private static Path mysqlFolder() {
-    return Folders.cache().resolve("mysql-" + MySql.version());
+  private static Path mysqlFolder(SourceKind kind) {
+    return Folders.cache().resolve("mysql-" + kind.release());
   }
 
   private static Path clickhouseFolder() {

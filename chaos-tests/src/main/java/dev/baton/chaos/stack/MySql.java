@@ -9,7 +9,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A MySQL server, and its administrator's connection to it, which passes no proxy. */
 public record MySql(Server server) {
@@ -29,38 +32,8 @@ public record MySql(Server server) {
       """
           .formatted(USER, PASSWORD);
 
-  /** Nothing is synced: the data survives the server's death, though not the machine's. */
-  static final List<String> OPTIONS =
-      List.of(
-          "--gtid-mode=ON",
-          "--enforce-gtid-consistency=ON",
-          // MySQL's usual default, which conda-forge's build changes.
-          "--character-set-server=utf8mb4",
-          "--collation-server=utf8mb4_0900_ai_ci",
-          "--log-bin=binlog",
-          "--binlog-ignore-db=" + UNLOGGED,
-          "--relay-log=relay",
-          "--tls-version=",
-          "--mysqlx=OFF",
-          "--secure-file-priv=NULL",
-          "--sync-binlog=0",
-          "--innodb-flush-log-at-trx-commit=2",
-          "--innodb-flush-method=nosync",
-          "--innodb-doublewrite=OFF",
-          // They spin while they wait, and there is no spare core.
-          "--innodb-log-writer-threads=OFF",
-          "--innodb-buffer-pool-size=512M",
-          "--max-connect-errors=1000000",
-          "--max-connections=500");
-
-  /** The release that stacks run. */
-  static String version() {
-    String version = System.getenv().getOrDefault("BATON_MYSQL", "8.4");
-    if (!version.matches("\\d+(\\.\\d+){1,2}")) {
-      throw new Failure("BATON_MYSQL is '" + version + "'. Set it to a release, such as 8.0.");
-    }
-    return version;
-  }
+  private static final Pattern PLACE = Pattern.compile("binlog\\.(\\d+):(\\d+)");
+  private static final Pattern MARIADB_GTID = Pattern.compile("(\\d+)-\\d+-(\\d+)(?=,|$)");
 
   public static String quote(String identifier) {
     return "`" + identifier.replace("`", "``") + "`";
@@ -139,38 +112,88 @@ public record MySql(Server server) {
 
   /** Ends every prepared XA transaction. Each is listed as format, two lengths, and both parts. */
   public void rollBackPrepared() {
-    for (List<String> xa : rows("XA RECOVER CONVERT XID")) {
+    boolean mariaDb = isMariaDb();
+    for (List<String> xa : rows(mariaDb ? "XA RECOVER FORMAT = 'SQL'" : "XA RECOVER CONVERT XID")) {
       String hex = xa.get(3).substring("0x".length());
       int branch = 2 * Integer.parseInt(xa.get(1));
       execute(
-          "XA ROLLBACK X'%s', X'%s', %s"
-              .formatted(hex.substring(0, branch), hex.substring(branch), xa.get(0)));
+          "XA ROLLBACK "
+              + (mariaDb
+                  ? xa.get(3)
+                  : "X'%s', X'%s', %s"
+                      .formatted(hex.substring(0, branch), hex.substring(branch), xa.get(0))));
     }
   }
 
-  /** All transactions that the server has committed. */
-  public String executedGtids() {
-    return value("SELECT @@global.gtid_executed").replace("\n", "");
+  public boolean isMariaDb() {
+    return value("SELECT VERSION()").contains("MariaDB");
+  }
+
+  /**
+   * All transactions that the server has committed: its GTIDs, or if it may give none, FILE:OFFSET.
+   */
+  public String position() {
+    if (isMariaDb()) {
+      return value("SELECT @@global.gtid_binlog_pos");
+    }
+    if (value("SELECT @@global.gtid_mode").equals("ON")) {
+      return value("SELECT @@global.gtid_executed").replace("\n", "");
+    }
+    return String.join(":", binlogEnd());
+  }
+
+  /** The present binlog file, and its size. */
+  public List<String> binlogEnd() {
+    List<List<String>> files = rows("SHOW BINARY LOGS");
+    return files.get(files.size() - 1).subList(0, 2);
   }
 
   /** Starts a new binlog file, and returns its name. */
   public String rotateBinlog() {
     execute("FLUSH BINARY LOGS");
-    List<List<String>> files = rows("SHOW BINARY LOGS");
-    return files.get(files.size() - 1).get(0);
+    return binlogEnd().get(0);
   }
 
-  /** That release has no tagged GTIDs, and older names for some statements. */
-  public boolean isRelease80() {
-    return value("SELECT VERSION()").startsWith("8.0.");
+  /** Those releases have no tagged GTIDs, and older names for some statements. */
+  public boolean isBefore84() {
+    return value("SELECT VERSION()").matches("5\\..*|8\\.0\\..*|.*MariaDB.*");
   }
 
   /** The statement that forgets every transaction, as this release spells it. */
   public String resetStatement() {
-    return isRelease80() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS";
+    return isBefore84() ? "RESET MASTER" : "RESET BINARY LOGS AND GTIDS";
   }
 
-  public boolean isSubset(String gtids, String of) {
-    return value("SELECT GTID_SUBSET(?, ?)", gtids, of).equals("1");
+  /**
+   * Whether one position, of the server or of Baton, includes another that {@link #position} gave.
+   */
+  public boolean isSubset(String position, String of) {
+    Matcher wanted = PLACE.matcher(position);
+    if (wanted.matches()) {
+      Matcher reached = PLACE.matcher(of);
+      return reached.find() && Arrays.compare(numbers(wanted), numbers(reached)) <= 0;
+    }
+    if (MARIADB_GTID.matcher(position).lookingAt()) {
+      return MARIADB_GTID
+          .matcher(position)
+          .results()
+          .allMatch(
+              gtid ->
+                  MARIADB_GTID
+                      .matcher(of)
+                      .results()
+                      .anyMatch(
+                          it ->
+                              it.group(1).equals(gtid.group(1))
+                                  && Long.parseLong(it.group(2)) >= Long.parseLong(gtid.group(2))));
+    }
+    return position.isEmpty()
+        || (!of.isEmpty()
+            && !of.contains("@")
+            && value("SELECT GTID_SUBSET(?, ?)", position, of).equals("1"));
+  }
+
+  private static long[] numbers(Matcher place) {
+    return new long[] {Long.parseLong(place.group(1)), Long.parseLong(place.group(2))};
   }
 }

@@ -16,28 +16,36 @@ public record MySqlReplica(MySql primary, MySql mysql) implements AutoCloseable 
   public static MySqlReplica start(NativeStack stack) {
     MySql replica = stack.addMySql("mysql-replica-" + started.incrementAndGet());
     Address source = stack.mysql().server().address();
+    SourceKind kind = stack.kind();
+    String change =
+        "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', "
+            .formatted(source.host(), source.port(), MySql.USER, MySql.PASSWORD);
     replica.execute(
-        "SET GLOBAL gtid_purged = '%s'".formatted(stack.mysql().executedGtids()),
-        """
-        CHANGE REPLICATION SOURCE TO SOURCE_HOST = '%s', SOURCE_PORT = %d, SOURCE_USER = '%s',
-          SOURCE_PASSWORD = '%s', SOURCE_AUTO_POSITION = 1, GET_SOURCE_PUBLIC_KEY = 1
-        """
-            .formatted(source.host(), source.port(), MySql.USER, MySql.PASSWORD),
-        "SET GLOBAL super_read_only = ON",
-        "START REPLICA");
+        "SET GLOBAL %s = '%s'"
+            .formatted(kind.mariaDb() ? "gtid_slave_pos" : "gtid_purged", stack.mysql().position()),
+        spelled(
+            replica,
+            change
+                + (kind.mariaDb() ? "MASTER_USE_GTID = slave_pos" : "MASTER_AUTO_POSITION = 1")
+                + (kind.isMySql8() ? ", GET_MASTER_PUBLIC_KEY = 1" : "")),
+        "SET GLOBAL %s = ON".formatted(kind.mariaDb() ? "read_only" : "super_read_only"),
+        spelled(replica, "START SLAVE"));
     return new MySqlReplica(stack.mysql(), replica);
   }
 
   public void awaitCaughtUp() {
-    String executed = primary.executedGtids();
+    String executed = primary.position();
     Await.until(
         "the MySQL replica to reach " + executed,
-        () -> mysql.isSubset(executed, mysql.executedGtids()));
+        () ->
+            mysql.isSubset(
+                executed,
+                mysql.isMariaDb() ? mysql.value("SELECT @@gtid_slave_pos") : mysql.position()));
   }
 
   /** From now on it lacks what the primary commits. */
   public void stopReplicating() {
-    mysql.execute("STOP REPLICA");
+    mysql.execute(spelled(mysql, "STOP SLAVE"));
   }
 
   /** Holds the primary's commits until the replica has all earlier ones, and then kills it. */
@@ -56,11 +64,20 @@ public record MySqlReplica(MySql primary, MySql mysql) implements AutoCloseable 
 
   /** Makes it a primary. */
   public void promote() {
-    mysql.execute("STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL read_only = OFF");
+    mysql.execute(spelled(mysql, "STOP SLAVE; RESET SLAVE ALL"), "SET GLOBAL read_only = OFF");
   }
 
   @Override
   public void close() {
     mysql.server().kill();
+  }
+
+  /** MySQL 8.4 has only the newer words. */
+  private static String spelled(MySql server, String sql) {
+    return server.isBefore84()
+        ? sql
+        : sql.replace("CHANGE MASTER", "CHANGE REPLICATION MASTER")
+            .replace("MASTER", "SOURCE")
+            .replace("SLAVE", "REPLICA");
   }
 }

@@ -6,25 +6,43 @@ import dev.baton.chaos.process.Child;
 import dev.baton.chaos.process.Folders;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 
-/** Sets up a MySQL server from conda-forge's build. */
+/** Sets up a server of MySQL or MariaDB. */
 final class NativeMySql {
-  /** A data folder that no server has run on. Copying it is much quicker than making another. */
-  private static @Nullable Path blank;
+  /**
+   * For each release, a data folder that no server has run on. Copying it is much quicker than
+   * making another.
+   */
+  private static final Map<String, Path> BLANKS = new HashMap<>();
 
   private NativeMySql() {}
 
-  /** Fills the data folder. The server's port is also its id, so no two have the same. */
-  static NativeServer create(String name, Path home, Path folder, Path logs, List<String> options) {
-    Address address = Address.free();
-    Path log = logs.resolve(name + ".log");
-    Path data = folder.resolve("data");
-    Child.start(name, List.of("cp", "-R", blank(home, log).toString(), data.toString()), log)
+  /** Puts empty data into a folder. */
+  static void fill(SourceKind kind, Downloads downloads, Path folder, Path log) {
+    Child.start(
+            "Copying data",
+            List.of(
+                "cp",
+                "-R",
+                blank(kind, downloads, log).toString(),
+                folder.resolve("data").toString()),
+            log)
         .awaitSuccess(Await.PATIENCE);
+  }
 
-    List<String> mysqld = mysqld(home, data);
+  /** A server on the data in a folder. Its port is also its id, so no two have the same. */
+  static NativeServer server(
+      String name,
+      SourceKind kind,
+      Downloads downloads,
+      Path folder,
+      Address address,
+      Path logs,
+      List<String> options) {
+    List<String> mysqld = mysqld(kind, downloads, folder.resolve("data"));
     mysqld.addAll(
         List.of(
             "--bind-address=" + address.host(),
@@ -32,39 +50,64 @@ final class NativeMySql {
             "--server-id=" + address.port(),
             // Relative to the data folder, since a socket's path may have only 103 bytes.
             "--socket=mysql.sock",
+            "--pid-file=mysql.pid",
             "--tmpdir=" + folder));
-    mysqld.addAll(MySql.OPTIONS);
+    mysqld.addAll(kind.options());
     mysqld.addAll(options);
     return new NativeServer(name, address, mysqld, logs, MySql::answers);
   }
 
-  private static synchronized Path blank(Path home, Path log) {
-    if (blank == null) {
-      Path folder = Folders.temporary();
-      Path data = folder.resolve("data");
-      String accounts =
-          "ALTER USER root@localhost IDENTIFIED BY '"
-              + MySql.ROOT_PASSWORD
-              + "';\n"
-              + MySql.CREATE_USER;
-      List<String> initialize = mysqld(home, data);
-      initialize.addAll(
-          List.of(
-              "--initialize-insecure",
-              "--innodb-flush-method=nosync",
-              "--innodb-doublewrite=OFF",
-              "--init-file=" + Folders.write(folder.resolve("accounts.sql"), accounts)));
-      Child.start("Initializing MySQL", initialize, log).awaitSuccess(Await.PATIENCE);
-      // It holds the UUID, which each server must draw for itself.
-      Folders.delete(data.resolve("auto.cnf"));
-      blank = data;
-    }
-    return blank;
+  private static synchronized Path blank(SourceKind kind, Downloads downloads, Path log) {
+    return BLANKS.computeIfAbsent(
+        kind.release(),
+        unused -> {
+          Path folder = Folders.temporary();
+          Path data = folder.resolve("data");
+          String accounts =
+              "ALTER USER root@localhost IDENTIFIED BY '"
+                  + MySql.ROOT_PASSWORD
+                  + "';\n"
+                  + MySql.CREATE_USER;
+          List<String> initialize;
+          if (kind.mariaDb()) {
+            Path home = downloads.source(kind);
+            Path script =
+                Folders.write(
+                    folder.resolve("accounts.sql"),
+                    "FLUSH PRIVILEGES;\nDROP USER root@'127.0.0.1';\n" + accounts);
+            initialize = new ArrayList<>(DebianPackages.environment(home.resolveSibling("")));
+            initialize.addAll(
+                List.of(
+                    home.resolve("bin/mariadb-install-db").toString(),
+                    "--no-defaults",
+                    "--basedir=" + home,
+                    "--datadir=" + data,
+                    "--auth-root-authentication-method=normal",
+                    "--skip-test-db",
+                    "--innodb-log-file-size=32M",
+                    "--extra-file=" + script));
+          } else {
+            initialize = mysqld(kind, downloads, data);
+            initialize.addAll(
+                List.of(
+                    "--initialize-insecure",
+                    "--innodb-flush-method=nosync",
+                    "--innodb-doublewrite=OFF",
+                    "--init-file=" + Folders.write(folder.resolve("accounts.sql"), accounts)));
+          }
+          Child.start("Initializing " + kind, initialize, log).awaitSuccess(Await.PATIENCE);
+          // It holds the UUID, which each server must draw for itself.
+          Folders.delete(data.resolve("auto.cnf"));
+          return data;
+        });
   }
 
-  private static List<String> mysqld(Path home, Path data) {
-    List<String> command = new ArrayList<>();
-    command.add(home.resolve("bin/mysqld").toString());
+  private static List<String> mysqld(SourceKind kind, Downloads downloads, Path data) {
+    Path home = downloads.source(kind);
+    List<String> command =
+        new ArrayList<>(
+            kind.mariaDb() ? DebianPackages.environment(home.resolveSibling("")) : List.of());
+    command.add(home.resolve(kind.mariaDb() ? "sbin/mariadbd" : "bin/mysqld").toString());
     command.addAll(List.of("--no-defaults", "--basedir=" + home, "--datadir=" + data));
     if (System.getProperty("user.name").equals("root")) {
       command.add("--user=root");

@@ -26,7 +26,7 @@ public final class NativeStack implements Stack {
   private final List<NativeServer> servers = new ArrayList<>();
 
   private final Downloads downloads;
-  private final Path mysqlHome;
+
   private final int ensemble;
   private List<NativeServer> keepers = List.of();
   private List<ClickHouse> embedded = List.of();
@@ -34,10 +34,12 @@ public final class NativeStack implements Stack {
   private @Nullable Server balancer;
   private @Nullable MySql mysql;
   private Layout layout = Layout.ONE_SERVER;
+  private SourceKind kind = SourceKind.usual();
+  private String mysqlName = "mysql";
 
   private NativeStack(Progress progress, int ensemble) {
     this.downloads = new Downloads(progress);
-    this.mysqlHome = downloads.mysql();
+
     this.ensemble = ensemble;
   }
 
@@ -68,7 +70,9 @@ public final class NativeStack implements Stack {
     keepers =
         NativeZooKeeper.create("zookeeper", ensemble, "", dataFolder.resolve("zookeeper"), logs);
     keepers.forEach(this::add);
-    mysql = new MySql(launchMySql("mysql", List.of()));
+    kind = SourceKind.usual();
+    mysqlName = "mysql";
+    mysql = new MySql(launchMySql(mysqlName, List.of()));
     // A replica that starts without ZooKeeper is slow to try again.
     keepers.forEach(Server::start);
     layout = next;
@@ -100,6 +104,57 @@ public final class NativeStack implements Stack {
     if (next == Layout.CLOUD) {
       prepareDatabase(CLOUD_DATABASE);
     }
+  }
+
+  /**
+   * Replaces the source by an empty one of this kind, for the clusters that are made from now on.
+   */
+  public void use(SourceKind next) {
+    if (!next.equals(kind)) {
+      mysql().server().kill();
+      kind = next;
+      mysqlName = "mysql-" + servers.size();
+      mysql = addMySql(mysqlName);
+    }
+  }
+
+  /** Stops the source cleanly, and starts a later release at its address and on its data. */
+  public void upgrade(SourceKind next) {
+    mysql().execute("SET GLOBAL innodb_fast_shutdown = 0");
+    mysql().server().stop();
+    kind = next;
+    restartMySql();
+  }
+
+  /** Kills the source, and starts another, empty server at its address. */
+  public void replaceMySql() {
+    mysql().server().kill();
+    mysqlName = "mysql-" + servers.size();
+    NativeMySql.fill(
+        kind,
+        downloads,
+        Folders.create(dataFolder.resolve(mysqlName)),
+        logs.resolve(mysqlName + ".log"));
+    restartMySql();
+  }
+
+  private void restartMySql() {
+    Server server =
+        add(
+            NativeMySql.server(
+                mysqlName,
+                kind,
+                downloads,
+                dataFolder.resolve(mysqlName),
+                mysql().server().address(),
+                logs,
+                List.of()));
+    server.start();
+    mysql = new MySql(server);
+  }
+
+  public SourceKind kind() {
+    return kind;
   }
 
   /** Of a stack that replicates. */
@@ -148,7 +203,7 @@ public final class NativeStack implements Stack {
   }
 
   public Path mysqlbinlog() {
-    return mysqlHome.resolve("bin/mysqlbinlog");
+    return downloads.source(kind).resolve("bin/mysqlbinlog");
   }
 
   @Override
@@ -158,7 +213,7 @@ public final class NativeStack implements Stack {
 
   @Override
   public String mysqlClient() {
-    return mysqlHome.resolve("bin/mysql").toString();
+    return downloads.source(kind).resolve("bin/mysql").toString();
   }
 
   @Override
@@ -215,9 +270,9 @@ public final class NativeStack implements Stack {
   }
 
   private NativeServer launchMySql(String name, List<String> options) {
-    return add(
-        NativeMySql.create(
-            name, mysqlHome, Folders.create(dataFolder.resolve(name)), logs, options));
+    Path own = Folders.create(dataFolder.resolve(name));
+    NativeMySql.fill(kind, downloads, own, logs.resolve(name + ".log"));
+    return add(NativeMySql.server(name, kind, downloads, own, Address.free(), logs, options));
   }
 
   private NativeServer add(NativeServer server) {

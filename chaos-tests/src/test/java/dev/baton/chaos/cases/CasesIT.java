@@ -2,6 +2,7 @@ package dev.baton.chaos.cases;
 
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.process.Folders;
+import dev.baton.chaos.stack.SourceKind;
 import dev.baton.chaos.stack.Stack;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ class CasesIT {
           .filter(file -> file.getFileName().toString().matches(names))
           .sorted()
           .map(Case::read)
+          .filter(script -> script.suits(SourceKind.usual()))
           .toList();
     }
   }

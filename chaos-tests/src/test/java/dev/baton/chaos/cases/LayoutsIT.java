@@ -3,7 +3,6 @@ package dev.baton.chaos.cases;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
-import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.stack.Balancer;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Layout;
@@ -82,9 +81,7 @@ class LayoutsIT {
 
   private static void run(Layout layout, NativeStack stack, String name) {
     use(stack, layout);
-    CaseRunner.run(
-        stack,
-        Case.read(Folders.root().resolve("chaos-tests/src/test/resources/cases/" + name + ".sql")));
+    CaseRunner.run(stack, Case.named(name));
   }
 
   private static void use(NativeStack stack, Layout layout) {

@@ -206,7 +206,7 @@ class CommandsIT {
   void positionSetStreamsOnFromWhereADumpEnded() {
     pause();
     scene.mysql("INSERT INTO t VALUES (-1)", "INSERT INTO t VALUES (-2)");
-    String dumped = scene.stack.mysql().executedGtids();
+    String dumped = scene.stack.mysql().position();
     scene.mysql("INSERT INTO t VALUES (-3)");
 
     String before = scene.ledger("position");

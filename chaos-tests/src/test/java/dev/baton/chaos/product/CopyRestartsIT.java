@@ -188,7 +188,7 @@ class CopyRestartsIT {
 
   private static void loseATransactionThatOnlyTheCopyHasSeen(Scene scene) {
     MySql mysql = scene.stack.mysql();
-    String backup = mysql.executedGtids();
+    String backup = mysql.position();
     Dam inserts = damAfter(scene, "t", 0);
     resync(scene, "t");
     inserts.await();
@@ -222,7 +222,7 @@ class CopyRestartsIT {
       later.await();
       scene.clickhouse("TRUNCATE TABLE $db.t");
       scene.clickhouse("INSERT INTO $db.t VALUES (1, -1, 9000, 0), (-1, -1, 9000, 0)");
-      String gtids = scene.stack.mysql().executedGtids();
+      String gtids = scene.stack.mysql().position();
       scene
           .cluster
           .leader()

@@ -64,7 +64,7 @@ class DrillCommandIT {
       requireAsBefore(cluster, before);
 
       writer.stop();
-      String executed = stack.mysql().executedGtids();
+      String executed = stack.mysql().position();
       long epoch = cluster.awaitCaughtUp().getEpoch();
       Log out = new Log(Folders.temporary().resolve("out"));
       Child drill = cluster.startBaton(out, "drill", "--yes");
@@ -73,7 +73,7 @@ class DrillCommandIT {
       assertThat(out.text())
           .contains("FAILED", "It was interrupted.", "The first leader leads again");
       requireAsBefore(cluster, before);
-      assertThat(stack.mysql().executedGtids()).isEqualTo(executed);
+      assertThat(stack.mysql().position()).isEqualTo(executed);
 
       scene.requireEqual("orders", "payments");
       views.requireExactlyOnce();

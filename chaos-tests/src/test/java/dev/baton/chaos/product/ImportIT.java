@@ -83,7 +83,7 @@ class ImportIT {
       connector.target(
           "bits", "id Int32, b String, twice Nullable(Int32) ALIAS id * 2", "id", "1, 'BA', 5");
       connector.target("altered", "id Int32", "id");
-      connector.reach(stack.mysql().executedGtids());
+      connector.reach(stack.mysql().position());
       scene.mysql(
           """
           INSERT INTO kinds VALUES (x'0a03', x'00ff', 'cd', x'ff', '-01:00:00', '1000-01-01', '2024-01-01 06:00:00',
@@ -206,7 +206,7 @@ class ImportIT {
           "INSERT INTO t VALUES (1, x'cafe', '01:00')");
       connector.target(
           "t", "id Int32, b String, clock String", "id", "1, 'cafe', '01:00:00', " + VERSION);
-      String reached = mysql.executedGtids();
+      String reached = mysql.position();
       connector.reach(reached);
 
       Predicate<Request> offsetRead = Request.containing("record_insert_seq DESC");
@@ -246,12 +246,12 @@ class ImportIT {
       Connector connector = new Connector(scene);
       scene.mysql("CREATE TABLE t (id INT PRIMARY KEY)");
       connector.target("t", "id Int32", "id");
-      String own = stack.mysql().executedGtids();
+      String own = stack.mysql().position();
       scene.mysql("INSERT INTO t VALUES (1)");
       String row =
           "INSERT INTO $db.offsets VALUES ('%1$s', '[\"prefixed\",{\"server\":\"%1$s\"}]', '{\"gtids\":\"%2$s\"}', now(), %3$d)";
       scene.clickhouse(row.formatted("eu", own, 1));
-      scene.clickhouse(row.formatted("us", stack.mysql().executedGtids(), 2));
+      scene.clickhouse(row.formatted("us", stack.mysql().position(), 2));
 
       assertThat(refusal(scene))
           .contains("prefixed with topic.prefix eu", "prefixed with topic.prefix us");

@@ -70,7 +70,7 @@ class PositionIT {
 
   @Test
   void taggedGtidsStreamAndSurviveARestart() {
-    assumeFalse(mysql.isRelease80(), "MySQL 8.0 has no tagged GTIDs");
+    assumeFalse(mysql.isBefore84(), "MySQL 8.0 has no tagged GTIDs");
     String tagged =
         scene.transaction("SET gtid_next = 'AUTOMATIC:blue'", "INSERT INTO t VALUES ()");
     assertThat(scene.requireEqual("t").getPosition().getGtids()).contains(":blue:");
@@ -105,7 +105,7 @@ class PositionIT {
 
   @Test
   void aSourceThatLacksAppliedTransactionsHaltsTheStreamUntilAllIsCopied() {
-    String backup = mysql.executedGtids();
+    String backup = mysql.position();
     String lost = scene.transaction("INSERT INTO t VALUES (-1, 0)");
     scene.requireEqual("t");
 
@@ -123,7 +123,7 @@ class PositionIT {
 
   @Test
   void aGtidThatIsUsedAgainHaltsTheStream() {
-    String backup = mysql.executedGtids();
+    String backup = mysql.position();
     String lost = scene.transaction("INSERT INTO t VALUES (-2, 0)");
     scene.requireEqual("t");
 
@@ -145,7 +145,7 @@ class PositionIT {
   void soDoesOneWhoseRowsOnlyASnapshotHasBrought() {
     cluster.stop();
     scene.clickhouse("DELETE FROM baton.state WHERE name = 'positions'");
-    String backup = mysql.executedGtids();
+    String backup = mysql.position();
     scene.mysql("INSERT INTO t VALUES (-3, 0)");
     cluster.start().stop();
 
@@ -167,7 +167,7 @@ class PositionIT {
     mysql.rotateBinlog();
     for (int id : new int[] {-4, -5}) {
       scene.mysql("UPDATE t SET n = RAND() * 1e9");
-      String backup = mysql.executedGtids();
+      String backup = mysql.position();
       scene.mysql("INSERT INTO t VALUES (" + id + ", 0)");
       scene.requireEqual("t");
 
@@ -212,7 +212,7 @@ class PositionIT {
   @Test
   @Tag("long")
   void aGtidSetOfHalfAMegabyteSurvivesACrashWithPendingBatches() {
-    String before = mysql.executedGtids();
+    String before = mysql.position();
     String gaps =
         LongStream.range(10_000_000, 10_025_000)
             .mapToObj(n -> n + "0-" + n + "5")

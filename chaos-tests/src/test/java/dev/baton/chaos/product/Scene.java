@@ -41,11 +41,16 @@ final class Scene implements AutoCloseable {
     stack.mysql().execute("USE " + name, String.join(";\n", statements));
   }
 
-  /** Commits one transaction, and returns its GTID. */
+  /** Commits one transaction, and returns its GTID, or the offset at which it begins. */
   String transaction(String... statements) {
-    String before = stack.mysql().executedGtids();
+    String before = stack.mysql().position();
     mysql(statements);
-    return stack.mysql().value("SELECT GTID_SUBTRACT(@@global.gtid_executed, ?)", before);
+    if (stack.mysql().isMariaDb()) {
+      return stack.mysql().position();
+    }
+    return before.startsWith("binlog.")
+        ? before
+        : stack.mysql().value("SELECT GTID_SUBTRACT(@@global.gtid_executed, ?)", before);
   }
 
   /**

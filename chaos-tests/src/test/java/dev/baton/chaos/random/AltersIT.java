@@ -84,7 +84,7 @@ class AltersIT {
           try (Trap unused =
               cluster.links().traps().fail(Request.containing("system.processes"), 202, "busy")) {
             alterAll(bench, 3);
-            String executed = stack.mysql().executedGtids();
+            String executed = stack.mysql().position();
             cluster.await(
                 "the stream",
                 now -> stack.mysql().isSubset(executed, now.getPosition().getGtids()));

@@ -1,6 +1,7 @@
 package dev.baton.chaos.random;
 
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.SourceKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -26,9 +27,11 @@ final class RandomTables {
   private final Dice dice;
   private final List<String> charsets;
   private final boolean vectors;
+  private final SourceKind source;
   private final Set<String> tableNames = new HashSet<>();
 
-  RandomTables(Dice dice, List<String> charsets, boolean vectors) {
+  RandomTables(Dice dice, List<String> charsets, boolean vectors, SourceKind source) {
+    this.source = source;
     this.dice = dice;
     this.charsets = charsets;
     this.vectors = vectors;
@@ -44,6 +47,9 @@ final class RandomTables {
       for (String type : List.of("DATETIME", "TIMESTAMP", "TIME")) {
         types.add(type + "(" + decimals + ")");
       }
+    }
+    if (source.mariaDb()) {
+      types.addAll(List.of("VARCHAR(200) COMPRESSED", "MEDIUMBLOB COMPRESSED", "INET6", "INET6"));
     }
     if (vectors) {
       types.add("VECTOR(" + dice.extreme(1, 2048) + ")");
@@ -90,9 +96,19 @@ final class RandomTables {
     types.add("BIT(" + dice.extreme(1, 64) + ")");
     types.add("BINARY(" + dice.extreme(1, 20) + ")");
     types.add("VARBINARY(" + dice.extreme(1, 300) + ")");
-    types.add(sized() + " COLLATE " + dice.pick("utf8mb4_0900_ai_ci", "utf8mb4_general_ci"));
+    types.add(
+        sized()
+            + " COLLATE "
+            + dice.pick(
+                source.isMySql8()
+                    ? "utf8mb4_0900_ai_ci"
+                    : source.mariaDb() ? "utf8mb4_uca1400_nopad_ai_ci" : "utf8mb4_unicode_ci",
+                "utf8mb4_general_ci"));
     types.add("ENUM" + labels(dice.pick(List.of(3, 255, 256))));
     types.add("SET" + labels(dice.pick(List.of(3, 9, 33, 64))));
+    if (source.mariaDb()) {
+      types.addAll(List.of("UUID", "INET4", "INET6"));
+    }
     return types;
   }
 

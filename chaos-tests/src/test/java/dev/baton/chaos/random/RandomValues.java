@@ -2,6 +2,7 @@ package dev.baton.chaos.random;
 
 import java.math.BigInteger;
 import java.util.List;
+import java.util.UUID;
 
 /** SQL for a value of any type, often at an extreme. MySQL, outside strict mode, makes it fit. */
 record RandomValues(Dice dice) {
@@ -29,12 +30,28 @@ record RandomValues(Dice dice) {
       case "time" -> "'" + dice.maybe(2, "-") + clock(dice.oneIn(3) ? 0 : 838) + "'";
       case "enum" -> Integer.toString(dice.extreme(0, field.fullType().split("','", -1).length));
       case "set" -> dice.pick("0", "1", "~0", Long.toUnsignedString(dice.random().nextLong()));
+      case "uuid" ->
+          "'"
+              + new UUID(
+                  dice.random().nextLong() & ~0x8000L,
+                  dice.oneIn(3) ? Long.MIN_VALUE : dice.random().nextLong())
+              + "'";
+      case "inet4" -> "x'" + Dice.repeat(4, "", () -> dice.pick("00", "20", dice.hex(1))) + "'";
+      case "inet6" ->
+          "x'"
+              + dice.pick("0".repeat(20), dice.hex(10), Dice.repeat(5, "", this::group))
+              + Dice.repeat(3, "", this::group)
+              + "'";
       case "json" -> "CAST(" + json(0) + " AS JSON)";
       case "vector" -> "x'" + dice.hex(4 * dice.extreme(1, (int) field.length() / 4)) + "'";
       case "char", "varchar", "tinytext", "text", "mediumtext", "longtext" -> text(field.charset());
       case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> bytes();
       default -> "ST_GeomFromText('%s', %s)".formatted(shape(field.type()), dice.pick("0", "4326"));
     };
+  }
+
+  private String group() {
+    return dice.pick("0000", "0000", "ffff", dice.hex(2));
   }
 
   private String integer(Field field) {

@@ -8,6 +8,7 @@ import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.SourceKind;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Problem;
 import dev.baton.v1.Status;
@@ -53,7 +54,7 @@ class ValuesIT {
 
   @AfterEach
   void restoreSettings(Stack stack) {
-    stack.mysql().execute("SET GLOBAL time_zone = SYSTEM, GLOBAL binlog_row_metadata = MINIMAL");
+    stack.mysql().execute("SET GLOBAL time_zone = SYSTEM", rowMetadata("DEFAULT"));
   }
 
   @ParameterizedTest(name = "seed {0}")
@@ -65,13 +66,17 @@ class ValuesIT {
         .mysql()
         .execute(
             "SET GLOBAL time_zone = '%s'".formatted(dice.pick("-09:30", "+13:45")),
-            "SET GLOBAL binlog_row_metadata = " + (seed % 2 == 0 ? "MINIMAL" : "FULL"));
+            rowMetadata(seed % 2 == 0 ? "DEFAULT" : "FULL"));
     try (Connection connection = stack.mysql().connect();
         Cluster cluster = new Cluster(stack, name, 1)) {
       cluster.env("TZ", dice.pick("Pacific/Chatham", "Australia/Lord_Howe", "Europe/Berlin"));
       Workbench bench = Workbench.in(name, connection, dice);
       List<RandomTables.Table> tables =
-          new RandomTables(dice, bench.list("SHOW CHARSET"), bench.attempt("DO VECTOR_DIM(NULL)"))
+          new RandomTables(
+                  dice,
+                  bench.list("SHOW CHARSET"),
+                  bench.attempt("DO VECTOR_DIM(NULL)"),
+                  SourceKind.usual())
               .next();
       for (RandomTables.Table table : tables) {
         bench.run("CREATE TABLE " + MySql.quote(table.name()) + table.definition());
@@ -125,6 +130,12 @@ class ValuesIT {
     } finally {
       stack.dropDatabase("twins");
     }
+  }
+
+  /** MySQL 5.7 has none. */
+  private static String rowMetadata(String value) {
+    return "/*!80001 SET GLOBAL binlog_row_metadata = %1$s */ /*M! SET GLOBAL binlog_row_metadata = %1$s */"
+        .formatted(value);
   }
 
   /** Brings the second of each pair to one table by a snapshot, and to another by the stream. */

@@ -20,7 +20,7 @@ public record AcceptedOffset(Offset offset, ImportedCatalog imported) {
   /** Throws why Baton can't. */
   public static AcceptedOffset of(Offset offset, Settings settings, MySqlSource source)
       throws InterruptedException {
-    GtidSet gtids = offset.gtids();
+    GtidSet gtids = offset.position(source);
     ImportedCatalog imported;
     try {
       imported = ImportedCatalog.read(source, settings.capture(), settings.buffer(), gtids);

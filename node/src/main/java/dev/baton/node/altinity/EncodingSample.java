@@ -6,6 +6,7 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.ddl.TargetSpec;
 import dev.baton.node.codec.Encoding;
+import dev.baton.node.mysql.MySqlServer;
 import dev.baton.node.mysql.MySqlSource;
 import dev.baton.node.mysql.sql.MySqlNames;
 import dev.baton.node.schema.Column;
@@ -160,8 +161,8 @@ final class EncodingSample {
     List<Set<String>> values =
         expressions.stream().<Set<String>>map(unused -> new TreeSet<>()).toList();
     try (Statement statement = connection.createStatement()) {
-      statement.execute(
-          "SET SESSION time_zone = '+00:00', max_execution_time = " + TIMEOUT.toMillis() / 3);
+      statement.execute("SET SESSION time_zone = '+00:00'");
+      MySqlServer.limitStatements(connection, TIMEOUT.dividedBy(3));
       for (String direction : List.of(" ASC", " DESC")) {
         String order =
             table.key().stream()

@@ -39,6 +39,6 @@ public final class ImportWarning {
             Code.NOT_IMPORTED,
             "Baton starts without the connector's offset and without a snapshot, so it misses the changes in between",
             "Stop the connector, and run \"baton position set --gtids %s\" or \"baton resync --all\"."
-                .formatted(offset.gtids()));
+                .formatted(offset.text()));
   }
 }

@@ -60,6 +60,7 @@ public final class ImportedCatalog {
   private final Catalog present;
 
   private final Map<TableId, Gtid> changed = new TreeMap<>();
+  private long behind;
 
   /**
    * Where the cluster starts; {@code empty} are the tables that get a new target and no snapshot.
@@ -113,7 +114,7 @@ public final class ImportedCatalog {
   }
 
   public long transactionsBehind() {
-    return schemaSnapshot.executed().minus(GtidSet.parse(position.complete())).count();
+    return behind;
   }
 
   /** Its DDL plan marks the targets, and is left to the first leader. */
@@ -169,6 +170,9 @@ public final class ImportedCatalog {
         deadline = Deadline.after(SILENCE);
         if (event.type() == BinlogEvent.GTID || event.type() == BinlogEvent.TAGGED_GTID) {
           transaction = event.gtid();
+          behind += schemaSnapshot.executed().includes(transaction) ? 1 : 0;
+        } else if (event.type() == BinlogEvent.GAP) {
+          read.add(event.gtid());
         } else if (event.type() == BinlogEvent.QUERY && transaction != null) {
           read.add(transaction);
           if (schemaSnapshot.executed().includes(transaction)) {

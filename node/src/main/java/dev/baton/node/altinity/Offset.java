@@ -13,6 +13,7 @@ import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.config.ConnectorSettings;
 import dev.baton.node.config.Settings;
 import dev.baton.node.mysql.GtidSet;
+import dev.baton.node.mysql.MySqlSource;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -60,7 +61,7 @@ public record Offset(TableId table, String stamp, String value) {
    * The transactions that are in ClickHouse. Debezium leaves out the one that it was reading, so
    * that one is written again, whole.
    */
-  public GtidSet gtids() {
+  GtidSet gtids() {
     JsonNode json = parse(value);
     if (!json.isObject()) {
       throw refusal(
@@ -76,19 +77,44 @@ public record Offset(TableId table, String stamp, String value) {
           "Let it finish and stream a change; or start Baton without an import, which copies the tables.");
     }
     try {
-      GtidSet gtids = GtidSet.parse(json.path("gtids").asText(""));
-      if (gtids.count() > 0) {
-        return gtids;
-      }
+      return GtidSet.parse(json.path("gtids").asText(""));
     } catch (IllegalArgumentException e) {
       throw refusal(
           "the connector's offset in %s is damaged: %s".formatted(table, e.getMessage()),
           "Start Baton without an import, which copies the tables.");
     }
-    throw refusal(
-        "the connector's offset in %s has no GTIDs, only a place in one server's binlog"
-            .formatted(table),
-        "Turn on gtid_mode, and restart the connector until its offset has gtids; or start Baton without an import, which copies the tables.");
+  }
+
+  /**
+   * The same; or, if it has none or the source may give none, all before the transaction at its
+   * file and offset.
+   */
+  public GtidSet position(MySqlSource source) {
+    GtidSet gtids = gtids();
+    if (gtids.count() > 0 && source.choose(source.empty()).state().gtids()) {
+      return gtids;
+    }
+    if (source.servers().size() > 1) {
+      throw refusal(
+          "the connector's offset in %s is a place in one server's binlog, and database.hostname names several"
+              .formatted(table),
+          "For the import, name only the server that the connector read.");
+    }
+    try {
+      return source.before(parse(value).path("file").asText(""), parse(value).path("pos").asLong());
+    } catch (IllegalArgumentException e) {
+      throw refusal(
+          "the connector's offset in %s is not in the source's binlog: %s"
+              .formatted(table, e.getMessage()),
+          "Start Baton without an import, which copies the tables.");
+    }
+  }
+
+  /** As "baton position set" takes it. */
+  String text() {
+    JsonNode json = parse(value);
+    String gtids = json.path("gtids").asText("");
+    return gtids.isEmpty() ? json.path("file").asText() + ":" + json.path("pos").asLong() : gtids;
   }
 
   static ProblemException refusal(String why, String fix) {

@@ -55,6 +55,8 @@ final class CascadeReplay {
           if (event.type() == BinlogEvent.GTID || event.type() == BinlogEvent.TAGGED_GTID) {
             Optional.ofNullable(transaction).ifPresent(read::add);
             transaction = event.gtid();
+          } else if (event.type() == BinlogEvent.GAP) {
+            read.add(event.gtid());
           } else if (transaction != null) {
             Statement statement =
                 event.type() == BinlogEvent.QUERY ? QueryClassifier.classify(event.query()) : null;

@@ -9,12 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 
 /** Whether one MySQL server logs all that Baton needs, and keeps it for long enough. */
 final class BinlogSettings {
-  /** MySQL moves gtid_mode a step at a time. */
-  private static final List<String> GTID_MODES =
-      List.of("OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
 
   /** Below the first, a restart can lose the position; below the second, a night's outage. */
   private static final Duration TOO_SHORT = Duration.ofHours(1);
@@ -27,7 +25,11 @@ final class BinlogSettings {
   private final Map<String, String> variables;
   private final Retention retention;
 
-  BinlogSettings(Map<String, String> variables, Retention retention) {
+  private final boolean persists;
+
+  /** {@code persists} tells whether the server has SET PERSIST. */
+  BinlogSettings(Map<String, String> variables, Retention retention, boolean persists) {
+    this.persists = persists;
     this.variables = variables;
     this.retention = retention;
   }
@@ -50,22 +52,26 @@ final class BinlogSettings {
                     Code.SOURCE_MISCONFIGURED,
                     "it has sync_binlog=%s, so a crash of its machine can lose transactions that Baton has applied, and then every table must be copied again"
                         .formatted(sync),
-                    retention.rds() ? "Set it to 1 in the RDS parameter group." : "Set it to 1."),
-                retention.rds() ? List.of() : List.of("SET PERSIST sync_binlog = 1")));
+                    retention.rds()
+                        ? "Set it to 1 in the RDS parameter group."
+                        : "Set it to 1." + keep()),
+                retention.rds() ? List.of() : List.of(set("sync_binlog", 1))));
   }
 
   Optional<Finding> retention() {
     if (retention.rds()) {
       return rdsRetention();
     }
+    ToLongFunction<Duration> unit =
+        retention.setting().equals(Retention.DAYS) ? Duration::toDays : Duration::toSeconds;
     return retention
         .kept()
         .flatMap(
             kept ->
                 tooShort(
                     kept,
-                    "binlog_expire_logs_seconds is " + kept.toSeconds(),
-                    "SET PERSIST binlog_expire_logs_seconds = " + ADVISED.toSeconds()));
+                    retention.setting() + " is " + unit.applyAsLong(kept),
+                    set(retention.setting(), unit.applyAsLong(ADVISED))));
   }
 
   private Optional<Finding> rdsRetention() {
@@ -104,7 +110,7 @@ final class BinlogSettings {
   }
 
   private Finding wrong(String name, String needed) {
-    String set = "SET PERSIST %s = %s".formatted(name, needed);
+    String set = set(name, needed);
     if (retention.rds()) {
       return wrong(
           name,
@@ -119,34 +125,32 @@ final class BinlogSettings {
           wrong(
               name,
               needed,
-              "Remove skip-log-bin from MySQL's configuration, and restart it.",
+              persists
+                  ? "Remove skip-log-bin from MySQL's configuration, and restart it."
+                  : "Add log-bin and a server-id to its configuration file, and restart it.",
               List.of());
-      case "log_replica_updates", "binlog_row_event_max_size" ->
-          wrong(
-              name,
-              needed,
-              "Set it, and restart MySQL.",
-              List.of(set.replace("PERSIST", "PERSIST_ONLY")));
-      case "replica_preserve_commit_order" ->
-          wrong(
-              name,
-              needed,
-              "Set it while the replica applies nothing.",
-              List.of("STOP REPLICA SQL_THREAD", set, "START REPLICA SQL_THREAD"));
-      case "gtid_mode" ->
-          wrong(
-              name,
-              needed,
-              "Take each step on all servers of the replica set before the next. Before the last, let the replicas catch up, and Ongoing_anonymous_transaction_count reach 0.",
-              GTID_MODES.stream()
-                  .skip(GTID_MODES.indexOf(variables.get(name)) + 1L)
-                  .map(step -> "SET PERSIST gtid_mode = " + step)
-                  .toList());
+      case "log_replica_updates", "log_slave_updates", "binlog_row_event_max_size" ->
+          persists
+              ? wrong(
+                  name,
+                  needed,
+                  "Set it, and restart MySQL.",
+                  List.of(set.replace("PERSIST", "PERSIST_ONLY")))
+              : wrong(name, needed, "Set it in its configuration file, and restart it.", List.of());
+      case "replica_preserve_commit_order", "slave_preserve_commit_order" -> {
+        String thread = (name.startsWith("slave") ? "SLAVE" : "REPLICA") + " SQL_THREAD";
+        yield wrong(
+            name,
+            needed,
+            "Set it while the replica applies nothing." + keep(),
+            List.of("STOP " + thread, set, "START " + thread));
+      }
       default ->
           wrong(
               name,
               needed,
-              "Set it. Sessions that are open keep the old value until they connect again.",
+              "Set it. Sessions that are open keep the old value until they connect again."
+                  + keep(),
               List.of(set));
     };
   }
@@ -155,5 +159,13 @@ final class BinlogSettings {
     String message =
         "it has %s=%s, and Baton needs %s".formatted(name, variables.get(name), needed);
     return Finding.error(Problem.of(Code.SOURCE_MISCONFIGURED, message, fix), statements);
+  }
+
+  private String set(String name, Object value) {
+    return "SET %s %s = %s".formatted(persists ? "PERSIST" : "GLOBAL", name, value);
+  }
+
+  private String keep() {
+    return persists ? "" : " Put it into the configuration file too, or a restart undoes it.";
   }
 }

@@ -12,8 +12,10 @@ import dev.baton.node.config.Settings;
 import dev.baton.node.mysql.DefinitionReader;
 import dev.baton.node.mysql.MySqlServer;
 import dev.baton.node.mysql.MySqlSource;
+import dev.baton.node.mysql.ReplicaChannel;
 import dev.baton.node.mysql.ReplicationFilter;
 import dev.baton.node.mysql.Retention;
+import dev.baton.node.mysql.ServerVersion;
 import dev.baton.node.mysql.SourceCheck;
 import dev.baton.node.mysql.binlog.BinlogReader;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
@@ -74,10 +76,10 @@ final class MySqlCheck {
     return sections;
   }
 
-  /** Asks for the binlog as a leader does, which logs in with another client than queries use. */
+  /** Asks for the binlog as a leader does. */
   private Optional<Finding> tryStream(MySqlServer server) throws InterruptedException {
     try {
-      String executed = server.ask(TIMEOUT, MySqlServer::state).executed().toString();
+      String executed = server.ask(TIMEOUT, server::state).executed().toString();
       BinlogReader.open(server, executed, limits).close();
       return StreamCheckpoint.tooLong(executed).map(Finding::error);
     } catch (ProblemException e) {
@@ -121,8 +123,15 @@ final class MySqlCheck {
     MySqlGrants grants = new MySqlGrants(connection, variables);
     List<Finding> findings = new ArrayList<>(grants.findings(capture, chosen.values()));
     boolean seesStatus = grants.seesStatus();
-    BinlogSettings binlog = new BinlogSettings(variables, Retention.read(connection));
-    findings.addAll(binlog.wrong(seesStatus && SourceCheck.isReplica(connection)));
+    if (source.servers().size() > 1) {
+      grants.forSeveralHosts().ifPresent(findings::add);
+    }
+    BinlogSettings binlog =
+        new BinlogSettings(
+            variables,
+            Retention.read(connection),
+            ServerVersion.of(connection).isMySqlFrom(80_000));
+    findings.addAll(binlog.wrong(seesStatus && !ReplicaChannel.read(connection).isEmpty()));
     binlog.retention().ifPresent(findings::add);
     binlog.durability().ifPresent(findings::add);
     findings.addAll(PerconaCheck.findings(connection, variables, capture));

@@ -5,6 +5,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.mysql.Grants;
+import dev.baton.node.mysql.ServerVersion;
 import dev.baton.node.mysql.sql.MySqlNames;
 import dev.baton.node.schema.TableDefinition;
 import java.sql.Connection;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** The privileges that Baton's user lacks on one MySQL server. */
 final class MySqlGrants {
@@ -51,7 +53,17 @@ final class MySqlGrants {
 
   /** Whether it may ask how the server replicates and logs. */
   boolean seesStatus() {
-    return grants.hasEverywhere("REPLICATION CLIENT") || grants.hasEverywhere("SUPER");
+    return Stream.of("REPLICATION CLIENT", "BINLOG MONITOR", "SUPER")
+        .anyMatch(grants::hasEverywhere);
+  }
+
+  Optional<Finding> forSeveralHosts() throws SQLException {
+    return ServerVersion.of(connection).mariaDb()
+            && Stream.of("SLAVE MONITOR", "REPLICA MONITOR", "SUPER")
+                .noneMatch(grants::hasEverywhere)
+        ? Optional.of(
+            lacks(false, "SLAVE MONITOR", "*.*", "to tell a stopped replica from a primary"))
+        : Optional.empty();
   }
 
   List<Finding> findings(CaptureConfig capture, Collection<TableDefinition> visible)

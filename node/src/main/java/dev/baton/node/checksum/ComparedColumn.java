@@ -93,12 +93,13 @@ public record ComparedColumn(
 
   /** Whether a value can be too long to join with others, so that it is hashed alone first. */
   public boolean isLarge() {
-    return form() == Form.BYTES && !column.type().matches("(var)?(char|binary)|enum|set|time");
+    return form() == Form.BYTES
+        && !column.type().matches("(var)?(char|binary)|enum|set|time|uuid|inet.");
   }
 
   /** Whether the bytes are text in MySQL. */
   public boolean isText() {
-    return column.type().matches("time|json")
+    return column.type().matches("time|json|uuid|inet.")
         || !(column.charset().isEmpty() || column.charset().equals("binary"));
   }
 

@@ -9,13 +9,18 @@ import picocli.CommandLine.Option;
 @Command(
     name = "set",
     description = "Declares which transactions ClickHouse holds, and streams on from there.",
-    footer = {"%nExample:", "  baton position set --config shop.yaml --gtids UUID:1-5021"})
+    footer = {
+      "%nExample:",
+      "  baton position set --config shop.yaml --gtids UUID:1-5021",
+      "  baton position set --config shop.yaml --gtids binlog.000042:1337"
+    })
 final class PositionSetCommand extends ClusterCommand {
   @Option(
       names = "--gtids",
       required = true,
       paramLabel = "SET",
-      description = "As the gtid_purged of the dump that was restored.")
+      description =
+          "As the dump that was restored names it: its GTIDs, or FILE:OFFSET in the binlog.")
   String gtids = "";
 
   @Option(names = "--yes", description = "Don't ask first.")

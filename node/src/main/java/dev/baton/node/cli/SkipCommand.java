@@ -15,7 +15,10 @@ import picocli.CommandLine.Parameters;
       "  baton skip --config shop.yaml 3e11fa47-71ca-11e1-9e33-c80aa9429562:5022"
     })
 final class SkipCommand extends ClusterCommand {
-  @Parameters(paramLabel = "GTID", description = "As UUID:NUMBER.")
+  @Parameters(
+      paramLabel = "GTID",
+      description =
+          "As UUID:NUMBER, as MariaDB's 0-1-42, or as the FILE:OFFSET at which it begins.")
   String gtid = "";
 
   @Option(names = "--yes", description = "Don't ask first.")

@@ -21,6 +21,8 @@ enum BinlogType {
   TIMESTAMP(17, 1),
   DATETIME(18, 1),
   TIME(19, 1),
+  COMPRESSED_BLOB(140, 1),
+  COMPRESSED_VARCHAR(141, 2),
   VECTOR(242, 1),
   JSON(245, 1),
   DECIMAL(246, 2),
@@ -48,6 +50,18 @@ enum BinlogType {
 
   static @Nullable BinlogType of(int number) {
     return BY_NUMBER[number];
+  }
+
+  /** The type that {@link PlainValues} turns this one into; for most, itself. */
+  BinlogType plain() {
+    return switch (this) {
+      case OLD_TIMESTAMP -> TIMESTAMP;
+      case OLD_TIME -> TIME;
+      case OLD_DATETIME -> DATETIME;
+      case COMPRESSED_BLOB -> BLOB;
+      case COMPRESSED_VARCHAR -> VARCHAR;
+      default -> this;
+    };
   }
 
   int metadataLength() {

@@ -43,8 +43,7 @@ public final class CanonicalText {
                     TypeMapping.unsupported(column).isEmpty()
                         && !column.type().matches("float|double"))
             .toList();
-    return columns.size() == names.size()
-            && TableMapCheck.disagreement(table.columns(), map).isEmpty()
+    return columns.size() == names.size() && TableMapCheck.disagreement(table, map).isEmpty()
         ? Optional.of(new CanonicalText(table, columns, range))
         : Optional.empty();
   }

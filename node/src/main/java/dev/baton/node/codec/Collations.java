@@ -44,22 +44,27 @@ final class Collations {
       sjis 13 88
       swe7 10 82
       tis620 18 89
-      ucs2 35 90 128-151 159
+      ucs2 35 90 128-151 159 640-642 2560-2815
       ujis 12 91
-      utf16 54-55 101-124
+      utf16 54-55 101-124 672-674 2816-3071
       utf16le 56 62
-      utf32 60-61 160-183
-      utf8mb3 33 76 83 192-215 223
-      utf8mb4 45-46 224-247 255-323
+      utf32 60-61 160-183 736-738 3072-3327
+      utf8mb3 33 76 83 192-215 223 576-579 2048-2303
+      utf8mb4 45-46 224-247 255-323 608-611 2304-2559
       """;
+
+  /** What MariaDB adds for a twin that heeds trailing spaces. */
+  private static final int NO_PAD = 1024;
+
   private static final Pattern RANGE = Pattern.compile(" (\\d+)(?:-(\\d+))?");
   private static final Map<Integer, String> CHARSETS = parse();
 
   private Collations() {}
 
-  /** Empty for a collation that MySQL 8.4 doesn't ship. */
+  /** Empty for a collation that neither MySQL 8.4 nor MariaDB 10.11 ships. */
   static Optional<String> charset(int collation) {
-    return Optional.ofNullable(CHARSETS.get(collation));
+    return Optional.ofNullable(
+        CHARSETS.get(collation / NO_PAD == 1 ? collation - NO_PAD : collation));
   }
 
   private static Map<Integer, String> parse() {

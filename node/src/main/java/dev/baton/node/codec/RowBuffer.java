@@ -76,6 +76,13 @@ public final class RowBuffer {
     size += length;
   }
 
+  /** Makes room for bytes that the caller writes into the array, and gives where they start. */
+  int skip(int length) {
+    reserve(length);
+    size += length;
+    return size - length;
+  }
+
   /** The low {@code width} bytes of a number. */
   void writeNumber(long value, int width) {
     reserve(8);

@@ -26,6 +26,15 @@ public final class RowCursor {
 
   private final RowImage before;
   private final RowImage after;
+
+  /**
+   * Whether the table has columns for {@link PlainValues}, and whether this row has yet to get
+   * them.
+   */
+  private final boolean converts;
+
+  private boolean unconverted;
+
   private Kind kind = Kind.INSERT;
   private byte[] body = NOTHING;
   private int position;
@@ -44,6 +53,7 @@ public final class RowCursor {
       documentNumbers[i] = column.type() == BinlogType.JSON ? documents++ : -1;
     }
     partialBitmapLength = Bytes.bitmapLength(documents);
+    converts = map.columns().stream().anyMatch(column -> column.type() != column.type().plain());
     before = new RowImage(widths);
     after = new RowImage(widths);
   }
@@ -113,7 +123,17 @@ public final class RowCursor {
     if (position == start || position > body.length) {
       throw malformed();
     }
+    unconverted = converts;
     return true;
+  }
+
+  /** As {@link #next}, but false for what doesn't fit the table map. */
+  public boolean nextIfItFits() {
+    try {
+      return next();
+    } catch (ProblemException misread) {
+      return false;
+    }
   }
 
   /**
@@ -121,6 +141,7 @@ public final class RowCursor {
    * that it lacks from the old one, and JSON differences become documents. Once for each row.
    */
   public void fill() {
+    convert();
     if (kind == Kind.UPDATE || kind == Kind.PARTIAL_UPDATE) {
       after.fillFrom(
           before,
@@ -133,22 +154,41 @@ public final class RowCursor {
 
   /** The row as it was, in an update or a delete. */
   public RowImage before() {
+    convert();
     return before;
   }
 
   /** The row as it is, in an insert or an update. */
   public RowImage after() {
+    convert();
     return after;
   }
 
   /** Whether this update changes the stored bytes of any of these columns, given by index. */
   public boolean changed(int[] columns) {
+    convert();
     for (int column : columns) {
       if (after.differsFrom(before, column)) {
         return true;
       }
     }
     return false;
+  }
+
+  /** On demand, since a row that is merely counted needs none of it. */
+  private void convert() {
+    if (unconverted) {
+      unconverted = false;
+      RowBuffer values = new RowBuffer(0);
+      if (kind != Kind.INSERT) {
+        before.copyPlain(map, values);
+      }
+      if (kind != Kind.DELETE) {
+        after.copyPlain(map, values);
+      }
+      before.movedTo(values.array());
+      after.movedTo(values.array());
+    }
   }
 
   private ProblemException malformed() {

@@ -103,7 +103,7 @@ public final class RowEncoder {
 
   /** Why this definition must not decode that map's rows. Ask before encoding any of them. */
   public Optional<String> disagreement(TableMap map) {
-    return TableMapCheck.disagreement(table.columns(), map);
+    return TableMapCheck.disagreement(table, map);
   }
 
   /** Appends a row whose image has every column that is sent. */
@@ -240,6 +240,7 @@ public final class RowEncoder {
       case JSON -> new Strings.Json();
       case VECTOR -> new Strings.Verbatim(0);
       case GEOMETRY -> new Strings.Spatial();
+      case UUID, INET4, INET6 -> new AddressEncoder(type);
     };
   }
 

@@ -85,6 +85,27 @@ public final class RowImage {
     return position;
   }
 
+  /**
+   * Copies its values to a buffer, as {@link PlainValues}. Then it must be {@link #movedTo} that.
+   */
+  void copyPlain(TableMap map, RowBuffer out) {
+    int before = out.size();
+    for (int column = 0; column < widths.length; column++) {
+      if (starts[column] >= 0) {
+        int start = out.size();
+        PlainValues.write(
+            map.table(), map.columns().get(column).type(), body, starts[column], ends[column], out);
+        starts[column] = start;
+        ends[column] = out.size();
+      }
+    }
+    span = out.size() - before;
+  }
+
+  void movedTo(byte[] values) {
+    body = values;
+  }
+
   /** About how many bytes its values take. */
   public int span() {
     return span;
@@ -131,7 +152,7 @@ public final class RowImage {
       } else if (rebuilt != null && starts[column] >= 0) {
         int start = rebuilt.size();
         if (!patch) {
-          rebuilt.write(event, starts[column], ends[column] - starts[column]);
+          rebuilt.write(body, starts[column], ends[column] - starts[column]);
         } else if (before.starts[column] < 0
             || !JsonDiffs.apply(before.value(column), value(column), rebuilt)) {
           start = UNKNOWN;

@@ -26,6 +26,13 @@ public final class SizeGuard {
 
   private static final Set<SourceType> LONG =
       EnumSet.of(SourceType.MEDIUMBLOB, SourceType.LONGBLOB, SourceType.JSON, SourceType.GEOMETRY);
+
+  /**
+   * Before 5.7.22, a document must be printed to be measured. No name may stand in such a comment.
+   */
+  private static final String JSON_SIZE =
+      "IFNULL(IF(0/*!50722 +1*/, /*!50722 JSON_STORAGE_SIZE*/(%1$s), LENGTH(%1$s)) + 0, 0)";
+
   private static final Heap HEAP = Heap.ofThisProcess();
 
   private static final Semaphore TURN = new Semaphore(1, true);
@@ -43,12 +50,8 @@ public final class SizeGuard {
             .filter(SizeGuard::isLong)
             .map(
                 column ->
-                    "IFNULL(%s(%s), 0)"
-                        .formatted(
-                            SourceType.of(column) == SourceType.JSON
-                                ? "JSON_STORAGE_SIZE"
-                                : "LENGTH",
-                            MySqlNames.quote(column.name())))
+                    (SourceType.of(column) == SourceType.JSON ? JSON_SIZE : "IFNULL(LENGTH(%s), 0)")
+                        .formatted(MySqlNames.quote(column.name())))
             .collect(Collectors.joining(" + "));
   }
 

@@ -29,7 +29,10 @@ enum SourceType {
   SET(BinlogType.SET, 0),
   JSON(BinlogType.JSON, 0),
   GEOMETRY(BinlogType.GEOMETRY, 0),
-  VECTOR(BinlogType.VECTOR, 0);
+  VECTOR(BinlogType.VECTOR, 0),
+  UUID(BinlogType.CHAR, 16),
+  INET4(BinlogType.CHAR, 4),
+  INET6(BinlogType.CHAR, 16);
 
   private final BinlogType binlogType;
   private final int bytes;
@@ -66,6 +69,9 @@ enum SourceType {
           case "set" -> SET;
           case "json" -> JSON;
           case "vector" -> VECTOR;
+          case "uuid" -> UUID;
+          case "inet4" -> INET4;
+          case "inet6" -> INET6;
           case "geometry",
               "point",
               "linestring",
@@ -90,7 +96,7 @@ enum SourceType {
     return binlogType;
   }
 
-  /** The bytes of an integer, or of a BLOB's length. */
+  /** The bytes of an integer, a UUID or an address, or of a BLOB's length. */
   int bytes() {
     return bytes;
   }

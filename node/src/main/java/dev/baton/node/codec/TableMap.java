@@ -1,5 +1,6 @@
 package dev.baton.node.codec;
 
+import com.google.common.collect.Lists;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
@@ -10,11 +11,23 @@ import java.util.List;
  * A TABLE_MAP event: the table that the next rows events change, and how its values are laid out.
  */
 public final class TableMap {
+  /** A bit of the flags that no server sets. */
+  private static final int FLAGS_END = 7;
+
+  private static final int MARIADB = 0x80;
+
+  /** How the eight columns of a sequence end. */
+  private static final List<BinlogType> SEQUENCE =
+      List.of(BinlogType.BIGINT, BinlogType.BIGINT, BinlogType.TINYINT, BinlogType.BIGINT);
+
   private final TableId table;
+  private final boolean mariaDb;
   private final List<TableMapColumn> columns;
   private final byte[] optionalMetadata;
 
-  private TableMap(TableId table, List<TableMapColumn> columns, byte[] optionalMetadata) {
+  private TableMap(
+      TableId table, List<TableMapColumn> columns, byte[] optionalMetadata, boolean mariaDb) {
+    this.mariaDb = mariaDb;
     this.table = table;
     this.columns = columns;
     this.optionalMetadata = optionalMetadata;
@@ -43,7 +56,11 @@ public final class TableMap {
         int details = metadata.number(type.metadataLength());
         columns.add(TableMapColumn.of(type, details, Bytes.bit(body, nullable, i)));
       }
-      return new TableMap(table, columns, event.bytes(body.length - event.position()));
+      return new TableMap(
+          table,
+          columns,
+          event.bytes(body.length - event.position()),
+          (body[FLAGS_END] & MARIADB) != 0);
     } catch (IndexOutOfBoundsException e) {
       throw unreadable("a table map is cut short");
     }
@@ -52,6 +69,30 @@ public final class TableMap {
   /** The number that ties a rows event to its table map. Works on the body of either. */
   public static long tableNumber(byte[] body) {
     return Bytes.little(body, 0, 6);
+  }
+
+  /** Notes in a body that it is MariaDB's, which counts some columns otherwise. */
+  public static void markAsMariaDbs(byte[] body) {
+    body[FLAGS_END] |= (byte) MARIADB;
+  }
+
+  /** Whether it has the columns of a sequence, which MariaDB logs like a table. */
+  public boolean mayBeSequence() {
+    return mariaDb
+        && columns.size() == 8
+        && columns.stream().noneMatch(TableMapColumn::nullable)
+        && Lists.transform(columns.subList(4, 8), TableMapColumn::type).equals(SEQUENCE);
+  }
+
+  /**
+   * Whether it may have times with decimals in MariaDB 5.3's format, whose size it doesn't tell.
+   */
+  public boolean mayHideSizes() {
+    return mariaDb && columns.stream().anyMatch(column -> column.type().name().startsWith("OLD_"));
+  }
+
+  boolean isMariaDbs() {
+    return mariaDb;
   }
 
   public TableId table() {
@@ -65,7 +106,7 @@ public final class TableMap {
   /** Parsed on demand, as the tables that are merely counted never need it. */
   TableMapMetadata metadata() {
     try {
-      return new TableMapMetadata(columns, optionalMetadata);
+      return new TableMapMetadata(columns, optionalMetadata, mariaDb);
     } catch (IndexOutOfBoundsException e) {
       throw unreadable("the table map of " + table + " is cut short");
     }

@@ -16,7 +16,8 @@ record TableMapColumn(BinlogType type, int length, int scale, boolean nullable) 
       case DECIMAL -> new TableMapColumn(type, first, second, nullable);
       case BIT -> new TableMapColumn(type, second * 8 + first, 0, nullable);
       case TIMESTAMP, DATETIME, TIME -> new TableMapColumn(type, 0, first, nullable);
-      case VARCHAR, BLOB, JSON, GEOMETRY, VECTOR -> new TableMapColumn(type, metadata, 0, nullable);
+      case VARCHAR, BLOB, JSON, GEOMETRY, VECTOR, COMPRESSED_BLOB, COMPRESSED_VARCHAR ->
+          new TableMapColumn(type, metadata, 0, nullable);
       case CHAR, ENUM, SET -> {
         // The first byte is the real type, with bits 8 and 9 of the length folded into it.
         BinlogType real = BinlogType.of(first | 0x30);
@@ -42,8 +43,8 @@ record TableMapColumn(BinlogType type, int length, int scale, boolean nullable) 
       case DECIMAL -> PackedDecimal.width(length - scale) + PackedDecimal.width(scale);
       case BIT -> Bytes.bitmapLength(length);
       case ENUM, SET -> length;
-      case CHAR, VARCHAR -> length > 255 ? -2 : -1;
-      case BLOB, JSON, GEOMETRY, VECTOR -> -length;
+      case CHAR, VARCHAR, COMPRESSED_VARCHAR -> length > 255 ? -2 : -1;
+      case BLOB, COMPRESSED_BLOB, JSON, GEOMETRY, VECTOR -> -length;
     };
   }
 }

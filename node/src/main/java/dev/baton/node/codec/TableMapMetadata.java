@@ -27,10 +27,14 @@ final class TableMapMetadata {
   private final Map<Integer, String> names = new HashMap<>();
   private final Map<Integer, List<byte[]>> labels = new HashMap<>();
 
-  TableMapMetadata(List<TableMapColumn> columns, byte[] bytes) {
+  TableMapMetadata(List<TableMapColumn> columns, byte[] bytes, boolean mariaDb) {
     this.columns = columns;
     int[] texts =
-        indexesOf(BinlogType.CHAR, BinlogType.VARCHAR, BinlogType.BLOB, BinlogType.VECTOR);
+        indexesOf(
+            BinlogType.CHAR,
+            BinlogType.VARCHAR,
+            BinlogType.BLOB,
+            mariaDb ? BinlogType.GEOMETRY : BinlogType.VECTOR);
     int[] labelled = indexesOf(BinlogType.ENUM, BinlogType.SET);
     EventReader fields = new EventReader(bytes);
     while (fields.hasMore()) {
@@ -121,7 +125,7 @@ final class TableMapMetadata {
   private int[] indexesOf(BinlogType... types) {
     List<BinlogType> wanted = List.of(types);
     return IntStream.range(0, columns.size())
-        .filter(i -> wanted.contains(columns.get(i).type()))
+        .filter(i -> wanted.contains(columns.get(i).type().plain()))
         .toArray();
   }
 }

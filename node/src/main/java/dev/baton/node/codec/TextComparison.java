@@ -26,7 +26,7 @@ final class TextComparison {
   /** Under these, two texts of printable ASCII are equal only if they are so but for their case. */
   private static final Pattern CASELESS =
       Pattern.compile(
-          "(utf8(mb[34])?_(general|unicode|unicode_520|0900_ai|0900_as)|latin1_(swedish|general)|ascii_general)_ci");
+          "(utf8(mb[34])?_(general|unicode|unicode_520|0900_ai|0900_as|uca1400_ai|uca1400_as)|latin1_(swedish|general)|ascii_general)_ci");
 
   /** And under these, only if they are the same. */
   private static final Pattern EXACT =
@@ -69,7 +69,10 @@ final class TextComparison {
             .toList();
     this.caseless = CASELESS.matcher(collation).matches();
     this.pads =
-        !charset.isEmpty() && !collation.contains("_0900_") && operator != Condition.Operator.LIKE;
+        !charset.isEmpty()
+            && !collation.contains("_0900_")
+            && !collation.contains("_nopad_")
+            && operator != Condition.Operator.LIKE;
     this.decidesAscii =
         (caseless || EXACT.matcher(collation).matches())
             && (operator == Condition.Operator.IN || operator == Condition.Operator.LIKE)

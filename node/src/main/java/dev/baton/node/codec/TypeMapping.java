@@ -58,7 +58,10 @@ public final class TypeMapping {
               SET,
               JSON,
               GEOMETRY,
-              VECTOR ->
+              VECTOR,
+              UUID,
+              INET4,
+              INET6 ->
               "String";
         };
     String full = column.nullable() ? "Nullable(" + plain + ")" : plain;
@@ -97,7 +100,20 @@ public final class TypeMapping {
               || (target.is("FixedString")
                   && column.type().equals("binary")
                   && target.size() == column.length());
-      case TIME, VARCHAR, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, ENUM, SET, JSON, GEOMETRY, VECTOR ->
+      case TIME,
+          VARCHAR,
+          TINYBLOB,
+          BLOB,
+          MEDIUMBLOB,
+          LONGBLOB,
+          ENUM,
+          SET,
+          JSON,
+          GEOMETRY,
+          VECTOR,
+          UUID,
+          INET4,
+          INET6 ->
           target.is("String");
     };
   }

@@ -25,7 +25,7 @@ final class ValueReader {
         case FLOAT, DOUBLE -> column.length() == 0 ? FLOAT : OTHER;
         case DATE, DATETIME, TIMESTAMP -> DATE;
         case CHAR, VARCHAR, TINYBLOB, BLOB, MEDIUMBLOB, LONGBLOB, ENUM, SET -> STRING;
-        case TIME, JSON, GEOMETRY, VECTOR -> OTHER;
+        case TIME, JSON, GEOMETRY, VECTOR, UUID, INET4, INET6 -> OTHER;
       };
     }
   }

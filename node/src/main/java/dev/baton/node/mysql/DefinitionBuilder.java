@@ -28,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the rows that {@code information_schema} has about one table. */
 final class DefinitionBuilder {
+  private static final String HIDDEN_ROW_END = "row_end";
+
   private final TableId table;
   private final String charset;
   private final SortedMap<Integer, Column> columns = new TreeMap<>();
@@ -36,8 +38,11 @@ final class DefinitionBuilder {
   private final Set<String> unique = new HashSet<>();
   private final Map<String, String> comments = new HashMap<>();
   private String autoIncrement = "";
+  private String rowEnd;
 
-  DefinitionBuilder(TableId table, @Nullable String collation, @Nullable String comment) {
+  DefinitionBuilder(
+      TableId table, @Nullable String collation, @Nullable String comment, boolean versioned) {
+    this.rowEnd = versioned ? HIDDEN_ROW_END : "";
     comments.put(TableDefinition.Traits.TABLE, Objects.toString(comment, ""));
     this.table = table;
     this.charset = Charsets.ofCollation(Objects.requireNonNullElse(collation, "utf8mb4"));
@@ -53,13 +58,19 @@ final class DefinitionBuilder {
       autoIncrement = column.name();
     }
     if (extra.contains("VIRTUAL GENERATED") || extra.contains("STORED GENERATED")) {
-      expressions.put(column.name(), Columns.fold(row.getString("GENERATION_EXPRESSION")));
+      String expression = row.getString("GENERATION_EXPRESSION");
+      expressions.put(column.name(), Columns.fold(expression));
+      rowEnd = expression.equals("ROW END") ? column.name() : rowEnd;
     }
   }
 
   /** Takes a row of STATISTICS. */
   void addPart(ResultSet row) throws SQLException {
     String index = row.getString("INDEX_NAME");
+    // MariaDB adds it to each unique index, and it is the same in all present rows.
+    if (rowEnd.equals(row.getString("COLUMN_NAME")) && row.getInt("SEQ_IN_INDEX") > 1) {
+      return;
+    }
     parts
         .computeIfAbsent(index, name -> new TreeMap<>())
         .put(
@@ -78,9 +89,7 @@ final class DefinitionBuilder {
     List<Column> exact = new ArrayList<>();
     for (Column column : columns.values()) {
       exact.add(
-          Labels.mayBeMangled(column)
-              ? column.labelled(Labels.ask(connection, table, column))
-              : column);
+          Labels.mayBeMangled(column) ? column.labelled(exactLabels(connection, column)) : column);
     }
     List<Index> indexes = new ArrayList<>();
     parts.forEach(
@@ -101,11 +110,20 @@ final class DefinitionBuilder {
                 Indexes.sorted(indexes),
                 Map.copyOf(generated),
                 autoIncrement,
-                Map.copyOf(Maps.filterValues(comments, text -> !text.isEmpty())))));
+                Map.copyOf(Maps.filterValues(comments, text -> !text.isEmpty())),
+                rowEnd)));
+  }
+
+  /** MySQL 5.7 has no way to tell them. */
+  private List<String> exactLabels(Connection connection, Column column) throws SQLException {
+    ServerVersion version = ServerVersion.of(connection);
+    return version.mariaDb() || version.isMySqlFrom(80_000)
+        ? Labels.ask(connection, version.mariaDb(), table, column)
+        : List.of();
   }
 
   private static Column column(ResultSet row) throws SQLException {
-    String type = row.getString("DATA_TYPE");
+    String type = row.getString("DATA_TYPE").replace("geometrycollection", "geomcollection");
     String fullType = row.getString("COLUMN_TYPE");
     boolean labelled = type.equals("enum") || type.equals("set");
     boolean digits = type.matches("decimal|float|double") && fullType.contains(",");
@@ -118,8 +136,10 @@ final class DefinitionBuilder {
     String charset = Objects.requireNonNullElse(row.getString("CHARACTER_SET_NAME"), "");
     return new Column(
         row.getString("COLUMN_NAME"),
-        // A comment marks a temporal format from before MySQL 5.6, which is a type of its own.
-        type.matches("time|datetime|timestamp") && fullType.contains("/*") ? fullType : type,
+        // No table map tells the size of such a value, so it is a type of its own.
+        fullType.matches("(time|datetime|timestamp)\\([1-6]\\) /\\* mariadb-5.3.*")
+            ? fullType
+            : type,
         !labelled && fullType.contains("unsigned"),
         row.getString("IS_NULLABLE").equals("YES"),
         length,

@@ -31,8 +31,7 @@ public final class DefinitionReader {
       "/*!80030 SET SESSION show_gipk_in_create_table_and_information_schema = ON */";
 
   private static final String TABLES =
-      "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_COLLATION, TABLE_COMMENT FROM information_schema.TABLES"
-          + " WHERE TABLE_TYPE = 'BASE TABLE' AND ";
+      "SELECT TABLE_SCHEMA, TABLE_NAME, TABLE_COLLATION, TABLE_COMMENT, TABLE_TYPE FROM information_schema.TABLES WHERE TABLE_TYPE IN ('BASE TABLE', 'SYSTEM VERSIONED') AND ";
   private static final String COLUMNS =
       "SELECT TABLE_SCHEMA, TABLE_NAME, COLUMN_NAME, DATA_TYPE, COLUMN_TYPE, IS_NULLABLE,"
           + " NUMERIC_PRECISION, NUMERIC_SCALE, DATETIME_PRECISION, CHARACTER_MAXIMUM_LENGTH,"
@@ -110,7 +109,10 @@ public final class DefinitionReader {
 
   private static RowReader describing(Map<TableId, DefinitionBuilder> tables) {
     return (table, row) ->
-        tables.put(table, new DefinitionBuilder(table, row.getString(3), row.getString(4)));
+        tables.put(
+            table,
+            new DefinitionBuilder(
+                table, row.getString(3), row.getString(4), !row.getString(5).equals("BASE TABLE")));
   }
 
   private static SortedMap<TableId, TableDefinition> complete(

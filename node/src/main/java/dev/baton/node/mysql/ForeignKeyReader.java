@@ -37,7 +37,7 @@ public final class ForeignKeyReader {
     return server.ask(
         TIMEOUT,
         connection -> {
-          SourcePosition executed = MySqlServer.state(connection).executed();
+          SourcePosition executed = server.shown(connection);
           List<List<String>> rules = rows(connection, RULES);
           ListMultimap<List<String>, List<String>> columns =
               Multimaps.index(

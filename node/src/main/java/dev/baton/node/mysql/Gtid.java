@@ -3,20 +3,35 @@ package dev.baton.node.mysql;
 import dev.baton.node.source.TransactionId;
 
 /**
- * One transaction's name.
+ * One transaction's name. In a {@link GtidSet}, a range that ends with that transaction.
  *
- * @param origin a server's UUID in lower case, followed by {@code :tag} if it has one
+ * @param origin a MySQL server's UUID in lower case, followed by {@code :tag} if it has one; the
+ *     number of a MariaDB domain; or that of a {@link BinlogOffset}
+ * @param first the numbers from here up to its own name no other transaction, and count as done
+ *     with it
+ * @param server the id of the MariaDB server that numbered it; otherwise 0
  */
-public record Gtid(String origin, long number) implements TransactionId {
-  /** Throws {@link IllegalArgumentException} for anything but exactly one GTID. */
+public record Gtid(String origin, long first, long number, long server) implements TransactionId {
+  public Gtid(String origin, long number) {
+    this(origin, number, number, 0);
+  }
+
+  /** Throws {@link IllegalArgumentException} for anything but exactly one transaction. */
   public static Gtid parse(String text) {
-    GtidSet set = GtidSet.parse(text);
-    if (set.count() != 1) {
-      throw new IllegalArgumentException("\"" + text + "\" is not one GTID, as in uuid:42");
-    }
-    String plain = set.toString();
-    int colon = plain.lastIndexOf(':');
-    return new Gtid(plain.substring(0, colon), Long.parseLong(plain.substring(colon + 1)));
+    return GtidNotation.transaction(text);
+  }
+
+  /** Whether it is named by its place in one server's binlog, for want of a GTID. */
+  public boolean isOffset() {
+    return BinlogOffset.isOrigin(origin);
+  }
+
+  boolean isMariaDb() {
+    return origin.indexOf('-') < 0;
+  }
+
+  Gtid between(long from, long to) {
+    return new Gtid(origin, from, to, server);
   }
 
   @Override
@@ -26,6 +41,6 @@ public record Gtid(String origin, long number) implements TransactionId {
 
   @Override
   public String toString() {
-    return origin + ":" + number;
+    return GtidNotation.text(this);
   }
 }

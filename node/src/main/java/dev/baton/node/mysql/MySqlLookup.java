@@ -110,7 +110,7 @@ public final class MySqlLookup implements SourceLookup {
           Predicate<String> logged = SourceCheck.loggedDatabases(connection);
           Map<TableId, TableDefinition> before = definitions.ask(connection);
           for (int tries = 0; tries < MAX_TRIES; tries++) {
-            SourcePosition executed = MySqlServer.state(connection).executed();
+            SourcePosition executed = server.shown(connection);
             Map<TableId, TableDefinition> after = definitions.ask(connection);
             if (after.equals(before)) {
               return new SchemaSnapshot(executed, after, logged);

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -35,11 +36,20 @@ public final class MySqlServer {
   private static final Duration LIST_EVERY = Duration.ofSeconds(10);
 
   /**
+   * The variable that limits a statement's time: in milliseconds on MySQL, and in seconds on
+   * MariaDB.
+   */
+  private static final String TIME_LIMIT =
+      "/*!50708 max_execution_time *//*M! max_statement_time */";
+
+  /**
    * In any other mode the driver takes a backslash in a name for an escape, and misplaces values.
    * The server's own defaults for the others may cut a result short.
    */
   private static final String SESSION =
-      "sql_mode='NO_BACKSLASH_ESCAPES',net_write_timeout=600,max_execution_time=0,sql_select_limit=18446744073709551615";
+      "sql_mode='NO_BACKSLASH_ESCAPES',net_write_timeout=600,sql_select_limit=18446744073709551615,"
+          + TIME_LIMIT
+          + "=0";
 
   private static final Set<Integer> DENIED =
       Set.of(1044, 1045, 1130, 1142, 1143, 1227, 1820, 1862, 3118);
@@ -54,6 +64,7 @@ public final class MySqlServer {
   private final Object opening = new Object();
   private final Predicate<TableId> captured;
   private final Supplier<Set<TableId>> replicated;
+  private final BooleanSupplier offsets;
 
   private @Nullable Connection probe;
 
@@ -73,12 +84,13 @@ public final class MySqlServer {
   private volatile MySqlSource.Advance advance;
   private volatile @Nullable ServerState last;
   private volatile @Nullable Problem fault;
-  private volatile Retention retention = new Retention(false, Optional.empty());
+  private volatile Retention retention = new Retention(Retention.SECONDS, Optional.empty());
 
   /**
    * Asks nothing yet.
    *
    * @param replicated the captured tables that are streamed, which this server may not even have
+   * @param offsets whether a position that has offsets is in use
    * @param startNanos the same for all servers
    */
   MySqlServer(
@@ -86,7 +98,9 @@ public final class MySqlServer {
       SourceSettings settings,
       Predicate<TableId> captured,
       Supplier<Set<TableId>> replicated,
+      BooleanSupplier offsets,
       long startNanos) {
+    this.offsets = offsets;
     this.captured = captured;
     this.replicated = replicated;
     this.advance = new MySqlSource.Advance(new GtidSet(), startNanos);
@@ -221,6 +235,11 @@ public final class MySqlServer {
 
   /** A new connection, whose reads fail after {@code silence} without a byte. */
   public Connection connect(Duration silence) throws SQLException {
+    return link(silence).connection();
+  }
+
+  /** The same, with the sockets under it. */
+  public TlsSockets.Link link(Duration silence) throws SQLException {
     Properties properties = new Properties();
     properties.setProperty("user", settings.user());
     properties.setProperty("password", settings.password().reveal());
@@ -236,6 +255,7 @@ public final class MySqlServer {
     properties.setProperty("enableEscapeProcessing", "false");
     properties.setProperty("processEscapeCodesForPrepStmts", "false");
     properties.setProperty("sessionVariables", SESSION);
+    properties.setProperty("authenticationPlugins", Ed25519Login.class.getName());
     return TlsSockets.connect(address, settings.tls(), properties);
   }
 
@@ -307,67 +327,53 @@ public final class MySqlServer {
         failure);
   }
 
-  public static ServerState state(Connection connection) throws SQLException {
-    // A transaction moves from gtid_owned to gtid_executed, so that is the order of reading.
+  /** Of the server that a connection leads to. */
+  public ServerState state(Connection connection) throws SQLException {
+    Flavor.History history = flavor(connection).history(connection, offsets.getAsBoolean());
     try (PreparedStatement statement =
             connection.prepareStatement(
-                "SELECT @@global.gtid_owned, @@global.gtid_executed, @@global.gtid_purged, @@global.read_only,"
-                    + " @@global.lower_case_table_names,"
-                    + " UNIX_TIMESTAMP(NOW(6)) * 1000000, @@global.server_uuid");
+                "SELECT @@global.read_only + 0, @@global.lower_case_table_names, UNIX_TIMESTAMP(NOW(6)) * 1000000");
         ResultSet row = statement.executeQuery()) {
+      long nanos = System.nanoTime();
       row.next();
       return new ServerState(
-          row.getString(7),
-          GtidSet.parse(row.getString(2)),
-          GtidSet.parse(row.getString(3)),
-          owned(row.getString(1)),
-          role(connection, row.getBoolean(4)),
-          row.getBoolean(4),
-          row.getInt(5) != 0,
-          row.getLong(6),
-          System.nanoTime());
+          history.uuid(),
+          history.executed(),
+          history.purged(),
+          history.committing(),
+          history.gtids(),
+          ReplicaChannel.role(ReplicaChannel.read(connection), row.getBoolean(1)),
+          row.getBoolean(1),
+          row.getInt(2) != 0,
+          row.getLong(3),
+          nanos);
     }
   }
 
-  private static ServerState.Role role(Connection connection, boolean readOnly)
+  /** All that it has executed, once reads over this connection show that. */
+  public SourcePosition shown(Connection connection) throws SQLException {
+    GtidSet executed = flavor(connection).history(connection, offsets.getAsBoolean()).executed();
+    if (!awaitExecuted(connection, executed)) {
+      throw new SQLException("it has logged commits that it doesn't finish");
+    }
+    return executed;
+  }
+
+  /** Includes each transaction whose rows a read has shown so far. */
+  public SourcePosition seen(Connection connection) throws SQLException {
+    flavor(connection).awaitCounted(connection);
+    return flavor(connection).history(connection, offsets.getAsBoolean()).executed();
+  }
+
+  /** The start of the latest binlog file that none of these GTIDs precedes. Of MySQL. */
+  public BinlogOffset fileOf(GtidSet gtids) {
+    return ask(LISTING_TIMEOUT, connection -> MySqlFlavor.fileOf(connection, gtids));
+  }
+
+  /** Whether reads show these transactions, or do within a second. */
+  static boolean awaitExecuted(Connection connection, SourcePosition transactions)
       throws SQLException {
-    ServerState.Role role = readOnly ? ServerState.Role.READ_ONLY : ServerState.Role.PRIMARY;
-    try (PreparedStatement statement = connection.prepareStatement("SHOW REPLICA STATUS");
-        ResultSet channel = statement.executeQuery()) {
-      while (channel.next()) {
-        String receiving = channel.getString("Replica_IO_Running");
-        boolean applying = channel.getString("Replica_SQL_Running").equals("Yes");
-        if (applying && receiving.equals("Yes")) {
-          return ServerState.Role.REPLICA;
-        }
-        if (readOnly || applying || !receiving.equals("No")) {
-          role = ServerState.Role.STRANDED;
-        } else if (role == ServerState.Role.PRIMARY) {
-          role = ServerState.Role.DETACHED;
-        }
-      }
-    }
-    return role;
-  }
-
-  /** Whether the server has executed these transactions, or does within a second. */
-  static boolean awaitExecuted(Connection connection, SourcePosition gtids) throws SQLException {
-    try (PreparedStatement statement =
-        connection.prepareStatement("SELECT WAIT_FOR_EXECUTED_GTID_SET(?, 1)")) {
-      statement.setString(1, gtids.toString());
-      try (ResultSet row = statement.executeQuery()) {
-        return row.next() && row.getInt(1) == 0;
-      }
-    }
-  }
-
-  /** The same for the value of {@code gtid_owned}, which names each transaction's thread too. */
-  public static boolean awaitOwned(Connection connection, String owned) throws SQLException {
-    return awaitExecuted(connection, owned(owned));
-  }
-
-  private static GtidSet owned(String text) {
-    return GtidSet.parse(text.replaceAll("#\\d+", ""));
+    return flavor(connection).awaitExecuted(connection, (GtidSet) transactions);
   }
 
   /** Throws unless reads over this connection show all that was applied at a position. */
@@ -375,6 +381,17 @@ public final class MySqlServer {
     if (!awaitExecuted(connection, GtidSet.touchedAt(position))) {
       throw new SQLException("it is behind the stream");
     }
+  }
+
+  /** Has the server end each statement of this connection that takes longer. */
+  public static void limitStatements(Connection connection, Duration most) throws SQLException {
+    try (java.sql.Statement statement = connection.createStatement()) {
+      statement.execute("SET SESSION " + TIME_LIMIT + " = " + most.toMillis() + " /*M! / 1000 */");
+    }
+  }
+
+  static Flavor flavor(Connection connection) throws SQLException {
+    return ServerVersion.of(connection).flavor();
   }
 
   /** Closes a connection at once, without reading what is still on its way. */

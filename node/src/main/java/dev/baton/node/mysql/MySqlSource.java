@@ -23,15 +23,18 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The MySQL servers of one GTID replica set: watches them, and chooses the one to read. */
+/** The MySQL or MariaDB servers of one replica set: watches them, and chooses the one to read. */
 public final class MySqlSource implements Source, AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(MySqlSource.class);
   private static final Duration PROBE_EVERY = Duration.ofSeconds(1);
 
+  private static final Pattern PLACE = Pattern.compile("\\s*([^@]+\\.\\d+):(\\d{1,18})\\s*");
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
 
   /**
@@ -51,6 +54,11 @@ public final class MySqlSource implements Source, AutoCloseable {
   private final List<Thread> probes = new ArrayList<>();
   private volatile Supplier<Set<TableId>> replicated = Set::of;
 
+  /**
+   * Whether the stream goes by offsets, so that servers must tell theirs even once they have GTIDs.
+   */
+  private volatile boolean offsets;
+
   public MySqlSource(SourceSettings settings, Predicate<TableId> captured) {
     long now = System.nanoTime();
     this.settings = settings;
@@ -58,7 +66,8 @@ public final class MySqlSource implements Source, AutoCloseable {
         settings.servers().stream()
             .map(
                 address ->
-                    new MySqlServer(address, settings, captured, () -> replicated.get(), now))
+                    new MySqlServer(
+                        address, settings, captured, () -> replicated.get(), () -> offsets, now))
             .toList();
   }
 
@@ -91,7 +100,45 @@ public final class MySqlSource implements Source, AutoCloseable {
 
   @Override
   public TransactionId parseTransaction(String text) {
-    return Gtid.parse(text);
+    Matcher place = PLACE.matcher(text);
+    return place.matches()
+        ? exactly(place)
+            .transaction()
+            .orElseThrow(
+                () -> new IllegalArgumentException("No transaction begins at " + text + "."))
+        : Gtid.parse(text);
+  }
+
+  @Override
+  public SourcePosition resolve(String text) {
+    Matcher place = PLACE.matcher(text);
+    return place.matches() ? exactly(place).before() : parse(text);
+  }
+
+  /**
+   * All before the transaction that is under way at a place in the best server's binlog. Throws
+   * {@link IllegalArgumentException} if there is no such place.
+   */
+  public GtidSet before(String file, long offset) {
+    return find(file, offset).before();
+  }
+
+  private Flavor.Located exactly(Matcher place) {
+    Flavor.Located found = find(place.group(1), Long.parseLong(place.group(2)));
+    if (!found.exact()) {
+      throw new IllegalArgumentException(
+          "%s is within %s. Name the offset at which a transaction begins."
+              .formatted(
+                  place.group().strip(),
+                  found.transaction().map(it -> "the transaction " + it).orElse("an event")));
+    }
+    return found;
+  }
+
+  private Flavor.Located find(String file, long offset) {
+    return choose(empty())
+        .server()
+        .ask(TIMEOUT, connection -> MySqlServer.flavor(connection).find(connection, file, offset));
   }
 
   @Override
@@ -188,14 +235,28 @@ public final class MySqlSource implements Source, AutoCloseable {
 
   @Override
   public SourcePosition executedSince(Position position) {
-    Choice best = choose(GtidSet.touchedAt(position));
+    Choice best = requireNamesAlike(choose(GtidSet.touchedAt(position)), position);
     return (openMemoryTables(best) ? best.server().refresh() : best.state()).executed();
   }
 
   /** As {@link #choose}, among the servers that still have the binlog that follows a position. */
   public Choice chooseToStream(Position position) {
-    return askAll(GtidSet.touchedAt(position))
-        .requireStreamable(GtidSet.parse(position.complete()));
+    GtidSet complete = GtidSet.parse(position.complete());
+    offsets = complete.hasOffsets();
+    return requireNamesAlike(
+        askAll(GtidSet.touchedAt(position)).requireStreamable(complete), position);
+  }
+
+  /** No server tells which of its transactions without a GTID follow a position of GTIDs. */
+  private static Choice requireNamesAlike(Choice choice, Position position) {
+    if (!choice.state().gtids() && !GtidSet.parse(position.complete()).hasOffsets()) {
+      throw new ProblemException(
+          Code.SOURCE_LACKS_TRANSACTIONS,
+          "MySQL at %s no longer has gtid_mode=ON, so it can't find Baton's position, which consists of GTIDs"
+              .formatted(choice.server().address()),
+          "If it has logged no transaction without a GTID since, set it to ON again. Otherwise run \"baton resync --all\".");
+    }
+    return choice;
   }
 
   /** Why a snapshot that is taken now may not be of the source as it will stay. */
@@ -225,11 +286,32 @@ public final class MySqlSource implements Source, AutoCloseable {
         : Optional.empty();
   }
 
+  public static boolean hasOffsetsAndGtids(SourcePosition position) {
+    GtidSet set = (GtidSet) position;
+    return set.hasOffsets() && set.withoutOffsets().count() > 0;
+  }
+
+  /** The same point by its GTIDs alone, unless a transaction that has none is begun or prepared. */
+  public static Optional<Position> withoutOffsets(Position position) {
+    if (!position.partial().isEmpty() || GtidSet.parse(position.prepared()).hasOffsets()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Position(
+            GtidSet.parse(position.complete()).withoutOffsets().toString(),
+            "",
+            0,
+            position.prepared(),
+            position.fingerprints().stream()
+                .filter(it -> !BinlogOffset.isOrigin(it.origin()))
+                .toList()));
+  }
+
   public static ProblemException purged(MySqlServer server, String what) {
     return new ProblemException(
         Code.BINLOG_PURGED,
         "MySQL at %s no longer has %s".formatted(server.address(), what),
-        "Run \"baton resync --all\", and raise binlog_expire_logs_seconds.");
+        "Run \"baton resync --all\", and raise %s.".formatted(server.retention().setting()));
   }
 
   public static ProblemException lacking(String message) {
@@ -253,6 +335,9 @@ public final class MySqlSource implements Source, AutoCloseable {
   }
 
   private ServerRanking askAll(SourcePosition needed) {
+    if (((GtidSet) needed).hasOffsets()) {
+      offsets = true;
+    }
     Map<Boolean, List<MySqlServer>> byHealth =
         servers.stream().collect(Collectors.partitioningBy(server -> server.last().isPresent()));
     List<MySqlServer> failing = byHealth.getOrDefault(false, List.of());
@@ -275,8 +360,10 @@ public final class MySqlSource implements Source, AutoCloseable {
     return server.ask(
         TIMEOUT,
         connection -> {
-          boolean unused = MySqlServer.awaitExecuted(connection, needed);
-          return new Choice(server, MySqlServer.state(connection));
+          // Offsets count as soon as they are logged.
+          boolean unused =
+              ((GtidSet) needed).hasOffsets() || MySqlServer.awaitExecuted(connection, needed);
+          return new Choice(server, server.state(connection));
         });
   }
 

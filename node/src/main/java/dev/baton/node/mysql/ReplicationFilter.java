@@ -1,18 +1,14 @@
 package dev.baton.node.mysql;
 
-import com.google.common.base.Splitter;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.config.Address;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -36,20 +32,17 @@ public record ReplicationFilter(
   public static List<ReplicationFilter> read(Connection connection, boolean foldsCase)
       throws SQLException {
     List<ReplicationFilter> filters = new ArrayList<>();
-    try (PreparedStatement statement = connection.prepareStatement("SHOW REPLICA STATUS");
-        ResultSet channel = statement.executeQuery()) {
-      while (channel.next()) {
-        filters.add(
-            new ReplicationFilter(
-                list(channel, "Replicate_Do_DB"),
-                list(channel, "Replicate_Ignore_DB"),
-                list(channel, "Replicate_Do_Table"),
-                list(channel, "Replicate_Ignore_Table"),
-                list(channel, "Replicate_Wild_Do_Table"),
-                list(channel, "Replicate_Wild_Ignore_Table"),
-                String.join(",", list(channel, "Replicate_Rewrite_DB")),
-                foldsCase));
-      }
+    for (ReplicaChannel channel : ReplicaChannel.read(connection)) {
+      filters.add(
+          new ReplicationFilter(
+              channel.list("Replicate_Do_DB"),
+              channel.list("Replicate_Ignore_DB"),
+              channel.list("Replicate_Do_Table"),
+              channel.list("Replicate_Ignore_Table"),
+              channel.list("Replicate_Wild_Do_Table"),
+              channel.list("Replicate_Wild_Ignore_Table"),
+              String.join(",", channel.list("Replicate_Rewrite_DB")),
+              foldsCase));
     }
     return filters.stream().anyMatch(ReplicationFilter::isEmpty) ? List.of() : filters;
   }
@@ -78,7 +71,9 @@ public record ReplicationFilter(
   boolean passes(TableId table) {
     String database = table.database();
     String name = table.toString();
+    // MySQL shows a rewrite as (from,to), and MariaDB as from->to.
     if (rewrites.contains("(" + database + ",")
+        || ("," + rewrites).contains("," + database + "->")
         || (doDatabases.isEmpty()
             ? names(ignoredDatabases, database)
             : !names(doDatabases, database))) {
@@ -120,11 +115,5 @@ public record ReplicationFilter(
     return Pattern.compile(
         regex.toString(),
         Pattern.DOTALL | (foldsCase ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0));
-  }
-
-  private static List<String> list(ResultSet channel, String column) throws SQLException {
-    return Splitter.on(',')
-        .omitEmptyStrings()
-        .splitToList(Objects.requireNonNullElse(channel.getString(column), ""));
   }
 }

@@ -73,8 +73,7 @@ record ServerRanking(List<Choice> answers, SourcePosition needed, List<Problem> 
 
   /** Whether some of what is needed is gone for good with a server that was replaced. */
   boolean lacks() {
-    return best().isEmpty()
-        && answers.stream().anyMatch(it -> it.state().primary() && !hasNeeded(it));
+    return best().isEmpty() && answers.stream().anyMatch(it -> !hasNeeded(it) && !mayCatchUp(it));
   }
 
   /** The best first. Of equals, the one that is named first. */
@@ -87,7 +86,7 @@ record ServerRanking(List<Choice> answers, SourcePosition needed, List<Problem> 
                     one.state().role() == Role.PRIMARY
                         ? Long.signum(one.advance().nanos() - other.advance().nanos())
                         : 0)
-            .thenComparing(it -> it.state().executed().count())
+            .thenComparing(it -> ((GtidSet) it.state().executed()).withoutOffsets().count())
             .thenComparing(it -> it.state().role());
     return answers.stream().sorted(preference.reversed()).toList();
   }
@@ -98,7 +97,7 @@ record ServerRanking(List<Choice> answers, SourcePosition needed, List<Problem> 
     if (role == Role.PRIMARY || role == Role.READ_ONLY) {
       return new GtidSet();
     }
-    SourcePosition errant = own(server).minus(needed);
+    SourcePosition errant = own(server).withoutOffsets().minus(needed);
     for (Choice other : answers) {
       if (!other.equals(server)) {
         errant = errant.minus(other.state().executed());
@@ -115,19 +114,29 @@ record ServerRanking(List<Choice> answers, SourcePosition needed, List<Problem> 
   private boolean succeeds(Choice other, Choice server) {
     ServerState state = server.state();
     if (state.role().rank() < Role.REPLICA.rank() && other.state().role() == Role.PRIMARY) {
-      return !state.executed().includes(other.state().executed());
+      return !state.executed().includes(comparable(other.state().executed(), other, server));
     }
     long since = server.advance().nanos();
     if (state.nanos() - since <= QUIET_NANOS || other.advance().nanos() - since <= 0) {
       return false;
     }
-    GtidSet news = (GtidSet) other.advance().gained().minus(state.executed());
+    GtidSet news = comparable(other.advance().gained(), other, server).minus(state.executed());
     if (other.state().primary()) {
       return news.count() > 0;
     }
     // A replica may answer after its source, or run ahead of its sibling for a moment.
     return news.minus(own(other)).minus(news.from(state.uuid())).count() > 0
         && (state.role() != Role.REPLICA || errant(other).count() == 0);
+  }
+
+  /**
+   * No server has another's offsets. They only show that one takes writes which a server that
+   * doesn't replicate can't get.
+   */
+  private static GtidSet comparable(SourcePosition transactions, Choice of, Choice with) {
+    return of.state().gtids() || with.state().role() == Role.REPLICA
+        ? ((GtidSet) transactions).withoutOffsets()
+        : (GtidSet) transactions;
   }
 
   /** Writes on a stopped replica may be errant ones, or those that follow its promotion. */
@@ -158,7 +167,7 @@ record ServerRanking(List<Choice> answers, SourcePosition needed, List<Problem> 
     String message =
         "MySQL at %s lacks %s, which Baton has applied"
             .formatted(address, needed.minus(behind.state().executed()).brief());
-    if (!behind.state().primary() || behind.state().hasLogged(needed)) {
+    if (mayCatchUp(behind) || behind.state().hasLogged(needed)) {
       return new ProblemException(
           Code.SOURCE_UNREACHABLE, message, "Baton waits for this server to catch up.");
     }
@@ -167,6 +176,11 @@ record ServerRanking(List<Choice> answers, SourcePosition needed, List<Problem> 
             + deadEnd
                 .map(it -> ", and its new transactions don't reach " + it.server().address())
                 .orElse(""));
+  }
+
+  /** Offsets belong to one server, which is waited for if it is down. */
+  private boolean mayCatchUp(Choice server) {
+    return !server.state().primary() && (!((GtidSet) needed).hasOffsets() || !failures.isEmpty());
   }
 
   private boolean hasNeeded(Choice server) {

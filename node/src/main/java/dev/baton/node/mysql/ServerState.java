@@ -5,7 +5,10 @@ import dev.baton.node.source.SourcePosition;
 /**
  * What a MySQL server said at one moment.
  *
+ * @param uuid or what else tells it from the others
+ * @param executed on MariaDB, and without GTIDs, the last of these may not show in the tables yet
  * @param committing the transactions that its binlog may show before it has executed them
+ * @param gtids whether each new transaction gets a GTID
  * @param foldsCase whether table names are the same in any letter case
  * @param clockMicros its own clock, which only the lag is measured by
  * @param nanos this process's clock at that moment
@@ -15,6 +18,7 @@ public record ServerState(
     SourcePosition executed,
     SourcePosition purged,
     SourcePosition committing,
+    boolean gtids,
     Role role,
     boolean readOnly,
     boolean foldsCase,

@@ -56,8 +56,8 @@ public record StoredPrograms(
           + " HAVING @@performance_schema AND @@performance_schema_max_program_instances <> 0"
           + " AND SUM(VARIABLE_NAME <> 'Uptime' AND VARIABLE_VALUE = '0') = 2";
 
-  public static StoredPrograms read(Connection connection) throws SQLException {
-    SourcePosition executed = MySqlServer.state(connection).executed();
+  public static StoredPrograms read(MySqlServer server, Connection connection) throws SQLException {
+    SourcePosition executed = server.shown(connection);
     try (Statement statement = connection.createStatement()) {
       Grants grants = Grants.read(statement);
       long since = Long.MAX_VALUE;

@@ -23,13 +23,15 @@ public record TableDefinition(
     @JsonProperty("key") List<String> key,
     @JsonProperty("traits") Traits traits) {
   /**
-   * What has no bearing on rows, but decides what a later ALTER does.
+   * What decides what a later ALTER does. Only the versioning has a bearing on rows.
    *
    * @param charset of text columns that name none
    * @param indexes ordered by name
    * @param generated each generated column, with the columns that it reads, in lower case
    * @param autoIncrement that column's name, or empty
    * @param comments of the columns that have one, and under {@link #TABLE} the table's
+   * @param rowEnd of a system-versioned table of MariaDB, the column that ends a row's version;
+   *     otherwise empty. If no column has this name, each row image ends with the start and the end
    */
   public record Traits(
       @JsonProperty("charset") String charset,
@@ -39,7 +41,11 @@ public record TableDefinition(
       @JsonProperty("comments")
           @JsonInclude(JsonInclude.Include.NON_EMPTY)
           @JsonSetter(nulls = Nulls.AS_EMPTY)
-          Map<String, String> comments) {
+          Map<String, String> comments,
+      @JsonProperty("rowEnd")
+          @JsonInclude(JsonInclude.Include.NON_EMPTY)
+          @JsonSetter(nulls = Nulls.AS_EMPTY)
+          String rowEnd) {
     /** No column can have this name. */
     public static final String TABLE = "";
   }
@@ -55,7 +61,8 @@ public record TableDefinition(
             key.isEmpty() ? List.of() : List.of(new Index(Index.PRIMARY, true, key)),
             Map.of(),
             "",
-            Map.of()));
+            Map.of(),
+            ""));
   }
 
   public Set<String> columnNames() {
@@ -72,11 +79,21 @@ public record TableDefinition(
         columns,
         key,
         new Traits(
-            traits.charset, traits.indexes, traits.generated, traits.autoIncrement, Map.of()));
+            traits.charset,
+            traits.indexes,
+            traits.generated,
+            traits.autoIncrement,
+            Map.of(),
+            traits.rowEnd));
   }
 
-  /** Whether the columns and the key are equal, so that either definition reads the same rows. */
+  /**
+   * Whether the columns, the key and the versioning are equal, so that either definition reads the
+   * same rows.
+   */
   public boolean sameShape(TableDefinition other) {
-    return columns.equals(other.columns) && key.equals(other.key);
+    return columns.equals(other.columns)
+        && key.equals(other.key)
+        && traits.rowEnd.equals(other.traits.rowEnd);
   }
 }

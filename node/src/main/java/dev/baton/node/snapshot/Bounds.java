@@ -17,7 +17,7 @@ final class Bounds {
     /** ENUM, SET, BIT and YEAR too, which sort by their number. */
     EXACT_NUMBER,
     FLOAT,
-    TEMPORAL,
+    PRINTED,
     BYTES;
 
     static Form of(Column column) {
@@ -34,7 +34,7 @@ final class Bounds {
             "year" ->
             EXACT_NUMBER;
         case "float", "double" -> FLOAT;
-        case "date", "datetime", "timestamp", "time" -> TEMPORAL;
+        case "date", "datetime", "timestamp", "time", "uuid", "inet4", "inet6" -> PRINTED;
         default -> BYTES;
       };
     }
@@ -55,7 +55,7 @@ final class Bounds {
       case EXACT_NUMBER ->
           column.type().matches("enum|set") ? "CAST(" + name + " AS UNSIGNED)" : name + " + 0";
       case FLOAT -> "CAST(" + name + " + 0e0 AS CHAR)";
-      case TEMPORAL -> "CAST(" + name + " AS CHAR)";
+      case PRINTED -> "CAST(" + name + " AS CHAR)";
       case BYTES -> "HEX(" + name + ")";
     };
   }
@@ -109,14 +109,14 @@ final class Bounds {
     values.add(
         switch (form) {
           case EXACT_NUMBER -> new BigDecimal(text);
-          case FLOAT, TEMPORAL -> text;
+          case FLOAT, PRINTED -> text;
           case BYTES -> HexFormat.of().parseHex(text);
         });
     String value =
         switch (form) {
           case EXACT_NUMBER -> "?";
-          case FLOAT -> "CAST(? AS DOUBLE)";
-          case TEMPORAL -> column.type().equals("time") ? "CAST(? AS TIME(6))" : "?";
+          case FLOAT -> "(? + 0e0)";
+          case PRINTED -> column.type().equals("time") ? "CAST(? AS TIME(6))" : "?";
           // With an introducer the value takes the column's collation.
           case BYTES -> column.charset().isEmpty() ? "?" : "_" + column.charset() + " ?";
         };

@@ -1,6 +1,7 @@
 package dev.baton.node.snapshot;
 
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.mysql.Queries;
 import dev.baton.node.mysql.sql.MySqlNames;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
@@ -82,19 +83,19 @@ record KeyIndex(String name, List<Part> parts) {
   private static Map<String, List<Listed>> uniqueIndexes(Connection connection, TableId table)
       throws SQLException {
     Map<String, List<Listed>> indexes = new LinkedHashMap<>();
-    try (PreparedStatement query =
-            connection.prepareStatement("SHOW INDEX FROM " + MySqlNames.quote(table));
-        ResultSet row = query.executeQuery()) {
-      while (row.next()) {
-        if (row.getInt("Non_unique") == 0 && row.getString("Visible").equals("YES")) {
-          indexes
-              .computeIfAbsent(row.getString("Key_name"), name -> new ArrayList<>())
-              .add(
-                  new Listed(
-                      Objects.toString(row.getString("Column_name"), ""),
-                      "D".equals(row.getString("Collation")),
-                      row.getString("Sub_part") != null));
-        }
+    for (Map<String, String> row :
+        Queries.rows(connection, "SHOW INDEX FROM " + MySqlNames.quote(table))) {
+      // MariaDB calls an invisible index ignored.
+      if ("0".equals(row.get("Non_unique"))
+          && !"NO".equals(row.get("Visible"))
+          && !"YES".equals(row.get("Ignored"))) {
+        indexes
+            .computeIfAbsent(Queries.field(row, "Key_name"), name -> new ArrayList<>())
+            .add(
+                new Listed(
+                    Queries.field(row, "Column_name"),
+                    "D".equals(row.get("Collation")),
+                    !Queries.field(row, "Sub_part").isEmpty()));
       }
     }
     return indexes;

@@ -87,7 +87,7 @@ final class RangeReader {
     if (!whole) {
       lookUp(connection, table);
     }
-    snapshot.plan.finish(range, inserted, MySqlServer.state(connection).executed());
+    snapshot.plan.finish(range, inserted, link.server().state(connection).executed());
   }
 
   /** After an ALTER of the key's collation or direction, the ranges so far may leave gaps. */

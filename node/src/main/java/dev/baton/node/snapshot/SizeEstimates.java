@@ -44,7 +44,7 @@ final class SizeEstimates {
       throws SQLException {
     try (java.sql.Statement statement = connection.createStatement()) {
       // By default the answer may be a day old.
-      statement.execute("SET SESSION information_schema_stats_expiry = 0");
+      statement.execute("/*!80003 SET SESSION information_schema_stats_expiry = 0 */");
     }
     Map<TableId, Long> rows = new HashMap<>();
     for (List<TableId> together :

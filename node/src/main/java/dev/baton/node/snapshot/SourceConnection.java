@@ -44,19 +44,16 @@ public final class SourceConnection implements AutoCloseable {
       server = chosen;
       connection = server.connect(SILENCE);
       try (java.sql.Statement statement = connection.createStatement()) {
-        // Whatever the server's defaults: a read must show committed rows only, and all of them.
+        // Whatever the server's defaults: a read must show committed rows only.
         statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
-        statement.execute(
-            "SET SESSION sql_select_limit = 18446744073709551615, max_execution_time = 0");
-        // The reader may stand still in the middle of a result while ClickHouse is slow.
-        statement.execute("SET SESSION net_write_timeout = 600");
+
         // A verification holds its snapshot open, and idle, while ClickHouse reads its side.
         statement.execute("SET SESSION wait_timeout = 86400");
         for (String setup : RowEncoder.SESSION_SETUP) {
           statement.execute(setup);
         }
       }
-      uuid = MySqlServer.state(connection).uuid();
+      uuid = server.state(connection).uuid();
       zoneSet = "";
     }
     return inZone(connection);
@@ -82,8 +79,13 @@ public final class SourceConnection implements AutoCloseable {
     return uuid;
   }
 
+  /** The one that it was last opened to. */
+  public MySqlServer server() {
+    return Objects.requireNonNull(server);
+  }
+
   public Problem problem(SQLException failure) {
-    return Objects.requireNonNull(server).problem(failure).problem();
+    return server().problem(failure).problem();
   }
 
   @Override

@@ -10,7 +10,13 @@ public interface Source extends SourcePosition.Parser {
     return parse("");
   }
 
-  /** Throws {@link IllegalArgumentException} for anything but exactly one transaction. */
+  /** As {@link #parse}, for what a person types, which may name a place in the log instead. */
+  SourcePosition resolve(String text);
+
+  /**
+   * The same for a transaction. Throws {@link IllegalArgumentException} for anything but exactly
+   * one.
+   */
   TransactionId parseTransaction(String text);
 
   /** The transactions that have left rows in ClickHouse at a position: the begun one too. */

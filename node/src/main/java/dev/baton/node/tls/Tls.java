@@ -43,15 +43,10 @@ public record Tls(Mode mode, List<X509Certificate> trusted, Optional<Identity> i
 
   /** Shakes hands over a connected socket, as the client of {@code host}. */
   public SSLSocket over(Socket socket, String host) throws IOException {
-    SSLSocket secure = wrap(socket, host);
+    SSLSocket secure =
+        (SSLSocket) context().getSocketFactory().createSocket(socket, host, socket.getPort(), true);
     secure.startHandshake();
     return secure;
-  }
-
-  /** As {@link #over}, for a caller that starts the handshake itself. */
-  public SSLSocket wrap(Socket socket, String host) throws IOException {
-    return (SSLSocket)
-        context().getSocketFactory().createSocket(socket, host, socket.getPort(), true);
   }
 
   @Override

@@ -44,7 +44,7 @@ final class SourceCanonicalSql {
     Column column = field.column();
     return switch (field.form()) {
       case NUMBER -> field.plain(canonical);
-      case FLOAT -> field.plain(canonical).map("CAST('%s' AS DOUBLE)"::formatted);
+      case FLOAT -> field.plain(canonical).map("('%s' + 0e0)"::formatted);
       case DAY, INSTANT -> field.plain(canonical).map("'%s'"::formatted);
       case BYTES -> {
         if (!canonical.matches("\\p{XDigit}*")) {
@@ -53,6 +53,9 @@ final class SourceCanonicalSql {
         String text = "CONVERT(x'%s' USING utf8mb4)".formatted(canonical);
         if (column.type().equals("time")) {
           yield Optional.of("CAST(%s AS TIME(6))".formatted(text));
+        }
+        if (column.type().matches("uuid|inet.")) {
+          yield Optional.of("CAST(%s AS %s)".formatted(text, column.type()));
         }
         yield Optional.of(
             field.isText()
@@ -82,13 +85,17 @@ final class SourceCanonicalSql {
     return "IFNULL(%s, '%s')".formatted(text, ComparedColumn.NULL);
   }
 
-  /** As much of a value as its target keeps. The cast fails on what no FLOAT holds. */
+  /** As much of a value as its target keeps. */
   private static String narrowed(ComparedColumn field, String name) {
     return switch (field.encoding().kind()) {
       case BOOL -> "(%s <> 0)".formatted(name);
+      // MySQL 5.7 can't cast to FLOAT. It has 24 bits, and ROUND takes a tie to the even one too.
       case FLOAT32 ->
-          "CAST(LEAST(GREATEST(%1$s, -%2$s), %2$s) AS FLOAT)"
-              .formatted(name, (double) Float.MAX_VALUE);
+          "IF(%1$s = 0, 0, LEAST(GREATEST(ROUND(%1$s / %2$s) * %2$s, -%3$s), %3$s))"
+              .formatted(
+                  name,
+                  "POW(2, LEAST(GREATEST(%s, -126), 128) - 23)".formatted(exponent(name)),
+                  (double) Float.MAX_VALUE);
       case JSON -> "REPLACE(CONVERT(%s USING utf8mb4), ' ', '')".formatted(name);
       default -> field.cast().map(it -> it.comparedInSource(name)).orElse(name);
     };
@@ -104,16 +111,20 @@ final class SourceCanonicalSql {
         : "TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM %s + 0))".formatted(name);
   }
 
+  /** The logarithm is only a guess, which a comparison corrects. */
+  private static String exponent(String value) {
+    String guess = "LEAST(GREATEST(ROUND(LOG2(ABS(%s))), -1021), 1023)".formatted(value);
+    return "(%1$s - (ABS(%2$s) < POW(2, %1$s)))".formatted(guess, value);
+  }
+
   /**
-   * MySQL can't look at a double's bits, so they are worked out. The logarithm is only a guess,
-   * which a comparison corrects; scaling by a power of two is exact.
+   * MySQL can't look at a double's bits, so they are worked out. Scaling by a power of two is
+   * exact.
    */
   private static String bits(String value) {
-    String guess = "LEAST(GREATEST(ROUND(LOG2(ABS(%s))), -1021), 1023)".formatted(value);
-    String exponent = "(%1$s - (ABS(%2$s) < POW(2, %1$s)))".formatted(guess, value);
     return ("IF(%1$s = 0, 0, SIGN(%1$s) * (CAST(%2$s + 1022 AS SIGNED) * %3$s"
             + " + CAST(ABS(%1$s) / POW(2, %2$s) * %3$se0 AS SIGNED)))")
-        .formatted(value, exponent, TWO_TO_52);
+        .formatted(value, exponent(value), TWO_TO_52);
   }
 
   /** Adjusted as the encoder adjusts it. */

@@ -12,7 +12,6 @@ import dev.baton.node.mysql.MySqlServer;
 import dev.baton.node.snapshot.SourceConnection;
 import dev.baton.node.targets.Layout;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -112,7 +111,8 @@ final class VerifyAttempt implements AutoCloseable {
    * holds.
    */
   void awaitStream() throws SQLException, InterruptedException {
-    awaitStream(stream, connection());
+    Connection open = connection();
+    stream.awaitStream(link.server().seen(open));
     committed();
   }
 
@@ -120,21 +120,6 @@ final class VerifyAttempt implements AutoCloseable {
   void awaitStream(TargetReader reader) throws SQLException, InterruptedException {
     awaitStream();
     reader.awaitFetches();
-  }
-
-  static void awaitStream(LeaderStream stream, Connection connection)
-      throws SQLException, InterruptedException {
-    // A commit shows in the tables a moment before its GTID turns from owned to executed.
-    String owned;
-    try (Statement statement = connection.createStatement();
-        ResultSet row = statement.executeQuery("SELECT @@global.gtid_owned")) {
-      owned = row.next() ? row.getString(1) : "";
-    }
-    if (!owned.isEmpty()) {
-      // One that takes longer is still being applied by a replica, and shows nothing yet.
-      boolean unused = MySqlServer.awaitOwned(connection, owned);
-    }
-    stream.awaitStream(MySqlServer.state(connection).executed());
   }
 
   /** From now on, reads show one moment, which includes every change up to the counter given. */

@@ -9,6 +9,7 @@ import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.snapshot.SourceConnection;
 import dev.baton.node.util.Deadline;
 import dev.baton.v1.Verification;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Collection;
@@ -40,7 +41,8 @@ record VerifyRun(LeaderStream stream, Purpose purpose, VerifyServices services, 
   Optional<String> awaitStream() throws InterruptedException {
     SourceConnection link = new SourceConnection(services.source());
     try (link) {
-      VerifyAttempt.awaitStream(stream, link.open(stream.begin().ledger().committed().position()));
+      Connection connection = link.open(stream.begin().ledger().committed().position());
+      stream.awaitStream(link.server().seen(connection));
       return Optional.empty();
     } catch (SQLException e) {
       return Optional.of(link.problem(e).message());

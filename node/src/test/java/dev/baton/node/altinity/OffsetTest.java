@@ -32,12 +32,10 @@ class OffsetTest {
       delimiter = '|',
       textBlock =
           """
-      {"file":"b.1","pos":4}                                 | has no GTIDs
-      {"file":"b.1","gtids":null}                            | has no GTIDs
       {"gtids":"G","snapshot":true}                          | during a snapshot
       {"gtids":"G","snapshot":"INITIAL"}                     | during a snapshot
       {"gtids":"G","incremental_snapshot_collections":"a.b"} | during a snapshot
-      {"gtids":"0-1-56"}                                     | is damaged
+      {"gtids":"0-1:56"}                                     | is damaged
       {"gtids":                                              | is not JSON
       """)
   void refusesOneThatBatonCannotGoOnFrom(String json, String why) {

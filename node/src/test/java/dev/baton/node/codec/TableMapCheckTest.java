@@ -3,6 +3,7 @@ package dev.baton.node.codec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.node.schema.Column;
+import dev.baton.node.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -46,12 +47,12 @@ class TableMapCheckTest {
 
   @Test
   void theTrueDefinitionAgrees() {
-    assertThat(TableMapCheck.disagreement(COLUMNS, MAP)).isEmpty();
+    assertThat(TableMapCheck.disagreement(table(COLUMNS), MAP)).isEmpty();
   }
 
   @Test
   void aMissingColumnIsNoticed() {
-    assertThat(TableMapCheck.disagreement(COLUMNS.subList(0, 6), MAP))
+    assertThat(TableMapCheck.disagreement(table(COLUMNS.subList(0, 6)), MAP))
         .contains("the binlog has 7 columns, the definition 6");
   }
 
@@ -61,7 +62,11 @@ class TableMapCheckTest {
     List<Column> columns = new ArrayList<>(COLUMNS);
     columns.set(index, other);
 
-    assertThat(TableMapCheck.disagreement(columns, MAP).orElse(""))
+    assertThat(TableMapCheck.disagreement(table(columns), MAP).orElse(""))
         .contains(other.name(), expected);
+  }
+
+  private static TableDefinition table(List<Column> columns) {
+    return new TableDefinition(MAP.table(), columns, List.of());
   }
 }

@@ -72,6 +72,7 @@ class LagTest {
                 GtidSet.parse(upTo(executed)),
                 new GtidSet(),
                 new GtidSet(),
+                true,
                 ServerState.Role.PRIMARY,
                 false,
                 false,

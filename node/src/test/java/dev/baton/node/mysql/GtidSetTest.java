@@ -65,4 +65,49 @@ class GtidSetTest {
     numbers.stream().forEach(number -> set.add(new Gtid(A, number)));
     return set;
   }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "0-1-42,7-4294967295-9",
+        "0-1-4,0-2-6..9",
+        A + "@binlog.000007:420",
+        A + ":1-3," + A + "@my.host-bin.1234567:4+",
+        A + "@a%2Cb%3Ac.000001:4..a%2Cb%3Ac.000002:9+"
+      })
+  void readsAndWritesMariaDbsGtidsAndOffsets(String text) {
+    assertThat(GtidSet.parse(text)).hasToString(text);
+  }
+
+  @Test
+  void aGtidOfMariaDbStandsForItsDomainSoFar() {
+    GtidSet position = GtidSet.parse("0-1-40");
+    position.add(new Gtid("0", 41, 50, 2));
+
+    assertThat(position).hasToString("0-2-50");
+    assertThat(position.includes(GtidSet.parse("0-1-45"))).isTrue();
+    assertThat(position.includes(GtidSet.parse("1-1-1"))).isFalse();
+    assertThat(position.minus(GtidSet.of(Gtid.parse("0-1-30")))).hasToString("0-1-29,0-2-31..50");
+  }
+
+  @Test
+  void anOffsetAsAPositionIsJustBeforeTheTransactionOfItsName() {
+    String place = A + "@binlog.000007:420";
+    GtidSet position = GtidSet.parse(place);
+
+    assertThat(Gtid.parse(place)).hasToString(place);
+    assertThat(position.includes(Gtid.parse(place))).isFalse();
+    assertThat(position.includes(Gtid.parse(A + "@binlog.000006:99999"))).isTrue();
+    assertThat(position.includes(GtidSet.parse(B + "@binlog.000001:4"))).isFalse();
+    assertThat(position.with(Gtid.parse(place))).hasToString(place + "+");
+  }
+
+  @Test
+  void aPositionThatHasGivenUpItsOffsetsIsPastThemAll() {
+    GtidSet earlier = GtidSet.parse(A + ":1-3," + A + "@binlog.000007:420");
+
+    assertThat(GtidSet.parse(A + ":1-3").includes(earlier)).isTrue();
+    assertThat(GtidSet.parse(A + ":1-2").includes(earlier)).isFalse();
+    assertThat(new GtidSet().includes(GtidSet.parse(A + "@binlog.000007:420"))).isFalse();
+  }
 }

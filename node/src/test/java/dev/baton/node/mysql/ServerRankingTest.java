@@ -160,12 +160,13 @@ class ServerRankingTest {
             false,
             new Secret(""));
     return new Choice(
-        new MySqlServer(new Address(name, 3306), settings, table -> true, Set::of, 0),
+        new MySqlServer(new Address(name, 3306), settings, table -> true, Set::of, () -> false, 0),
         new ServerState(
             uuid(name),
             set(executed),
             set(purged),
             set(committing),
+            true,
             role,
             role != PRIMARY && role != DETACHED,
             false,

@@ -6,6 +6,8 @@ import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.google.common.io.ByteStreams;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.codec.Deflated;
+import dev.baton.node.mysql.ServerVersion;
 import dev.baton.node.util.Heap;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -18,7 +20,8 @@ import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 
 /**
- * Cuts a byte stream into events, verifies their checksums, and unwraps compressed transactions.
+ * Cuts a byte stream into events, verifies their checksums, and unwraps compressed events and
+ * transactions.
  */
 final class EventFramer {
   /** May block. */
@@ -41,6 +44,7 @@ final class EventFramer {
 
   private static final int HEADER = 19;
   private static final int CHECKSUM = 4;
+  private static final int VERSION_BYTES = 50;
   private static final int THREAD_SPECIFIC_FLAG = 0x04;
   private static final int IGNORABLE_FLAG = 0x80;
 
@@ -51,6 +55,9 @@ final class EventFramer {
   private final CRC32 crc = new CRC32();
   private boolean checksums;
   private String file = "";
+  private ServerVersion version = ServerVersion.LATEST_MYSQL;
+  private long start;
+  private long end;
 
   EventFramer(Heap heap, Receiver receiver) {
     this.heap = heap;
@@ -75,11 +82,24 @@ final class EventFramer {
     long length = length();
     crc.reset();
     crc.update(header);
+    // The header has only 32 bits of the offset, and 0 in an event that the server made up.
+    long logged = BinlogEvent.number(header, 13, 4);
+    if (logged != 0) {
+      end =
+          type == BinlogEvent.HEARTBEAT || logged >= end
+              ? Math.max(end, logged)
+              : end + ((logged - end) & 0xFFFF_FFFFL);
+      start = end - HEADER - length;
+    }
     if (type == BinlogEvent.FORMAT_DESCRIPTION) {
       byte[] body = fill(in, new byte[(int) length]);
       checksums = body[body.length - CHECKSUM - 1] == 1;
+      version =
+          ServerVersion.parse(new String(Arrays.copyOfRange(body, 2, 2 + VERSION_BYTES), UTF_8));
     } else if (type == BinlogEvent.ROTATE) {
-      file = fileName(fill(in, new byte[(int) length]));
+      byte[] body = fill(in, new byte[(int) length]);
+      file = fileName(body);
+      end = BinlogEvent.number(body, 0, Long.BYTES);
     } else if (isNoise()) {
       in.skipNBytes(length);
     } else {
@@ -91,7 +111,10 @@ final class EventFramer {
         if (type == BinlogEvent.TRANSACTION_PAYLOAD) {
           unwrap(new ByteArrayInputStream(event.body()));
         } else {
-          receiver.accept(event);
+          receiver.accept(
+              EventFormats.isCompressed(type) && event.type() != BinlogEvent.OVERSIZE_ROWS
+                  ? inflated(type, event)
+                  : event);
         }
       } else if (checksums) {
         receiver.makeRoom();
@@ -105,9 +128,19 @@ final class EventFramer {
     return type;
   }
 
-  /** Where the last event ends in its file. For a heartbeat, how far the server has read. */
-  long endPosition() {
-    return BinlogEvent.number(header, 13, 4);
+  /** The one that the next event is in. */
+  String file() {
+    return file;
+  }
+
+  /** Where the last event begins in its file. */
+  long start() {
+    return start;
+  }
+
+  /** Where the next begins. After a heartbeat, how far the server has read. */
+  long end() {
+    return end;
   }
 
   private void requireChecksum(InputStream in) throws IOException {
@@ -120,12 +153,12 @@ final class EventFramer {
    * The first rotation comes before the format, so only its last bytes tell if they are a checksum.
    */
   private String fileName(byte[] rotation) {
-    int end = rotation.length - CHECKSUM;
-    crc.update(rotation, 0, end);
-    if (crc.getValue() != BinlogEvent.number(rotation, end, CHECKSUM)) {
-      end = rotation.length;
+    int last = rotation.length - CHECKSUM;
+    crc.update(rotation, 0, last);
+    if (crc.getValue() != BinlogEvent.number(rotation, last, CHECKSUM)) {
+      last = rotation.length;
     }
-    return new String(rotation, Long.BYTES, end - Long.BYTES, UTF_8);
+    return new String(rotation, Long.BYTES, last - Long.BYTES, UTF_8);
   }
 
   /**
@@ -136,7 +169,7 @@ final class EventFramer {
     byte[] expected = header.clone();
     receiver.reread(
         file,
-        (endPosition() - HEADER - length()) & 0xFFFF_FFFFL,
+        start,
         event -> {
           fill(event, header);
           if (isNoise()) {
@@ -152,11 +185,38 @@ final class EventFramer {
   }
 
   private BinlogEvent body(InputStream in, long length) throws IOException, InterruptedException {
-    int type = type();
+    int type = EventFormats.plainType(type());
+    if (!makeRoom(type, length)) {
+      byte[] table = fill(in, new byte[EventFormats.ROWS_HEADER]);
+      in.skipNBytes(length - table.length);
+      return BinlogEvent.oversize(type, table, length);
+    }
+    return new BinlogEvent(
+        type,
+        EventFormats.read(type(), in, (int) length),
+        new BinlogEvent.Header(
+            version,
+            BinlogEvent.number(header, 0, 4),
+            BinlogEvent.number(header, 5, 4),
+            (header[17] & THREAD_SPECIFIC_FLAG) != 0));
+  }
+
+  private BinlogEvent inflated(int loggedType, BinlogEvent event) throws InterruptedException {
+    int from = EventFormats.compressedFrom(loggedType, event.body());
+    Deflated rest = new Deflated(event.body(), from, event.body().length);
+    long length = from + rest.length();
+    if (!makeRoom(event.type(), length)) {
+      return BinlogEvent.oversize(event.type(), event.body(), length);
+    }
+    byte[] body = Arrays.copyOf(event.body(), (int) length);
+    rest.inflate(body, from);
+    return new BinlogEvent(event.type(), body, event.header());
+  }
+
+  /** False for rows that the heap can't hold. */
+  private boolean makeRoom(int type, long length) throws InterruptedException {
     if (BinlogEvent.isRows(type) && length > heap.mostEvent()) {
-      byte[] start = fill(in, new byte[8]);
-      in.skipNBytes(length - start.length);
-      return BinlogEvent.oversize(type, start, length);
+      return false;
     }
     // A statement is copied as it is read.
     if (!BinlogEvent.isRows(type) && length > heap.mostEvent() / 3) {
@@ -169,8 +229,7 @@ final class EventFramer {
     if (length > heap.large()) {
       receiver.makeRoom();
     }
-    return new BinlogEvent(
-        type, fill(in, new byte[(int) length]), (header[17] & THREAD_SPECIFIC_FLAG) != 0);
+    return true;
   }
 
   /** A payload is a list of (kind, length, value), a zero, and then events without checksums. */
@@ -232,7 +291,11 @@ final class EventFramer {
   }
 
   private static byte[] fill(InputStream in, byte[] bytes) throws IOException {
-    if (in.readNBytes(bytes, 0, bytes.length) != bytes.length) {
+    return fill(in, bytes, 0);
+  }
+
+  static byte[] fill(InputStream in, byte[] bytes, int from) throws IOException {
+    if (in.readNBytes(bytes, from, bytes.length - from) != bytes.length - from) {
       throw new EOFException("the connection was closed within an event");
     }
     return bytes;

@@ -34,7 +34,7 @@ public final class Fingerprints {
 
   /** Judges a transaction by its GTID event. It may read on. */
   private interface Visitor {
-    void visit(BinlogEvent gtid, Events rest) throws InterruptedException;
+    void visit(Gtid gtid, BinlogEvent first, Events rest) throws InterruptedException;
   }
 
   private Fingerprints() {}
@@ -53,14 +53,13 @@ public final class Fingerprints {
         source,
         expected.keySet(),
         limits,
-        (event, rest) -> {
-          long applied = Objects.requireNonNull(expected.get(event.gtid()));
+        (gtid, event, rest) -> {
+          long applied = Objects.requireNonNull(expected.get(gtid));
           long found = event.originalCommitMicros();
           if (found != applied && found != 0 && !isViewChange(rest)) {
             throw MySqlSource.lacking(
                 "MySQL at %s has another transaction as %s than Baton has applied: one of %s, not of %s"
-                    .formatted(
-                        source.server().address(), event.gtid(), time(found), time(applied)));
+                    .formatted(source.server().address(), gtid, time(found), time(applied)));
           }
         });
   }
@@ -77,8 +76,7 @@ public final class Fingerprints {
         source,
         GtidSet.parse(position.complete()).lasts(),
         limits,
-        (event, rest) -> {
-          Gtid gtid = event.gtid();
+        (gtid, event, rest) -> {
           if (event.originalCommitMicros() != 0) {
             found.add(
                 new Fingerprint(gtid.origin(), gtid.toString(), event.originalCommitMicros()));
@@ -101,15 +99,22 @@ public final class Fingerprints {
         if (state.executed().includes(gtid)
             && !state.purged().includes(gtid)
             && readers.size() < Position.MAX_FINGERPRINTS) {
-          String others = state.executed().minus(GtidSet.parse(gtid.toString())).toString();
-          readers.put(gtid, BinlogReader.start(source.server(), others, limits, () -> {}));
+          readers.put(
+              gtid,
+              BinlogReader.start(
+                  source.server(), state.executed(), GtidSet.of(gtid), limits, () -> {}));
         }
       }
       for (Map.Entry<Gtid, BinlogReader> reader : readers.entrySet()) {
         Events events = new Events(reader.getValue());
-        BinlogEvent first = events.next().orElse(null);
-        if (first != null && first.isGtid() && first.gtid().equals(reader.getKey())) {
-          visitor.visit(first, events);
+        Gtid gtid = reader.getKey();
+        BinlogEvent first = firstOf(gtid, events).orElse(null);
+        if (first != null) {
+          visitor.visit(gtid, first, events);
+        } else if (gtid.isOffset()) {
+          throw MySqlSource.lacking(
+              "MySQL at %s has no transaction at %s, where Baton has applied one"
+                  .formatted(source.server().address(), gtid));
         }
       }
     } catch (ProblemException e) {
@@ -126,6 +131,21 @@ public final class Fingerprints {
           e);
     } finally {
       readers.values().forEach(BinlogReader::close);
+    }
+  }
+
+  /** Empty if another comes first. At an offset of another binlog, there may be no event at all. */
+  private static Optional<BinlogEvent> firstOf(Gtid gtid, Events events)
+      throws InterruptedException {
+    try {
+      return events
+          .next()
+          .filter(it -> it.isGtid() && it.gtid().toString().equals(gtid.toString()));
+    } catch (ProblemException e) {
+      if (gtid.isOffset() && e.problem().code() == Code.UNSUPPORTED_EVENT) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 

@@ -102,11 +102,6 @@ public final class PreparedTransactions {
     return GtidSet.parse(position.prepared()).minus(purged);
   }
 
-  /** What a connection asks the server to leave out. */
-  public static String readAfter(Position position, SourcePosition purged) {
-    return GtidSet.parse(position.complete()).minus(readable(position, purged)).toString();
-  }
-
   /** A set that never changes. */
   public SourcePosition listed() {
     return listed;
@@ -131,7 +126,7 @@ public final class PreparedTransactions {
   public Optional<Held> take(String xid) {
     Held held = open.remove(xid);
     if (held != null) {
-      listed = listed.minus(GtidSet.parse(held.gtid.toString()));
+      listed = listed.minus(GtidSet.of(held.gtid));
     }
     return Optional.ofNullable(held);
   }

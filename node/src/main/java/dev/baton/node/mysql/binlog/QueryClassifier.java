@@ -1,6 +1,7 @@
 package dev.baton.node.mysql.binlog;
 
 import dev.baton.node.codec.Texts;
+import dev.baton.node.mysql.ServerVersion;
 import dev.baton.node.mysql.sql.SessionVariables;
 import dev.baton.node.mysql.sql.Statement;
 import dev.baton.node.mysql.sql.Statements;
@@ -20,7 +21,8 @@ public final class QueryClassifier {
             logged.sqlMode(),
             logged.explicitDefaults(),
             printed ? "utf8mb4" : Texts.charset(logged.clientCollation()),
-            printed ? "utf8mb4" : Texts.charset(logged.connectionCollation()));
+            printed ? "utf8mb4" : Texts.charset(logged.connectionCollation()),
+            dialect(query.version()));
     return Statements.classify(query.database(), text(query), session);
   }
 
@@ -29,5 +31,14 @@ public final class QueryClassifier {
         ? query.sql()
         : Texts.decode(query.bytes(), Texts.charset(query.session().clientCollation()))
             .orElse(query.sql());
+  }
+
+  private static SessionVariables.Dialect dialect(ServerVersion version) {
+    if (version.mariaDb()) {
+      return SessionVariables.Dialect.MARIADB;
+    }
+    return version.isMySqlFrom(80_021)
+        ? SessionVariables.Dialect.MYSQL
+        : SessionVariables.Dialect.OLD_MYSQL;
   }
 }

@@ -2,6 +2,7 @@ package dev.baton.node.mysql.binlog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.baton.node.mysql.ServerVersion;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +16,8 @@ public record QuerySession(
     long sqlMode, int clientCollation, int connectionCollation, boolean explicitDefaults) {
   private static final int UTF8MB4 = 255;
 
+  private static final long MARIADB_EXPLICIT_DEFAULTS = 1 << 24;
+  private static final int FLAGS = 0;
   private static final int SQL_MODE = 1;
   private static final int COLLATIONS = 4;
   private static final int TIME_ZONE = 5;
@@ -28,17 +31,19 @@ public record QuerySession(
   private static final int MANY_DATABASES = 254;
 
   /** Each variable is a code and a value whose length depends on the code. */
-  static QuerySession parse(byte[] body, int from, int to) {
+  static QuerySession parse(byte[] body, int from, int to, ServerVersion version) {
     long sqlMode = 0;
     int client = UTF8MB4;
     int connection = UTF8MB4;
-    boolean explicitDefaults = true;
+    boolean explicitDefaults = version.isMySqlFrom(80_000);
     for (int at = from; at < to; at = after(body, at, to)) {
       if (body[at] == SQL_MODE) {
         sqlMode = BinlogEvent.number(body, at + 1, 8);
       } else if (body[at] == COLLATIONS) {
         client = (int) BinlogEvent.number(body, at + 1, 2);
         connection = (int) BinlogEvent.number(body, at + 3, 2);
+      } else if (body[at] == FLAGS && version.mariaDb()) {
+        explicitDefaults = (BinlogEvent.number(body, at + 1, 4) & MARIADB_EXPLICIT_DEFAULTS) != 0;
       } else if (body[at] == EXPLICIT_DEFAULTS) {
         explicitDefaults = body[at + 1] != 0;
       }
@@ -75,7 +80,7 @@ public record QuerySession(
       case EXPLICIT_DEFAULTS -> value + 1;
       case 7, 8 -> value + 2;
       case 13 -> value + 3;
-      case 0, 3, 10 -> value + 4;
+      case FLAGS, 3, 10 -> value + 4;
       case COLLATIONS -> value + 6;
       case SQL_MODE, 9 -> value + 8;
       case TIME_ZONE, CATALOG -> afterText(body, value);

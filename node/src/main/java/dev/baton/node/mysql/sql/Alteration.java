@@ -1,5 +1,6 @@
 package dev.baton.node.mysql.sql;
 
+import com.google.common.collect.Sets;
 import dev.baton.node.schema.Altered;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Index;
@@ -14,6 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -66,8 +68,34 @@ final class Alteration {
             columns,
             Indexes.key(indexes, columns),
             new TableDefinition.Traits(
-                charset, indexes, Map.copyOf(generated), autoIncrement, comments()));
+                charset, indexes, Map.copyOf(generated), autoIncrement, comments(), rowEnd()));
     return new Altered(after, origins(after));
+  }
+
+  private String rowEnd() {
+    String name = before.traits().rowEnd();
+    if (before.columnNames().contains(name)
+        && slots.stream().noneMatch(slot -> slot.name().equals(name) && slot.spec().isEmpty())) {
+      throw new Unreadable("it changes the column that ends a row's version");
+    }
+    return name;
+  }
+
+  /**
+   * Those that MariaDB does. It judges each by the table as it was, and by the columns that are
+   * added before it.
+   */
+  private List<Clauses.Declared> effective() {
+    Set<String> old = before.columnNames().stream().map(Columns::fold).collect(Collectors.toSet());
+    Set<String> taken = new HashSet<>(old);
+    List<Clauses.Declared> effective = new ArrayList<>();
+    for (Clauses.Declared declared : clauses.columns) {
+      boolean isNew = taken.add(Columns.fold(declared.spec().name()));
+      if (!declared.optional() || declared.replaces().map(old::contains).orElse(isNew)) {
+        effective.add(declared);
+      }
+    }
+    return effective;
   }
 
   private Map<String, String> comments() {
@@ -91,13 +119,14 @@ final class Alteration {
     Set<String> drops = new HashSet<>(clauses.droppedColumns);
     Map<String, String> renames = new HashMap<>(clauses.renamedColumns);
     Map<String, Slot> changed = new HashMap<>();
+    List<Clauses.Declared> declarations = effective();
     for (Column old : before.columns()) {
       String name = Columns.fold(old.name());
       if (drops.remove(name)) {
         continue;
       }
       Optional<ColumnSpec> spec =
-          clauses.columns.stream()
+          declarations.stream()
               .filter(declared -> declared.replaces().equals(Optional.of(name)))
               .map(Clauses.Declared::spec)
               .findFirst();
@@ -106,7 +135,7 @@ final class Alteration {
       slots.add(slot);
       changed.put(name, slot);
     }
-    for (Clauses.Declared declared : clauses.columns) {
+    for (Clauses.Declared declared : declarations) {
       Slot slot =
           declared.replaces().isEmpty()
               ? new Slot(declared.spec().name(), Optional.empty(), Optional.of(declared.spec()))
@@ -123,7 +152,9 @@ final class Alteration {
       }
     }
     long names = slots.stream().map(slot -> Columns.fold(slot.name())).distinct().count();
-    if (!drops.isEmpty() || !renames.isEmpty() || names == 0 || names < slots.size()) {
+    if (!clauses.optionalColumns.containsAll(Sets.union(drops, renames.keySet()))
+        || names == 0
+        || names < slots.size()) {
       throw lacking();
     }
   }

@@ -2,6 +2,7 @@ package dev.baton.node.mysql.sql;
 
 import java.nio.charset.Charset;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 
 /** What a schema change must know of MySQL's character sets. */
@@ -23,6 +24,12 @@ public final class Charsets {
   public static String ofCollation(String collation) {
     int end = collation.indexOf('_');
     return named(end < 0 ? collation : collation.substring(0, end));
+  }
+
+  /** Empty for DEFAULT, and for those collations of MariaDB that fit several sets. */
+  static Optional<String> namedBy(String collation) {
+    return Optional.of(ofCollation(collation))
+        .filter(it -> !it.equals(Clauses.DEFAULT_CHARSET) && !it.startsWith("uca"));
   }
 
   /** The most bytes that a character takes. */

@@ -1,8 +1,8 @@
 package dev.baton.node.mysql.sql;
 
 import dev.baton.node.schema.Index;
+import java.util.HashSet;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -16,12 +16,13 @@ final class ClauseParser {
           CONNECTION DELAY_KEY_WRITE ENCRYPTION ENGINE_ATTRIBUTE INSERT_METHOD KEY_BLOCK_SIZE LOCK \
           MAX_ROWS MIN_ROWS PACK_KEYS PASSWORD ROW_FORMAT SECONDARY_ENGINE \
           SECONDARY_ENGINE_ATTRIBUTE STATS_AUTO_RECALC STATS_PERSISTENT STATS_SAMPLE_PAGES STORAGE \
-          TABLESPACE TABLE_CHECKSUM"""
+          TABLESPACE TABLE_CHECKSUM \
+          ENCRYPTED ENCRYPTION_KEY_ID PAGE_CHECKSUM PAGE_COMPRESSED PAGE_COMPRESSION_LEVEL TRANSACTIONAL"""
               .split(" ", -1));
 
   /** These store just the rows that are written to them. */
   private static final Set<String> PLAIN_ENGINES =
-      Set.of("innodb", "innobase", "myisam", "memory", "heap", "archive", "rocksdb");
+      Set.of("innodb", "innobase", "myisam", "memory", "heap", "archive", "rocksdb", "aria");
 
   private final Tokens tokens;
   private final Clauses clauses = new Clauses();
@@ -31,10 +32,10 @@ final class ClauseParser {
   }
 
   Clauses create() {
-    elements();
+    elements(false);
     while (tokens.hasNext()) {
       if (!tokens.takeAny(",", ";") && !tokens.take("START", "TRANSACTION")) {
-        option(tokens.keyword());
+        option(optionName());
       }
     }
     return clauses;
@@ -43,7 +44,7 @@ final class ClauseParser {
   Clauses alter() {
     while (tokens.hasNext()) {
       if (!tokens.takeAny(",", ";")) {
-        clause(tokens.keyword());
+        clause(optionName());
       }
     }
     return clauses;
@@ -60,12 +61,14 @@ final class ClauseParser {
       case "RENAME" -> rename();
       case "CHANGE" -> {
         tokens.take("COLUMN");
-        declare(Optional.of(folded()));
+        boolean optional = tokens.takeCondition();
+        declare(Optional.of(folded()), optional);
       }
       case "MODIFY" -> {
         tokens.take("COLUMN");
+        boolean optional = tokens.takeCondition();
         Token name = tokens.peek();
-        declare(Optional.of(name.isName() ? Columns.fold(name.name()) : ""));
+        declare(Optional.of(name.isName() ? Columns.fold(name.name()) : ""), optional);
       }
       case "CONVERT" -> {
         tokens.expect("TO");
@@ -74,7 +77,7 @@ final class ClauseParser {
         }
         clauses.convertTo = Charsets.named(tokens.nameOrString());
         if (tokens.take("COLLATE")) {
-          clauses.convertTo = Charsets.ofCollation(tokens.nameOrString());
+          Charsets.namedBy(tokens.nameOrString()).ifPresent(it -> clauses.convertTo = it);
         }
       }
       case "IMPORT", "DISCARD" -> partitions(word);
@@ -101,6 +104,7 @@ final class ClauseParser {
           case "EXCHANGE" -> TableDdl.EXCHANGED;
           case "IMPORT" -> "a tablespace was imported";
           case "DISCARD" -> "a tablespace was discarded";
+          case "CONVERT" -> "a partition was turned into a table";
           // MySQL deletes the rows whose values the new lists lack.
           case "REORGANIZE" -> lists ? "its list partitions were reorganized" : "";
           case "ADD",
@@ -124,10 +128,7 @@ final class ClauseParser {
         tokens.take("SET");
         clauses.charset = Charsets.named(value());
       }
-      case "COLLATE" -> {
-        String charset = Charsets.ofCollation(value());
-        clauses.charset = charset.equals(Clauses.DEFAULT_CHARSET) ? clauses.charset : charset;
-      }
+      case "COLLATE" -> Charsets.namedBy(value()).ifPresent(it -> clauses.charset = it);
       case "COMMENT" -> clauses.comment = Optional.of(value());
       case "ENGINE" -> {
         if (!PLAIN_ENGINES.contains(value().toLowerCase(Locale.ROOT))) {
@@ -156,6 +157,13 @@ final class ClauseParser {
     }
   }
 
+  /** MariaDB prints an engine's own options in quotes. */
+  private String optionName() {
+    return tokens.peek().isName() && tokens.peekSecond().is("=")
+        ? tokens.name().toUpperCase(Locale.ROOT)
+        : tokens.keyword();
+  }
+
   private String value() {
     tokens.take("=");
     return tokens.nameOrString();
@@ -163,55 +171,65 @@ final class ClauseParser {
 
   private void add() {
     tokens.take("COLUMN");
+    boolean optional = tokens.takeCondition();
     if (tokens.peek().is("(")) {
-      elements();
+      elements(optional);
     } else {
-      element();
+      element(optional);
     }
   }
 
-  private void elements() {
+  private void elements(boolean optional) {
     tokens.expect("(");
     do {
-      element();
+      element(optional);
     } while (tokens.take(","));
     tokens.expect(")");
   }
 
-  private void element() {
+  private void element(boolean optional) {
     if (IndexSpec.isNext(tokens)) {
       IndexSpec.read(tokens).ifPresent(clauses.indexes::add);
     } else {
-      declare(Optional.empty());
+      declare(Optional.empty(), optional);
     }
   }
 
-  private void declare(Optional<String> replaces) {
-    ColumnSpec spec = ColumnSpec.read(tokens, clauses.indexes::add);
+  private void declare(Optional<String> replaces, boolean optional) {
+    ColumnSpec spec =
+        ColumnSpec.read(
+            tokens,
+            index -> {
+              if (optional) {
+                throw new Unreadable("an index depends on whether its column exists");
+              }
+              clauses.indexes.add(index);
+            });
     Optional<String> after = Optional.empty();
     if (tokens.take("FIRST")) {
       after = Optional.of(Clauses.FIRST);
     } else if (tokens.take("AFTER")) {
       after = Optional.of(folded());
     }
-    clauses.columns.add(new Clauses.Declared(replaces, spec, after));
+    clauses.columns.add(new Clauses.Declared(replaces, spec, after, optional));
   }
 
   private void drop() {
     if (tokens.take("PRIMARY", "KEY")) {
       clauses.droppedIndexes.add(Columns.fold(Index.PRIMARY));
     } else if (tokens.takeAny("INDEX", "KEY")) {
-      clauses.droppedIndexes.add(folded());
+      clauses.droppedIndexes.add(target(clauses.optionalIndexes));
     } else if (tokens.take("CONSTRAINT")) {
-      clauses.droppedConstraints.add(folded());
+      clauses.droppedConstraints.add(target(new HashSet<>()));
     } else if (tokens.take("FOREIGN", "KEY")) {
+      tokens.takeCondition();
       tokens.name();
       clauses.dropsForeignKey = true;
     } else if (tokens.take("CHECK")) {
       tokens.name();
     } else {
       tokens.take("COLUMN");
-      clauses.droppedColumns.add(folded());
+      clauses.droppedColumns.add(target(clauses.optionalColumns));
       tokens.takeAny("RESTRICT", "CASCADE");
     }
   }
@@ -221,11 +239,20 @@ final class ClauseParser {
       tokens.skipClause(); // The table's own name is read apart, so that it is never missed.
       return;
     }
-    Map<String, String> names =
-        tokens.next().is("COLUMN") ? clauses.renamedColumns : clauses.renamedIndexes;
-    String from = folded();
+    boolean column = tokens.next().is("COLUMN");
+    String from = target(column ? clauses.optionalColumns : clauses.optionalIndexes);
     tokens.expect("TO");
-    names.put(from, tokens.name());
+    (column ? clauses.renamedColumns : clauses.renamedIndexes).put(from, tokens.name());
+  }
+
+  /** The name of what is dropped or renamed, which is added to {@code optional} after IF EXISTS. */
+  private String target(Set<String> optional) {
+    boolean ifExists = tokens.takeCondition();
+    String name = folded();
+    if (ifExists) {
+      optional.add(name);
+    }
+    return name;
   }
 
   private String folded() {

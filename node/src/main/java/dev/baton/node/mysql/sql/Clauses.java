@@ -24,8 +24,10 @@ final class Clauses implements TableChange.Clauses {
    *
    * @param replaces empty for a new column
    * @param after the column that it is to follow, or {@link #FIRST}
+   * @param optional whether it says IF EXISTS or IF NOT EXISTS
    */
-  record Declared(Optional<String> replaces, ColumnSpec spec, Optional<String> after) {}
+  record Declared(
+      Optional<String> replaces, ColumnSpec spec, Optional<String> after, boolean optional) {}
 
   static final String FIRST = "";
 
@@ -42,6 +44,11 @@ final class Clauses implements TableChange.Clauses {
   final Set<String> droppedConstraints = new HashSet<>();
   final Map<String, String> renamedIndexes = new HashMap<>();
 
+  /** The columns and the indexes that are dropped or renamed only IF EXISTS. */
+  final Set<String> optionalColumns = new HashSet<>();
+
+  final Set<String> optionalIndexes = new HashSet<>();
+
   /** The table's new default, or empty. */
   String charset = "";
 
@@ -56,6 +63,13 @@ final class Clauses implements TableChange.Clauses {
   Optional<String> comment = Optional.empty();
 
   Clauses() {}
+
+  void dropIndex(String name, boolean optional) {
+    droppedIndexes.add(Columns.fold(name));
+    if (optional) {
+      optionalIndexes.add(Columns.fold(name));
+    }
+  }
 
   boolean changeNoDefinition() {
     return this != UNREADABLE
@@ -95,7 +109,7 @@ final class Clauses implements TableChange.Clauses {
   public Optional<TableDefinition> create(TableId table, String databaseCharset) {
     TableDefinition.Traits none =
         new TableDefinition.Traits(
-            Charsets.named(databaseCharset), List.of(), Map.of(), "", Map.of());
+            Charsets.named(databaseCharset), List.of(), Map.of(), "", Map.of(), "");
     return alter(new TableDefinition(table, List.of(), List.of(), none), databaseCharset)
         .map(Altered::definition);
   }

@@ -76,7 +76,7 @@ record ColumnSpec(
             nullable = Optional.of(false);
           }
         }
-        case "DEFAULT" -> initial = Optional.of(Literals.read(tokens));
+        case "DEFAULT" -> initial = Optional.of(initial());
         case "ON" -> {
           tokens.expect("UPDATE");
           Literals.read(tokens);
@@ -97,7 +97,8 @@ record ColumnSpec(
           tokens.take("KEY");
           unique = true;
         }
-        case "COLLATE" -> type = type.in(Charsets.ofCollation(tokens.nameOrString()));
+        case "COLLATE" -> type = Charsets.namedBy(tokens.nameOrString()).map(type::in).orElse(type);
+        case "COMPRESSED" -> DataTypes.skipMethod(tokens);
         case "AS" -> expression = Optional.of(Expressions.names(tokens));
         case "CONSTRAINT" -> {
           if (!tokens.peek().is("CHECK")) {
@@ -110,14 +111,40 @@ record ColumnSpec(
         case "COLUMN_FORMAT",
             "STORAGE",
             "SRID",
+            "REF_SYSTEM_ID",
             "ENGINE_ATTRIBUTE",
             "SECONDARY_ENGINE_ATTRIBUTE" -> {
           tokens.take("=");
           tokens.next();
         }
-        case "GENERATED", "ALWAYS", "VIRTUAL", "STORED", "VISIBLE", "INVISIBLE", "ENFORCED" -> {}
+        case "GENERATED",
+            "ALWAYS",
+            "VIRTUAL",
+            "STORED",
+            "PERSISTENT",
+            "VISIBLE",
+            "INVISIBLE",
+            "ENFORCED" -> {}
         default -> throw new Unreadable("a column's attribute is unknown");
       }
+    }
+
+    /** MariaDB takes a function too, and gives a TEXT its default, which is left to a snapshot. */
+    private Literal initial() {
+      if (!tokens.session().mariaDb()) {
+        return Literals.read(tokens);
+      }
+      if (tokens.peek().isName() && !tokens.peek().isString() && tokens.peekSecond().is("(")) {
+        tokens.next();
+        tokens.skipGroup();
+        return new Literal.Other();
+      }
+      Literal value = Literals.read(tokens);
+      boolean odd =
+          value instanceof Literal.Text text
+              && (DataType.capacity(type.name()) > 0
+                  || (text.value().isEmpty() && tokens.session().emptyIsNull()));
+      return odd ? new Literal.Other() : value;
     }
 
     private void serial() {

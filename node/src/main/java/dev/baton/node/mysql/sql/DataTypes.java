@@ -19,6 +19,13 @@ final class DataTypes {
     return new DataTypes(tokens).read();
   }
 
+  /** Passes over what may follow MariaDB's COMPRESSED. */
+  static void skipMethod(Tokens tokens) {
+    if (tokens.take("=")) {
+      tokens.next();
+    }
+  }
+
   private DataType read() {
     String word = tokens.keyword();
     String lower = word.toLowerCase(Locale.ROOT);
@@ -44,8 +51,14 @@ final class DataTypes {
         yield plain("year", false, 0, 0);
       }
       case "DATETIME", "TIMESTAMP", "TIME" -> plain(lower, false, 0, (int) sizeOr(0));
+      case "JSON" ->
+          tokens.session().mariaDb()
+              ? new DataType("longtext", false, 0, 0, "utf8mb4", List.of())
+              : plain(lower, false, 0, 0);
       case "DATE",
-          "JSON",
+          "UUID",
+          "INET4",
+          "INET6",
           "GEOMETRY",
           "POINT",
           "LINESTRING",
@@ -118,6 +131,9 @@ final class DataTypes {
 
   /** BINARY here only picks a collation. */
   private String charset(String implied) {
+    if (tokens.take("COMPRESSED")) {
+      skipMethod(tokens);
+    }
     tokens.take("BINARY");
     String charset = implied;
     if (tokens.takeCharset()) {

@@ -8,8 +8,13 @@ import java.util.Optional;
  * An index as a statement declares it.
  *
  * @param name empty if MySQL is to pick one
+ * @param optional whether it says IF NOT EXISTS
  */
-record IndexSpec(String name, Kind kind, List<String> columns) {
+record IndexSpec(String name, Kind kind, List<String> columns, boolean optional) {
+  IndexSpec(String name, Kind kind, List<String> columns) {
+    this(name, kind, columns, false);
+  }
+
   enum Kind {
     UNIQUE,
     PLAIN,
@@ -35,22 +40,26 @@ record IndexSpec(String name, Kind kind, List<String> columns) {
 
   /** Reads an index or a constraint, with its options. Empty for a CHECK. */
   static Optional<IndexSpec> read(Tokens tokens) {
-    String constraint = tokens.take("CONSTRAINT") && !isNext(tokens) ? tokens.name() : "";
+    boolean constrains = tokens.take("CONSTRAINT");
+    boolean optional = tokens.takeCondition();
+    String constraint = constrains && !isNext(tokens) ? tokens.name() : "";
     String word = tokens.keyword();
     Optional<IndexSpec> index = Optional.empty();
     if (!word.equals("CHECK")) {
       tokens.takeAny("KEY", "INDEX");
+      optional |= tokens.takeCondition();
       String own = tokens.peek().isAny("(", "USING") ? "" : tokens.name();
       List<String> parts = parts(tokens);
       index =
           Optional.of(
               switch (word) {
-                case "PRIMARY" -> new IndexSpec(Index.PRIMARY, Kind.UNIQUE, parts);
+                case "PRIMARY" -> new IndexSpec(Index.PRIMARY, Kind.UNIQUE, parts, optional);
                 case "UNIQUE" ->
-                    new IndexSpec(own.isEmpty() ? constraint : own, Kind.UNIQUE, parts);
+                    new IndexSpec(own.isEmpty() ? constraint : own, Kind.UNIQUE, parts, optional);
                 case "FOREIGN" ->
-                    new IndexSpec(constraint.isEmpty() ? own : constraint, Kind.IMPLIED, parts);
-                default -> new IndexSpec(own, Kind.PLAIN, parts);
+                    new IndexSpec(
+                        constraint.isEmpty() ? own : constraint, Kind.IMPLIED, parts, optional);
+                default -> new IndexSpec(own, Kind.PLAIN, parts, optional);
               });
     }
     tokens.skipClause();

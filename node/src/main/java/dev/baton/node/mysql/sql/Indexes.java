@@ -88,7 +88,13 @@ public final class Indexes {
           index.columns().stream()
               .map(part -> part.equals(Index.EXPRESSION) ? part : spelled.apply(part))
               .toList();
-      all.add(new IndexSpec(index.name(), index.kind(), parts));
+      // MariaDB looks for one without a name under that of its first column.
+      String name = index.name().isEmpty() ? parts.get(0) : index.name();
+      if (!index.optional()
+          || Stream.concat(before.stream().map(Index::name), all.stream().map(IndexSpec::name))
+              .noneMatch(name::equalsIgnoreCase)) {
+        all.add(new IndexSpec(index.name(), index.kind(), parts));
+      }
     }
     return named(all);
   }
@@ -98,7 +104,11 @@ public final class Indexes {
    * are such. So a name may be unknown here, which matters only if it could be a unique index's.
    */
   private static void requireKnown(List<Index> before, Clauses clauses) {
-    List<String> known = before.stream().map(index -> Columns.fold(index.name())).toList();
+    List<String> known =
+        Stream.concat(
+                before.stream().map(index -> Columns.fold(index.name())),
+                clauses.optionalIndexes.stream())
+            .toList();
     if (!(known.containsAll(clauses.droppedIndexes)
             && known.containsAll(clauses.renamedIndexes.keySet()))
         && before.stream().anyMatch(it -> it.unique() && !it.name().equals(Index.PRIMARY))) {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Reads the labels of an ENUM or SET. None at all means that they can't be read exactly. */
 public final class Labels {
@@ -55,32 +56,15 @@ public final class Labels {
         && column.labels().stream().anyMatch(label -> label.contains("?"));
   }
 
-  /**
-   * Has the server spell out the labels, without reading a row. A recursive CTE takes its column's
-   * type from its first parts, and a union of NULL and an ENUM is still that ENUM, so each number
-   * that the recursion stores there turns into its label.
-   */
-  public static List<String> ask(Connection connection, TableId table, Column column)
-      throws SQLException {
-    int count = column.labels().size();
+  /** Has MySQL 8 or MariaDB spell out the labels, without reading a row. */
+  public static List<String> ask(
+      Connection connection, boolean mariaDb, TableId table, Column column) throws SQLException {
     List<String> labels = new ArrayList<>();
-    for (int done = 0; done < count; done += LABELS_PER_QUERY) {
-      String sql =
-          "WITH RECURSIVE labels (n, label) AS (SELECT CAST("
-              + done
-              + " AS SIGNED), NULL UNION ALL SELECT 0, "
-              + MySqlNames.quote(column.name())
-              + " FROM "
-              + MySqlNames.quote(table)
-              + " WHERE FALSE UNION ALL SELECT n + 1, "
-              + (column.type().equals("set") ? "1 << n" : "n + 1")
-              + " FROM labels WHERE n < "
-              + Math.min(count, done + LABELS_PER_QUERY)
-              + ") SELECT CONVERT(label USING utf8mb4) FROM labels WHERE n > "
-              + done
-              + " ORDER BY n";
-      try (var statement = connection.createStatement();
-          ResultSet rows = statement.executeQuery(sql)) {
+    for (String sql : mariaDb ? byVariable(table, column) : byRecursion(table, column)) {
+      try (var statement = connection.createStatement()) {
+        // The driver takes only some kinds of statement for a query.
+        statement.execute(sql);
+        ResultSet rows = statement.getResultSet();
         while (rows.next()) {
           byte[] bytes = rows.getBytes(1);
           if (bytes == null || !Arrays.equals(bytes, new String(bytes, UTF_8).getBytes(UTF_8))) {
@@ -94,6 +78,39 @@ public final class Labels {
     List<String> mangled =
         labels.stream().map(label -> label.replaceAll("[^\\x{0}-\\x{FFFF}]", "?")).toList();
     return mangled.equals(column.labels()) ? List.copyOf(labels) : List.of();
+  }
+
+  /**
+   * A recursive CTE takes its column's type from its first parts, and a union of NULL and an ENUM
+   * is still that ENUM, so each number that the recursion stores there turns into its label.
+   */
+  private static List<String> byRecursion(TableId table, Column column) {
+    int count = column.labels().size();
+    String sql =
+        "WITH RECURSIVE labels (n, label) AS (SELECT CAST(%1$d AS SIGNED), NULL UNION ALL SELECT 0, %2$s FROM %3$s WHERE FALSE"
+            + " UNION ALL SELECT n + 1, %4$s FROM labels WHERE n < %5$d) SELECT CONVERT(label USING utf8mb4) FROM labels WHERE n > %1$d ORDER BY n";
+    return IntStream.iterate(0, done -> done < count, done -> done + LABELS_PER_QUERY)
+        .mapToObj(
+            done ->
+                sql.formatted(
+                    done,
+                    MySqlNames.quote(column.name()),
+                    MySqlNames.quote(table),
+                    column.type().equals("set") ? "1 << n" : "n + 1",
+                    Math.min(count, done + LABELS_PER_QUERY)))
+        .toList();
+  }
+
+  private static List<String> byVariable(TableId table, Column column) {
+    return IntStream.range(0, column.labels().size())
+        .mapToObj(
+            n ->
+                "BEGIN NOT ATOMIC DECLARE label TYPE OF %s.%s DEFAULT %s; SELECT CONVERT(label USING utf8mb4); END"
+                    .formatted(
+                        MySqlNames.quote(table),
+                        MySqlNames.quote(column.name()),
+                        column.type().equals("set") ? "1 << " + n : n + 1))
+        .toList();
   }
 
   private static char unescape(char c) {

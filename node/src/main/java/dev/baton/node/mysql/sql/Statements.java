@@ -9,7 +9,8 @@ public final class Statements {
   private static final Statement COMMIT = new Statement.Commit();
   private static final Statement IRRELEVANT = new Statement.Irrelevant();
 
-  private static final Pattern PRINTED = Pattern.compile("CREATE TABLE [^\\n]* \\(\\n  ");
+  private static final Pattern PRINTED =
+      Pattern.compile("CREATE (OR REPLACE )?TABLE [^\\n]* \\(\\n  ");
   private static final Pattern GENERATED_KEY =
       Pattern.compile("\\(\\n  .?my_row_id.? bigint unsigned NOT NULL AUTO_INCREMENT /\\*!");
 
@@ -28,6 +29,7 @@ public final class Statements {
           "JSON",
           "LIBRARY",
           "LOGFILE",
+          "PACKAGE",
           "PROCEDURE",
           "RESOURCE",
           "ROLE",
@@ -102,7 +104,7 @@ public final class Statements {
           "INSTALL",
           "UNINSTALL" ->
           IRRELEVANT;
-      case "SET" -> tokens.take("PASSWORD") || tokens.take("DEFAULT") ? IRRELEVANT : unknown(verb);
+      case "SET" -> set(defaultDatabase, tokens);
       case "TRUNCATE" -> new TableDdl(defaultDatabase, tokens).truncate();
       case "CREATE", "ALTER", "DROP", "RENAME" ->
           definition(verb, tokens, new TableDdl(defaultDatabase, tokens), printed);
@@ -110,19 +112,37 @@ public final class Statements {
     };
   }
 
-  private static Statement definition(String verb, Tokens tokens, TableDdl ddl, boolean printed) {
-    if (tokens.take("OR")) {
-      tokens.expect("REPLACE");
+  private static Statement set(String defaultDatabase, Tokens tokens) {
+    if (!tokens.take("STATEMENT")) {
+      return tokens.take("PASSWORD") || tokens.take("DEFAULT") ? IRRELEVANT : unknown("SET");
     }
+    // MariaDB logs the variables that it sets for one statement as the session's too.
+    while (!tokens.take("FOR")) {
+      if (!tokens.skipGroup()) {
+        tokens.require();
+      }
+    }
+    return classify(defaultDatabase, tokens, false);
+  }
+
+  private static Statement definition(String verb, Tokens tokens, TableDdl ddl, boolean printed) {
+    boolean replaces = tokens.take("OR", "REPLACE");
+    boolean ignores = tokens.take("IGNORE");
+    tokens.takeAny("ONLINE", "OFFLINE");
+    ignores |= tokens.take("IGNORE");
     String object = tokens.keyword();
     return switch (verb + " " + object) {
       case "CREATE TABLE" -> ddl.create(printed);
-      case "ALTER TABLE" -> ddl.alter();
-      case "DROP TABLE", "DROP TABLES" -> ddl.drop();
+      case "ALTER TABLE" -> ddl.alter(ignores);
+      case "DROP TABLE", "DROP TABLES", "DROP SEQUENCE" -> ddl.drop();
+      case "CREATE SEQUENCE", "ALTER SEQUENCE" -> IRRELEVANT;
+      case "CREATE DATABASE", "CREATE SCHEMA" -> replaces ? ddl.replaceDatabase() : IRRELEVANT;
       case "RENAME TABLE", "RENAME TABLES" -> ddl.rename();
-      case "CREATE UNIQUE" -> ddl.createIndex(IndexSpec.Kind.UNIQUE);
-      case "CREATE INDEX", "CREATE FULLTEXT", "CREATE SPATIAL" ->
-          tokens.take("REFERENCE", "SYSTEM") ? IRRELEVANT : ddl.createIndex(IndexSpec.Kind.PLAIN);
+      case "CREATE UNIQUE" -> ddl.createIndex(IndexSpec.Kind.UNIQUE, replaces);
+      case "CREATE INDEX", "CREATE FULLTEXT", "CREATE VECTOR", "CREATE SPATIAL" ->
+          tokens.take("REFERENCE", "SYSTEM")
+              ? IRRELEVANT
+              : ddl.createIndex(IndexSpec.Kind.PLAIN, replaces);
       case "DROP INDEX" -> ddl.dropIndex();
       case "DROP DATABASE", "DROP SCHEMA" -> ddl.dropDatabase();
       default -> OTHER_OBJECTS.contains(object) ? IRRELEVANT : unknown(verb + " " + object);

@@ -41,7 +41,7 @@ final class TableDdl {
     boolean opensTransaction = false;
     boolean selects = false;
     // For such an engine, nothing marks the CREATE that MySQL prints for a SELECT.
-    boolean nonAtomic = false;
+    boolean nonAtomic = tokens.session().dialect() != SessionVariables.Dialect.MYSQL;
     try {
       while (rest.hasNext()) {
         Token token = nextKeyword(rest);
@@ -73,20 +73,25 @@ final class TableDdl {
         .anyMatch(label -> label instanceof Literal.Text text && doubtful.test(text.value()));
   }
 
-  Statement alter() {
+  /** With IGNORE, MariaDB deletes the rows that a new unique key or a constraint refuses. */
+  Statement alter(boolean ignores) {
+    tokens.takeCondition();
     TableId table = table();
     Tokens rest = tokens.fork();
     Clauses clauses = orUnreadable(new ClauseParser(tokens)::alter);
     if (!clauses.changeNoDefinition()) {
       changes.add(new TableChange.Alter(table, clauses));
     }
-    rewritten(table, clauses.rewritten);
+    rewritten(table, ignores ? "ALTER IGNORE may have removed rows" : clauses.rewritten);
     TableId renamed = table;
     try {
       while (rest.hasNext()) {
         Token token = nextKeyword(rest);
         if (token.is("WITH") && rest.take("TABLE")) {
           rewritten(rest.table(defaultDatabase), EXCHANGED);
+        } else if (token.isAny("TO", "CONVERT") && rest.take("TABLE")) {
+          // MariaDB turns a partition into a table, or a table into a partition.
+          changes.add(new TableChange.Alter(rest.table(defaultDatabase), Clauses.UNREADABLE));
         } else if (token.is("RENAME") && !rest.takeAny("COLUMN", "INDEX", "KEY")) {
           rest.takeAny("TO", "AS", "=");
           renamed = rest.table(defaultDatabase.isEmpty() ? table.database() : defaultDatabase);
@@ -112,6 +117,7 @@ final class TableDdl {
   }
 
   Statement rename() {
+    tokens.takeCondition();
     do {
       TableId from = table();
       tokens.expect("TO");
@@ -120,14 +126,21 @@ final class TableDdl {
     return ended();
   }
 
-  Statement createIndex(IndexSpec.Kind kind) {
+  Statement createIndex(IndexSpec.Kind kind, boolean replaces) {
     tokens.take("INDEX");
+    boolean optional = tokens.takeCondition();
     return index(
-        (name, clauses) -> clauses.indexes.add(new IndexSpec(name, kind, IndexSpec.parts(tokens))));
+        (name, clauses) -> {
+          if (replaces) {
+            clauses.dropIndex(name, true);
+          }
+          clauses.indexes.add(new IndexSpec(name, kind, IndexSpec.parts(tokens), optional));
+        });
   }
 
   Statement dropIndex() {
-    return index((name, clauses) -> clauses.droppedIndexes.add(Columns.fold(name)));
+    boolean optional = tokens.takeCondition();
+    return index((name, clauses) -> clauses.dropIndex(name, optional));
   }
 
   /** An index changes no row, so one whose table can't be made out is passed over. */
@@ -164,6 +177,11 @@ final class TableDdl {
     return ended();
   }
 
+  Statement replaceDatabase() {
+    changes.add(new TableChange.DropDatabase(tokens.name()));
+    return schema(false);
+  }
+
   private static Clauses orUnreadable(Supplier<Clauses> parser) {
     try {
       return parser.get();
@@ -188,7 +206,9 @@ final class TableDdl {
   }
 
   private TableId table() {
-    return tokens.table(defaultDatabase);
+    TableId table = tokens.table(defaultDatabase);
+    tokens.skipWait();
+    return table;
   }
 
   private Statement ended() {

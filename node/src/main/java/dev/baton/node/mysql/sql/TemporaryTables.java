@@ -32,7 +32,8 @@ public final class TemporaryTables {
   public void note(long thread, String defaultDatabase, String sql) {
     Tokens tokens = new Tokens(sql, SessionVariables.DEFAULT);
     try {
-      if (tokens.take("CREATE", "TEMPORARY", "TABLE")) {
+      if (tokens.take("CREATE", "TEMPORARY", "TABLE")
+          || tokens.take("CREATE", "OR", "REPLACE", "TEMPORARY", "TABLE")) {
         tokens.take("IF", "NOT", "EXISTS");
         known.add(new Owned(thread, tokens.table(defaultDatabase)));
       } else if (tokens.take("DROP", "TEMPORARY", "TABLE")) {

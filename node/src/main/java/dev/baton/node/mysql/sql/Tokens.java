@@ -102,6 +102,20 @@ final class Tokens {
     return take("CHARSET") || take("CHARACTER", "SET") || take("CHAR", "SET");
   }
 
+  /** Takes IF EXISTS or IF NOT EXISTS. */
+  boolean takeCondition() {
+    return take("IF", "EXISTS") || take("IF", "NOT", "EXISTS");
+  }
+
+  /** Passes over how long MariaDB is to wait for a lock. */
+  void skipWait() {
+    if (take("WAIT")) {
+      number();
+    } else {
+      take("NOWAIT");
+    }
+  }
+
   void expect(String... words) {
     if (!take(words)) {
       throw new Unreadable(String.join(" ", words) + " is missing");
@@ -238,8 +252,9 @@ final class Tokens {
         position++;
       } else if (c == '#' || (sql.startsWith("--", position) && at(position + 2) <= ' ')) {
         skipPast("\n", position);
-      } else if (sql.startsWith("/*!", position)) {
-        position += 3;
+      } else if (sql.startsWith("/*!", position)
+          || (session.mariaDb() && sql.startsWith("/*M!", position))) {
+        position = sql.indexOf('!', position) + 1;
         skipVersion();
         inVersionedComment = true;
       } else if (sql.startsWith("/*", position)) {
@@ -253,14 +268,14 @@ final class Tokens {
     }
   }
 
-  /** Five digits, or six if a blank follows. */
+  /** Five digits, or six if a blank follows. MariaDB needs no blank. */
   private void skipVersion() {
     int digits = 0;
     while (digits < 6 && at(position + digits) >= '0' && at(position + digits) <= '9') {
       digits++;
     }
     if (digits >= 5) {
-      position += digits == 6 && at(position + 6) <= ' ' ? 6 : 5;
+      position += digits == 6 && (session.mariaDb() || at(position + 6) <= ' ') ? 6 : 5;
     }
   }
 

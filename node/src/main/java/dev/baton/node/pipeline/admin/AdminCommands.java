@@ -17,6 +17,7 @@ import dev.baton.node.pipeline.catalog.TableRegistrar;
 import dev.baton.node.source.SchemaSnapshot;
 import dev.baton.node.source.Source;
 import dev.baton.node.source.SourceLookup;
+import dev.baton.node.source.SourcePosition;
 import dev.baton.node.source.TransactionId;
 import dev.baton.node.targets.Layout;
 import java.util.List;
@@ -146,16 +147,15 @@ public final class AdminCommands {
 
   /** The tables are taken to have their present definitions there, which each table map checks. */
   public Position setPosition(String text) throws InterruptedException {
-    Position position = Position.after(source.parse(text).toString());
+    SourcePosition wanted = source.resolve(text);
+    Position position = Position.after(wanted.toString());
     if (!canStreamFrom(position)) {
       throw new IllegalArgumentException(
           "No source can stream from there: it must have executed all of that set, and have the binlog of all else.");
     }
     CatalogEdit edit = updater.edit();
     String detail =
-        "from %s to %s"
-            .formatted(
-                source.parse(edit.position().complete()).brief(), source.parse(text).brief());
+        "from %s to %s".formatted(source.parse(edit.position().complete()).brief(), wanted.brief());
     edit.jumpTo(position);
     // The dump may have brought rows with higher versions than the counter. A snapshot under way
     // starts again, as its finished ranges may have been replaced.

@@ -134,9 +134,18 @@ public final class Batcher {
     originalCommitMicros = originalMicros;
     handedOn = done;
     lastCommitMicros = commitMicros;
-    if (rows == 0 && !advanced) {
+    if ((rows == 0 && !advanced) || firstCommitMicros == 0) {
       firstCommitMicros = commitMicros;
     }
+  }
+
+  /** Takes a part of the source's log between two transactions, like an empty one. */
+  public void pass(TransactionId gap) throws InterruptedException {
+    originalCommitMicros = 0;
+    if (rows == 0 && !advanced) {
+      firstCommitMicros = 0;
+    }
+    endTransaction(gap, prepared);
   }
 
   SourcePosition.Parser positions() {

@@ -110,7 +110,9 @@ public final class RowRouter {
     cursor.open(kind, body);
     TableWriter writer = writerFor(route, transaction);
     boolean complete = cursor.complete();
-    while (cursor.next()) {
+    // A table that does hide them never has a writer, so each leader counts its rows alike.
+    boolean guesses = writer == null && route.map.mayHideSizes();
+    while (guesses ? cursor.nextIfItFits() : cursor.next()) {
       boolean due = ++row > skip;
       if (writer != null) {
         // Rows that are done are checked again: the snapshot is requested only at the end.
@@ -158,7 +160,7 @@ public final class RowRouter {
     TableId table = route.map.table();
     TableWriter writer = route.writer;
     if (writer == null) {
-      if (route.captured) {
+      if (route.captured && !route.map.mayBeSequence()) {
         TableState entry = catalog.tables().get(table);
         if (entry == null
             || (entry instanceof TableState.Absent && !transaction.isIncludedIn(entry.since()))) {

@@ -7,6 +7,8 @@ import dev.baton.node.catalog.TableState;
 import dev.baton.node.codec.RowCursor;
 import dev.baton.node.codec.RowCursor.Kind;
 import dev.baton.node.codec.RowFilter;
+import dev.baton.node.codec.RowImage;
+import dev.baton.node.codec.SystemTime;
 import dev.baton.node.codec.TableMap;
 import dev.baton.node.config.Keep;
 import dev.baton.node.config.Secret;
@@ -23,6 +25,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each change of one table into the rows of its targets. */
@@ -42,7 +47,10 @@ final class TableWriter {
 
   private final @Nullable TargetEncoder changes;
   private final TargetEncoder primary;
-  private final @Nullable RowFilter filter;
+
+  /** Which rows belong in the targets, if not all do; and the columns that tell. */
+  private final @Nullable Predicate<RowImage> filter;
+
   private final int[] filtered;
   private final int[] sent;
   private final int[] identity;
@@ -77,12 +85,22 @@ final class TableWriter {
     this.current = entry.keyed() ? encoder.apply(entry.layout()) : null;
     this.changes = changelog == null ? null : encoder.apply(changelog.layout());
 
-    this.filter =
+    Optional<RowFilter> rule =
         mapping
             .filter(definition)
-            .map(it -> new RowFilter(it, mapping.collations(), lookup(batcher.source())::holds))
+            .map(it -> new RowFilter(it, mapping.collations(), lookup(batcher.source())::holds));
+    Optional<SystemTime> versions = SystemTime.of(definition);
+    this.filter =
+        Stream.concat(
+                versions.<Predicate<RowImage>>map(it -> it::isPresent).stream(),
+                rule.<Predicate<RowImage>>map(it -> it::admits).stream())
+            .reduce(Predicate::and)
             .orElse(null);
-    this.filtered = filter == null ? new int[0] : filter.indexes();
+    this.filtered =
+        IntStream.concat(
+                versions.stream().mapToInt(SystemTime::index),
+                rule.stream().flatMapToInt(it -> IntStream.of(it.indexes())))
+            .toArray();
     this.primary = Objects.requireNonNull(current == null ? changes : current);
     List<String> names = definition.columns().stream().map(Column::name).toList();
     // A date's companion is no column of the source, and changes with its date.
@@ -178,8 +196,8 @@ final class TableWriter {
     if (filter == null) {
       return kind;
     }
-    boolean was = kind != Kind.INSERT && filter.admits(row.before());
-    boolean is = kind != Kind.DELETE && filter.admits(row.after());
+    boolean was = kind != Kind.INSERT && filter.test(row.before());
+    boolean is = kind != Kind.DELETE && filter.test(row.after());
     return was && is ? kind : was ? Kind.DELETE : is ? Kind.INSERT : null;
   }
 

@@ -10,6 +10,7 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.codec.CanonicalText;
 import dev.baton.node.codec.RowCursor;
+import dev.baton.node.codec.SystemTime;
 import dev.baton.node.codec.TableMap;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.mysql.DefinitionReader;
@@ -43,6 +44,7 @@ public final class CascadeCollector implements RowsObserver {
   private static final class Parent {
     final byte[] body;
     @Nullable TableMap map;
+    boolean versioned;
     @Nullable Map<ForeignKey, Optional<CanonicalText>> texts;
 
     Parent(byte[] body) {
@@ -94,12 +96,21 @@ public final class CascadeCollector implements RowsObserver {
     textsOf(parent, map)
         .forEach(
             (key, text) -> {
-              if ((kind == RowCursor.Kind.DELETE || inserts ? key.onDelete() : key.onUpdate())
-                      != ForeignKey.Action.NONE
-                  && !(text.isPresent() && collect(key, text.get(), map, kind, body))) {
-                queue.addUnknown(keys.withDescendants(key.child()));
+              for (RowCursor.Kind effect : effects(kind, parent)) {
+                if ((effect == RowCursor.Kind.DELETE || inserts ? key.onDelete() : key.onUpdate())
+                        != ForeignKey.Action.NONE
+                    && !(text.isPresent() && collect(key, text.get(), map, kind, effect, body))) {
+                  queue.addUnknown(keys.withDescendants(key.child()));
+                }
               }
             });
+  }
+
+  /** A system-versioned table logs a delete as an update. */
+  private static List<RowCursor.Kind> effects(RowCursor.Kind logged, Parent parent) {
+    return parent.versioned && logged == RowCursor.Kind.UPDATE
+        ? List.of(logged, RowCursor.Kind.DELETE)
+        : List.of(logged);
   }
 
   @Override
@@ -140,9 +151,14 @@ public final class CascadeCollector implements RowsObserver {
 
   /** False if the event doesn't tell the values. */
   private boolean collect(
-      ForeignKey key, CanonicalText text, TableMap map, RowCursor.Kind kind, byte[] body) {
+      ForeignKey key,
+      CanonicalText text,
+      TableMap map,
+      RowCursor.Kind logged,
+      RowCursor.Kind kind,
+      byte[] body) {
     RowCursor cursor = new RowCursor(map);
-    cursor.open(kind, body);
+    cursor.open(logged, body);
     try {
       while (cursor.next()) {
         if (kind == RowCursor.Kind.INSERT) {
@@ -202,6 +218,7 @@ public final class CascadeCollector implements RowsObserver {
                           Duration.ofSeconds(30),
                           connection -> DefinitionReader.read(connection, Set.of(map.table())))
                       .get(map.table()));
+      parent.versioned = table.flatMap(SystemTime::of).isPresent();
       parent.texts =
           Maps.toMap(
               keys.from(map.table()),

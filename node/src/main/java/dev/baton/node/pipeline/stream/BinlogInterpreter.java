@@ -108,6 +108,12 @@ final class BinlogInterpreter {
   }
 
   void accept(BinlogEvent event) throws InterruptedException {
+    if (event.type() == BinlogEvent.GAP) {
+      if (transaction == null) {
+        batcher.pass(event.gtid());
+      }
+      return;
+    }
     if (holding != null && hold(holding, event)) {
       return;
     }
@@ -227,7 +233,10 @@ final class BinlogInterpreter {
             query.thread(),
             changes,
             query.isAtomicDdl(),
-            table -> incompleteHandler.wasInnoDb(table, commitMicros));
+            // Only MySQL 8 has atomic DDL, which tells a real InnoDB table's.
+            table ->
+                query.version().isMySqlFrom(80_000)
+                    && incompleteHandler.wasInnoDb(table, commitMicros));
     return checkpoint.replaying() && !real.equals(changes) ? List.of() : real;
   }
 

@@ -111,7 +111,8 @@ final class BinlogSession {
     watermarks.streamsFrom(source.server().address());
     return BinlogReader.start(
         source.server(),
-        PreparedTransactions.readAfter(checkpoint.mark().position(), source.state().purged()),
+        mysql.parse(checkpoint.mark().position().complete()),
+        PreparedTransactions.readable(checkpoint.mark().position(), source.state().purged()),
         services.limits(),
         checkpoint::awaitCommitted);
   }
@@ -213,6 +214,16 @@ final class BinlogSession {
   /** Tells whether this connection is to be given up. */
   private boolean leaves(SourceWatch watch) throws InterruptedException {
     Set<TableId> leftOut = source.server().leftOut();
+    if (!checkpoint.replaying() && watch.canDropOffsets(batcher.complete())) {
+      batcher.flush();
+      Position gtids = MySqlSource.withoutOffsets(checkpoint.mark().position()).orElse(null);
+      if (gtids != null) {
+        CatalogEdit edit = updater.edit();
+        edit.moveTo(gtids);
+        updater.commit(edit, "GTIDs were turned on");
+        return true;
+      }
+    }
     if (leftOut.isEmpty() && !watch.mustReconnect(batcher.complete(), interpreter.lastEnded())) {
       return false;
     }

@@ -149,7 +149,7 @@ final class ResnapshotHandler implements IncompleteChangeHandler {
   private StoredPrograms programs(TransactionId transaction) {
     StoredPrograms known = programs;
     if (known == null || !(transaction.equals(askedIn) || known.executed().includes(transaction))) {
-      known = server.ask(TIMEOUT, StoredPrograms::read);
+      known = server.ask(TIMEOUT, connection -> StoredPrograms.read(server, connection));
       programs = known;
       askedIn = transaction;
       innoDbSince.clear();

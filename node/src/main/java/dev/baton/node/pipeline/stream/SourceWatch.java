@@ -8,7 +8,9 @@ import dev.baton.node.source.SourcePosition;
 import dev.baton.node.source.TransactionId;
 import dev.baton.node.util.Deadline;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Compares what the servers answer to their probes with what one binlog connection brings. */
 final class SourceWatch {
@@ -21,6 +23,10 @@ final class SourceWatch {
   private final MySqlSource.Choice source;
   private final BinlogReader reader;
   private ServerState answer;
+
+  /** The first answer since which each new transaction gets a GTID. */
+  private @Nullable ServerState firstWithGtids;
+
   private Deadline next = Deadline.after(EVERY);
   private Deadline nextChoice = Deadline.after(CHOOSE_EVERY);
 
@@ -29,6 +35,7 @@ final class SourceWatch {
     this.source = source;
     this.reader = reader;
     this.answer = source.state();
+    this.firstWithGtids = answer.gtids() ? answer : null;
   }
 
   /**
@@ -45,8 +52,16 @@ final class SourceWatch {
     next = Deadline.after(EVERY);
     ServerState judged = answer;
     answer = source.server().last().orElse(judged);
+    firstWithGtids = answer.gtids() ? Objects.requireNonNullElse(firstWithGtids, answer) : null;
     boolean silent = reader.wasSilentAt(judged.nanos());
     return historyChanged(judged, complete, last, silent) || hasSuccessor(complete, silent);
+  }
+
+  /** Whether the position goes by offsets, though all that follows it has GTIDs. */
+  boolean canDropOffsets(SourcePosition complete) {
+    return firstWithGtids != null
+        && MySqlSource.hasOffsetsAndGtids(complete)
+        && complete.includes(firstWithGtids.executed());
   }
 
   private boolean historyChanged(

@@ -1,6 +1,7 @@
 package dev.baton.node.pipeline.stream;
 
 import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
 import dev.baton.node.mysql.binlog.BinlogEvent;
 import dev.baton.node.mysql.binlog.QueryClassifier;
 import dev.baton.node.mysql.sql.Statement;
@@ -19,7 +20,7 @@ final class UpcomingAlters extends AbstractIterator<LoggedAlter> {
   private long bytes;
 
   UpcomingAlters(Iterable<BinlogEvent> events) {
-    this.events = events.iterator();
+    this.events = Iterators.filter(events.iterator(), event -> event.type() != BinlogEvent.GAP);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.SnapshotWatermarks;
 import dev.baton.node.mysql.MySqlServer;
+import dev.baton.node.mysql.ServerState;
 import dev.baton.node.mysql.sql.MySqlNames;
 import dev.baton.node.snapshot.RowPacker;
 import dev.baton.node.snapshot.SourceConnection;
@@ -43,11 +44,12 @@ record ConsistentRead(ResultSet rows, CompletableFuture<Version> cut) {
         "SELECT %s FROM %s WHERE TRUE%s".formatted(columns, MySqlNames.quote(table), andFilter);
     try (Connection guard = server.connect(Duration.ofSeconds(30));
         java.sql.Statement statement = guard.createStatement()) {
-      SourcePosition before = MySqlServer.state(guard).executed();
+      SourcePosition before = server.shown(guard);
       ConsistentRead hopeful =
           read(server, link, select, watermarks.watch(server.address(), before));
       // A transaction shows its rows a moment before its GTID counts as executed, and owns it then.
-      if (!isCommitting(statement) && before.includes(MySqlServer.state(guard).executed())) {
+      ServerState after = server.state(guard);
+      if (after.committing().count() == 0 && before.includes(after.executed())) {
         return hopeful;
       }
       hopeful.cut().cancel(false);
@@ -55,10 +57,7 @@ record ConsistentRead(ResultSet rows, CompletableFuture<Version> cut) {
       Connection unused = link.open(server);
       lock(statement, table);
       return read(
-          server,
-          link,
-          select,
-          watermarks.watch(server.address(), MySqlServer.state(guard).executed()));
+          server, link, select, watermarks.watch(server.address(), server.state(guard).executed()));
     }
   }
 
@@ -77,12 +76,6 @@ record ConsistentRead(ResultSet rows, CompletableFuture<Version> cut) {
     } catch (SQLException e) {
       cut.cancel(false);
       throw e;
-    }
-  }
-
-  private static boolean isCommitting(java.sql.Statement statement) throws SQLException {
-    try (ResultSet owned = statement.executeQuery("SELECT @@global.gtid_owned <> ''")) {
-      return owned.next() && owned.getBoolean(1);
     }
   }
 

@@ -43,7 +43,9 @@ class AlterationTest {
       String sql = lines.next();
       if (sql.startsWith("SET sql_mode")) {
         long mode = Long.parseLong(sql.split("[ ,]", -1)[3]);
-        session = new SessionVariables(mode, sql.endsWith("1"), "utf8mb4", "utf8mb4");
+        session =
+            new SessionVariables(
+                mode, sql.endsWith("1"), "utf8mb4", "utf8mb4", SessionVariables.Dialect.MYSQL);
         continue;
       }
       table =

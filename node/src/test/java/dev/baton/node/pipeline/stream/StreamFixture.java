@@ -128,7 +128,7 @@ final class StreamFixture implements IncompleteChangeHandler {
 
   /** Reads what a server would send of a binlog, and gives the batches. */
   List<Pending> read(List<List<BinlogEvent>> binlog) throws InterruptedException {
-    GtidSet done = GtidSet.parse(PreparedTransactions.readAfter(from, new GtidSet()));
+    GtidSet done = GtidSet.parse(from.complete()).minus(GtidSet.parse(from.prepared()));
     for (List<BinlogEvent> transaction : binlog) {
       if (!done.includes(transaction.get(0).gtid())) {
         for (BinlogEvent event : transaction) {
