@@ -58,9 +58,7 @@ class CheckIT {
           .set("database.user", "checked")
           .set("offset.storage.jdbc.offset.table.name", "check_all.state");
       mysql.execute(
-          "SET GLOBAL binlog_row_image = MINIMAL, GLOBAL binlog_expire_logs_seconds = 600",
-          "SET GLOBAL gtid_mode = ON_PERMISSIVE",
-          "SET GLOBAL gtid_mode = OFF_PERMISSIVE");
+          "SET GLOBAL binlog_row_image = MINIMAL, GLOBAL binlog_expire_logs_seconds = 600");
       String tables =
           "SELECT database, name, create_table_query FROM system.tables WHERE database != 'system' ORDER BY ALL";
       List<String> before = scene.select(tables);
@@ -77,9 +75,6 @@ class CheckIT {
               line ->
                   assertThat(line)
                       .contains("ERROR SOURCE_MISCONFIGURED", "binlog_row_image=MINIMAL"),
-              line ->
-                  assertThat(line)
-                      .contains("ERROR SOURCE_MISCONFIGURED", "gtid_mode=OFF_PERMISSIVE"),
               line -> assertThat(line).contains("ERROR BINLOG_RETENTION", "600"),
               line ->
                   assertThat(line)
@@ -122,8 +117,6 @@ class CheckIT {
       mysql.execute(
           "RESET PERSIST",
           "SET GLOBAL binlog_row_image = FULL, GLOBAL binlog_expire_logs_seconds = DEFAULT",
-          "SET GLOBAL gtid_mode = ON_PERMISSIVE",
-          "SET GLOBAL gtid_mode = ON",
           "DROP USER IF EXISTS checked",
           "DROP TABLE IF EXISTS mysql.rds_configuration",
           "DROP PROCEDURE IF EXISTS mysql.rds_set_configuration");
@@ -203,7 +196,7 @@ class CheckIT {
 
   @Test
   @Tag("long")
-  void aLoginThatCannotReadTheBinlogFailsTheCheckAndHaltsTheNode(Stack stack) {
+  void aLoginWithSha256PasswordReadsTheBinlog(Stack stack) {
     try (Scene scene = new Scene(stack, "check_login", 1)) {
       scene.mysql(
           "CREATE TABLE t (id INT PRIMARY KEY)",
@@ -211,16 +204,9 @@ class CheckIT {
           "GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO legacy");
       scene.cluster.set("database.user", "legacy");
 
-      assertThat(Checked.by(scene.cluster, 1).lines())
-          .singleElement()
-          .asString()
-          .contains("ERROR ACCESS_DENIED", "sha256_password");
-      scene.cluster.launch();
-      assertThat(scene.awaitHalted("ACCESS_DENIED").getFix()).contains("caching_sha2_password");
-
-      scene.mysql(
-          "ALTER USER legacy IDENTIFIED WITH caching_sha2_password BY '" + MySql.PASSWORD + "'",
-          "INSERT INTO t VALUES (1)");
+      assertThat(Checked.by(scene.cluster, 0).lines()).isEmpty();
+      scene.cluster.start();
+      scene.mysql("INSERT INTO t VALUES (1)");
       scene.requireEqual("t");
     } finally {
       stack.mysql().execute("DROP USER IF EXISTS legacy");

@@ -53,17 +53,6 @@ class StartUpIT {
   }
 
   @Test
-  void aSourceWithoutGtids(Stack stack, Cluster cluster) {
-    setGtidMode(stack, "ON_PERMISSIVE", "OFF_PERMISSIVE", "OFF");
-    try {
-      assertThat(refusal(cluster))
-          .contains("SOURCE_MISCONFIGURED", "gtid_mode=OFF", "gtid_mode=ON");
-    } finally {
-      setGtidMode(stack, "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
-    }
-  }
-
-  @Test
   void aSourceWithoutFullRowImages(Stack stack, Cluster cluster) {
     stack.mysql().execute("SET GLOBAL binlog_row_image = MINIMAL");
     try {
@@ -130,12 +119,5 @@ class StartUpIT {
     List<String> complaints = output.lines().filter(line -> !line.contains(" INFO ")).toList();
     assertThat(complaints).hasSize(1);
     return complaints.get(0);
-  }
-
-  /** MySQL changes it only a step at a time. */
-  private static void setGtidMode(Stack stack, String... steps) {
-    for (String step : steps) {
-      stack.mysql().execute("SET GLOBAL gtid_mode = " + step);
-    }
   }
 }

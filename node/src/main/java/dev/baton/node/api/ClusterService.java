@@ -154,7 +154,7 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
   @Override
   public void setPosition(SetPositionRequest request, StreamObserver<SetPositionResponse> out) {
     if (request.getGtids().isBlank()) {
-      invalid(out, "The GTID set is empty. Give the dump's gtid_purged.");
+      invalid(out, "The position is empty. Give the dump's GTIDs, or its FILE:OFFSET.");
       return;
     }
     onLeader(

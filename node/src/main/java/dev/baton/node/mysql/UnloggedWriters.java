@@ -21,11 +21,13 @@ final class UnloggedWriters {
       LIMIT 1
       """;
 
-  private static final Set<Integer> HIDDEN = Set.of(1044, 1142, 1143);
+  private static final Set<Integer> HIDDEN = Set.of(1044, 1142, 1143, 1146);
 
   private UnloggedWriters() {}
 
-  /** False too if Baton's user may not read the performance schema, or that is off. */
+  /**
+   * False too if Baton's user may not read the performance schema, or that is off, or is MariaDB's.
+   */
   static boolean areActive(Connection connection) throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(ACTIVE);
         ResultSet rows = statement.executeQuery()) {
