@@ -3,10 +3,10 @@
 -- config: table.include.list=app[.](items|tags|notes)
 -- unequal: app.shops
 -- unequal: app.shelves
-CREATE TABLE shops (code VARCHAR(9) PRIMARY KEY) COLLATE utf8mb4_0900_ai_ci;
-CREATE TABLE items (id INT PRIMARY KEY, shop VARCHAR(9), cents INT NOT NULL, FOREIGN KEY (shop) REFERENCES shops (code) ON DELETE CASCADE ON UPDATE CASCADE) COLLATE utf8mb4_0900_ai_ci;
+CREATE TABLE shops (code VARCHAR(9) PRIMARY KEY) COLLATE utf8mb4_unicode_520_ci;
+CREATE TABLE items (id INT PRIMARY KEY, shop VARCHAR(9), cents INT NOT NULL, FOREIGN KEY (shop) REFERENCES shops (code) ON DELETE CASCADE ON UPDATE CASCADE) COLLATE utf8mb4_unicode_520_ci;
 CREATE TABLE tags (item INT, word VARCHAR(9), FOREIGN KEY (item) REFERENCES items (id) ON DELETE SET NULL);
-CREATE TABLE shelves (id INT PRIMARY KEY, shop VARCHAR(9), FOREIGN KEY (shop) REFERENCES shops (code) ON DELETE CASCADE ON UPDATE CASCADE) COLLATE utf8mb4_0900_ai_ci;
+CREATE TABLE shelves (id INT PRIMARY KEY, shop VARCHAR(9), FOREIGN KEY (shop) REFERENCES shops (code) ON DELETE CASCADE ON UPDATE CASCADE) COLLATE utf8mb4_unicode_520_ci;
 CREATE TABLE notes (id INT PRIMARY KEY, shelf INT, FOREIGN KEY (shelf) REFERENCES shelves (id) ON DELETE CASCADE);
 INSERT INTO shops VALUES ('cafe'), ('mill');
 INSERT INTO items VALUES (1, 'cafe', 100), (2, 'CAFÉ', 200), (3, 'mill', 400);

@@ -1,4 +1,5 @@
 -- case: Compressed transactions arrive like any others, once, also when the leader dies among them.
+-- sources: [89].*
 -- config: table.changelog.list=app.readings
 CREATE TABLE readings (id INT PRIMARY KEY, n INT NOT NULL, unit VARCHAR(20) NOT NULL, took TIME NOT NULL, y YEAR NOT NULL);
 -- step: start

@@ -1,10 +1,11 @@
 -- case: A filter admits the rows that MySQL would, also as they cross it, after its column's collation changes, and in a changelog.
+-- sources: [89].*|mariadb
 -- config: tables.f.match=app[.](parcels|scans)
 -- config: tables.f.where=(depot IN ('north', 'Süd') OR depot LIKE 'hub\_%') AND NOT grams > 500
 -- config: table.changelog.list=app.parcels
 -- unequal: app.parcels
 -- unequal: app.scans
-CREATE TABLE parcels (id INT PRIMARY KEY, depot VARCHAR(12), grams INT);
+CREATE TABLE parcels (id INT PRIMARY KEY, depot VARCHAR(12) /*M! COLLATE utf8mb4_general_nopad_ci */, grams INT);
 CREATE TABLE scans (depot VARCHAR(12), grams INT);
 INSERT INTO parcels VALUES (1, 'NORTH', 10), (2, 'south', 10), (3, 'north', NULL), (4, 'north', 501);
 INSERT INTO scans VALUES ('north', 1), ('south', 2);

@@ -6,12 +6,16 @@ CREATE TABLE marks (n INT PRIMARY KEY, at TIMESTAMP(6) NOT NULL);
 INSERT INTO rates VALUES (1, 10);
 -- step: start
 -- step: baton pause
+SET @precision = 1 /*!80000 - 1 */;
 INSERT INTO marks VALUES (1, NOW(6));
+DO SLEEP(@precision);
 UPDATE rates SET cents = 11;
 INSERT INTO rates VALUES (2, 20);
 INSERT INTO marks VALUES (2, NOW(6));
+DO SLEEP(@precision);
 TRUNCATE rates;
 INSERT INTO marks VALUES (3, NOW(6));
+DO SLEEP(@precision);
 INSERT INTO rates VALUES (1, 12);
 INSERT INTO marks VALUES (4, NOW(6));
 -- step: baton resume

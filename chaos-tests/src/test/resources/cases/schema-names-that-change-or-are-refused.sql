@@ -1,4 +1,5 @@
 -- case: An emoji in a name is the question mark that MySQL stores, and a name that ClickHouse refuses halts its table until it is changed.
+-- sources: [89].*
 -- step: launch
 -- step: sync
 CREATE TABLE `mood😀` (id INT PRIMARY KEY, `how😀` INT);

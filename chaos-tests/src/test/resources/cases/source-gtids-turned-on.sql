@@ -27,6 +27,7 @@ SET gtid_next = ANONYMOUS;
 INSERT INTO log VALUES (7);
 -- step: kill leader
 XA COMMIT 'b';
+-- step: sync
 SET GLOBAL gtid_mode = ON;
 INSERT INTO log VALUES (8);
 -- step: sync
@@ -43,3 +44,18 @@ INSERT INTO log VALUES (10);
 -- step: launch
 -- problem: SOURCE_LACKS_TRANSACTIONS
 -- step: baton resync --all
+-- step: sync
+-- step: stop
+INSERT INTO log VALUES (11);
+SET GLOBAL enforce_gtid_consistency = ON;
+SET GLOBAL gtid_mode = OFF_PERMISSIVE;
+SET GLOBAL gtid_mode = ON_PERMISSIVE;
+SET GLOBAL gtid_mode = ON;
+INSERT INTO log VALUES (12);
+-- step: launch
+-- problem: UNSUPPORTED_EVENT
+SET GLOBAL gtid_mode = ON_PERMISSIVE;
+-- check: SELECT count() FROM app.log FINAL WHERE id > 10 AND _version % 2 = 0 => 2
+SET GLOBAL gtid_mode = OFF_PERMISSIVE;
+SET GLOBAL gtid_mode = OFF;
+SET GLOBAL enforce_gtid_consistency = OFF;

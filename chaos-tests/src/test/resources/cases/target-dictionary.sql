@@ -2,7 +2,7 @@
 CREATE TABLE zones (id INT UNSIGNED PRIMARY KEY, title VARCHAR(9) NOT NULL);
 INSERT INTO zones VALUES (1, 'north');
 -- step: start
--- clickhouse: CREATE DICTIONARY app.titles (id UInt64, title String) PRIMARY KEY id SOURCE(CLICKHOUSE(DB 'app' TABLE 'zones')) LAYOUT(DIRECT())
+-- clickhouse: CREATE DICTIONARY app.titles (id UInt64, title String) PRIMARY KEY id SOURCE(CLICKHOUSE(USER 'admin' PASSWORD 'local-target' DB 'app' TABLE 'zones')) LAYOUT(DIRECT())
 ALTER TABLE zones MODIFY id BIGINT UNSIGNED NOT NULL;
 -- check: SELECT dictGet('app.titles', 'title', 1) => north
 RENAME TABLE zones TO former_zones;

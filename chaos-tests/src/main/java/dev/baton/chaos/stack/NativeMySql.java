@@ -109,6 +109,10 @@ final class NativeMySql {
             kind.mariaDb() ? DebianPackages.environment(home.resolveSibling("")) : List.of());
     command.add(home.resolve(kind.mariaDb() ? "sbin/mariadbd" : "bin/mysqld").toString());
     command.addAll(List.of("--no-defaults", "--basedir=" + home, "--datadir=" + data));
+    if (kind.release().startsWith("5.")) {
+      // Or conda-forge's build gives errors no text.
+      command.add("--lc-messages-dir=" + home.resolve("share/mysql"));
+    }
     if (System.getProperty("user.name").equals("root")) {
       command.add("--user=root");
     }

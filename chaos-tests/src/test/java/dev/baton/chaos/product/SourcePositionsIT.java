@@ -1,6 +1,7 @@
 package dev.baton.chaos.product;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.baton.chaos.OneServer;
 import dev.baton.chaos.Servers;
@@ -157,11 +158,14 @@ class SourcePositionsIT {
         "mariadb    | SET GLOBAL rpl_semi_sync_master_wait_point = AFTER_SYNC",
         "8.0-nogtid | INSTALL PLUGIN rpl_semi_sync_master SONAME 'semisync_master.so'"
       })
-  void aSnapshotWaitsForACommitThatTheStreamHasBroughtAlready(
+  void noSnapshotStartsBeforeTheTablesShowACommitThatTheStreamHasBrought(
       String source, String setUp, Stack stack) {
     try (Scene scene = scene("unfinished", source, stack)) {
       scene.mysql(TABLE, "INSERT INTO t VALUES (1, 1)");
       scene.cluster.start();
+      // The first update has the foreign keys read, which would wait for the commit too.
+      scene.mysql("UPDATE t SET n = 0");
+      scene.cluster.awaitCaughtUp();
       scene.mysql(
           setUp,
           "SET GLOBAL rpl_semi_sync_master_timeout = 8000, GLOBAL rpl_semi_sync_master_enabled = ON");
@@ -172,12 +176,12 @@ class SourcePositionsIT {
           () -> scene.select("SELECT n FROM $db.t FINAL").equals(List.of("2")));
       assertThat(stack.mysql().value("SELECT n FROM " + scene.name + ".t"))
           .as("before the commit ends")
-          .isEqualTo("1");
-      scene
-          .cluster
-          .leader()
-          .call(api -> api.resync(ResyncRequest.newBuilder().addTables(scene.name + ".t").build()));
+          .isEqualTo("0");
+      ResyncRequest resync = ResyncRequest.newBuilder().addTables(scene.name + ".t").build();
+      assertThatThrownBy(() -> scene.cluster.leader().call(api -> api.resync(resync)))
+          .hasMessageContaining("commits that it doesn't finish");
       commit.join();
+      scene.cluster.leader().call(api -> api.resync(resync));
       scene.mysql("SET GLOBAL rpl_semi_sync_master_enabled = OFF");
       scene.requireEqual("t");
     }

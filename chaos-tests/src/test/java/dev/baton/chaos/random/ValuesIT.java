@@ -65,7 +65,7 @@ class ValuesIT {
     stack
         .mysql()
         .execute(
-            "SET GLOBAL time_zone = '%s'".formatted(dice.pick("-09:30", "+13:45")),
+            "SET GLOBAL time_zone = '%s'".formatted(dice.pick("-09:30", "+12:45")),
             rowMetadata(seed % 2 == 0 ? "DEFAULT" : "FULL"));
     try (Connection connection = stack.mysql().connect();
         Cluster cluster = new Cluster(stack, name, 1)) {

@@ -1,5 +1,6 @@
 package dev.baton.node.mysql.binlog;
 
+import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.mysql.GtidSet;
@@ -33,6 +34,12 @@ public final class BinlogReader implements AutoCloseable {
    */
   private static final Pattern RESET =
       Pattern.compile("could not find next log|has more GTIDs than|GTID_MODE");
+
+  /**
+   * With gtid_mode ON it sends no transaction that lacks a GTID, and with OFF none that has one.
+   */
+  private static final Pattern WRONG_MODE =
+      Pattern.compile("Cannot replicate .* when @@GLOBAL.GTID_MODE");
 
   private static final Pattern PURGED =
       Pattern.compile("purged|Could not find first log file|is missing the GTID");
@@ -184,6 +191,12 @@ public final class BinlogReader implements AutoCloseable {
     String says = "MySQL at %s says: %s".formatted(server.address(), message);
     if (code != BINLOG_ERROR) {
       return server.problem(code, e);
+    } else if (WRONG_MODE.matcher(message).find()) {
+      return new ProblemException(
+          Code.UNSUPPORTED_EVENT,
+          "MySQL at %s had its gtid_mode changed before Baton had read all older transactions, and now won't send them"
+              .formatted(server.address()),
+          "Set gtid_mode one step back, to ON_PERMISSIVE or OFF_PERMISSIVE, until \"baton wait\" returns. Or run \"baton resync --all\".");
     } else if (PURGED.matcher(message).find()) {
       return MySqlSource.purged(server, "the binlog that follows Baton's position");
     } else if (UNKNOWN.matcher(message).find()) {

@@ -41,7 +41,8 @@ public final class Fingerprints {
 
   /**
    * Throws if the server has another transaction under the GTID of one of a position's
-   * fingerprints. Nothing can be told of one that it has purged.
+   * fingerprints. Nothing can be told of one that it has purged, nor of one without a GTID once
+   * {@code gtid_mode} is ON.
    */
   public static void require(MySqlSource.Choice source, Position position, BufferSettings limits)
       throws InterruptedException {
@@ -98,6 +99,7 @@ public final class Fingerprints {
       for (Gtid gtid : wanted) {
         if (state.executed().includes(gtid)
             && !state.purged().includes(gtid)
+            && !(gtid.isOffset() && state.gtids())
             && readers.size() < Position.MAX_FINGERPRINTS) {
           readers.put(
               gtid,

@@ -105,11 +105,15 @@ public final class Labels {
     return IntStream.range(0, column.labels().size())
         .mapToObj(
             n ->
-                "BEGIN NOT ATOMIC DECLARE label TYPE OF %s.%s DEFAULT %s; SELECT CONVERT(label USING utf8mb4); END"
+                "BEGIN NOT ATOMIC DECLARE label TYPE OF %s.%s DEFAULT %s; SELECT %s; END"
                     .formatted(
                         MySqlNames.quote(table),
                         MySqlNames.quote(column.name()),
-                        column.type().equals("set") ? "1 << " + n : n + 1))
+                        column.type().equals("set") ? "1 << " + n : n + 1,
+                        // MariaDB would convert a byte that is no text to a question mark.
+                        BEYOND_BMP.contains(column.charset())
+                            ? "CONVERT(label USING utf8mb4)"
+                            : "label"))
         .toList();
   }
 
