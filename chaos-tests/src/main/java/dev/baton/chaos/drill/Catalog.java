@@ -4,6 +4,7 @@ import static dev.baton.chaos.drill.Fault.Leader.CHANGES;
 import static dev.baton.chaos.drill.Fault.Leader.EITHER;
 import static dev.baton.chaos.drill.Fault.Leader.STAYS;
 
+import dev.baton.chaos.cluster.Cluster;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -178,6 +179,26 @@ final class Catalog {
                   VerifyLive::play)
               .onItsOwnCluster(VerifyLive::prepare)
               .takingMinutes(),
+          Fault.of(
+                  "kill-leader-without-keeper",
+                  "SIGKILL to the leader of nodes that elect through the ledger's table",
+                  CHANGES,
+                  NodeFaults::killLeader)
+              .onItsOwnCluster(Catalog::withoutKeeper)
+              .withinSeconds(3),
+          Fault.of(
+                  "freeze-leader-without-keeper",
+                  "such a leader freezes, and wakes after its successor has written",
+                  CHANGES,
+                  NodeFaults::freezeLeader)
+              .onItsOwnCluster(Catalog::withoutKeeper),
+          Fault.of(
+                  "replica-killed-without-keeper",
+                  "SIGKILL to the replica through which such nodes elect",
+                  STAYS,
+                  ReplicaFaults::killed)
+              .onItsOwnCluster(Catalog::withoutKeeper)
+              .onReplicas(),
           new LostReplica(),
           new Aggregates(),
           new SourcePromoted(),
@@ -194,5 +215,9 @@ final class Catalog {
     return all().stream()
         .filter(drill -> names.isEmpty() ? !drill.isLong() : names.contains(drill.name()))
         .toList();
+  }
+
+  private static void withoutKeeper(Cluster cluster) {
+    cluster.nodes().forEach(node -> node.set("keeper.connect", ""));
   }
 }

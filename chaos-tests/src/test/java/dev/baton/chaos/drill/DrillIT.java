@@ -36,7 +36,9 @@ class DrillIT {
         "insert-ack-lost",
         "clickhouse-killed",
         "leader-loses-mysql",
-        "mysql-link-cut");
+        "mysql-link-cut",
+        "freeze-leader-without-keeper",
+        "replica-killed-without-keeper");
   }
 
   @AfterAll

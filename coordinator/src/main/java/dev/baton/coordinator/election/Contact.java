@@ -17,7 +17,7 @@ final class Contact {
 
   private static final Logger LOG = LoggerFactory.getLogger(Contact.class);
 
-  private final String connect;
+  private final Tree tree;
   private final Supplier<Duration> clock;
   private Reading reading;
   private Duration readAt;
@@ -25,8 +25,8 @@ final class Contact {
   private boolean warned;
   private Problem failure;
 
-  Contact(String connect, Reading initial, Supplier<Duration> clock) {
-    this.connect = connect;
+  Contact(Tree tree, Reading initial, Supplier<Duration> clock) {
+    this.tree = tree;
     this.clock = clock;
     reading = initial;
     failure = silence();
@@ -35,7 +35,7 @@ final class Contact {
 
   synchronized void read(Reading next) {
     if (!inTouch) {
-      LOG.info("In touch with Keeper at {}", connect);
+      LOG.info("In touch with {}", tree);
     }
     next.duplicates().stream()
         .filter(problem -> !reading.duplicates().contains(problem))
@@ -47,12 +47,8 @@ final class Contact {
     failure = silence();
   }
 
-  void failed(String why) {
-    failed(Keeper.unreachable(connect, why));
-  }
-
   void failed(IOException why) {
-    Problem problem = Keeper.problem(connect, why);
+    Problem problem = tree.problem(why);
     // The stream needs no Keeper, so even a refusal is only a notice here.
     failed(Problem.of(Code.KEEPER_UNREACHABLE, problem.message(), problem.fix()));
   }
@@ -91,8 +87,8 @@ final class Contact {
   }
 
   private Problem silence() {
-    return Keeper.unreachable(
-        connect, "this node has not heard from it for over " + GRACE.toSeconds() + " s");
+    return tree.problem(
+        new IOException("this node has not heard from it for over " + GRACE.toSeconds() + " s"));
   }
 
   private boolean overdue() {

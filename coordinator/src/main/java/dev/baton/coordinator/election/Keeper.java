@@ -2,11 +2,11 @@ package dev.baton.coordinator.election;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.baton.coordinator.election.Reading.Owned;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -26,21 +26,10 @@ import org.apache.zookeeper.data.Stat;
 
 /**
  * Curator, kept to the requests that ClickHouse Keeper understands. Every write is a multi, since
- * Curator sends a lone create as create2. Every read leaves a watch. Nothing is tried twice: after
- * an {@link IOException} the caller reads again and decides anew.
+ * Curator sends a lone create as create2. Every read leaves a watch.
  */
-final class Keeper implements AutoCloseable {
-  /**
-   * A node's content and its metadata.
-   *
-   * @param writtenMillis when it was last written, by Keeper's clock
-   */
-  record Node(Fields fields, int version, long session, long writtenMillis) {
-    <T> Owned<T> holding(T value) {
-      return new Owned<>(value, session);
-    }
-  }
-
+final class Keeper implements Tree {
+  private final String connect;
   private final CuratorFramework client;
   private final Watcher watcher;
   private final Optional<List<ACL>> owner;
@@ -50,6 +39,7 @@ final class Keeper implements AutoCloseable {
   /** Runs {@code onChange} whenever the link, or anything that was read, may have changed. */
   Keeper(
       Ensemble ensemble, Duration sessionTimeout, Duration connectionTimeout, Runnable onChange) {
+    connect = ensemble.connect();
     ZKClientConfig config = new ZKClientConfig();
     // Otherwise a reconnect sends setWatches.
     config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "true");
@@ -96,7 +86,13 @@ final class Keeper implements AutoCloseable {
         : unreachable(connect, String.valueOf(failure.getMessage()));
   }
 
-  void start() {
+  @Override
+  public Problem problem(IOException failure) {
+    return problem(connect, failure);
+  }
+
+  @Override
+  public void start() {
     client.start();
   }
 
@@ -104,16 +100,25 @@ final class Keeper implements AutoCloseable {
     return connected;
   }
 
-  /** Differs between two calls if the link was lost or made in between. */
-  int linkChanges() {
+  @Override
+  public void refresh() throws IOException {
+    if (!connected) {
+      throw new IOException("there is no connection");
+    }
+  }
+
+  @Override
+  public int linkChanges() {
     return linkChanges.get();
   }
 
-  long session() throws IOException {
+  @Override
+  public long session() throws IOException {
     return call(() -> client.getZookeeperClient().getZooKeeper().getSessionId());
   }
 
-  Optional<Node> read(String path) throws IOException {
+  @Override
+  public Optional<Node> read(String path) throws IOException {
     return call(
         () -> {
           Stat stat = new Stat();
@@ -131,8 +136,8 @@ final class Keeper implements AutoCloseable {
         });
   }
 
-  /** Empty if {@code path} doesn't exist. */
-  Optional<List<String>> children(String path) throws IOException {
+  @Override
+  public Optional<List<String>> children(String path) throws IOException {
     return call(
         () -> {
           try {
@@ -144,12 +149,16 @@ final class Keeper implements AutoCloseable {
         });
   }
 
-  /** Applies all or none. False if another writer came first. */
-  boolean write(List<CuratorOp> operations) throws IOException {
+  @Override
+  public boolean write(List<Op> operations) throws IOException {
     return call(
         () -> {
           try {
-            client.transaction().forOperations(operations);
+            List<CuratorOp> requests = new ArrayList<>();
+            for (Op operation : operations) {
+              requests.add(request(operation));
+            }
+            client.transaction().forOperations(requests);
             return true;
           } catch (KeeperException.NodeExistsException
               | KeeperException.NoNodeException
@@ -159,46 +168,43 @@ final class Keeper implements AutoCloseable {
         });
   }
 
-  /** With a password, the node is closed to all others. */
-  CuratorOp create(String path, CreateMode mode, Fields content) throws IOException {
-    return create(path, mode, content, owner.orElse(ZooDefs.Ids.OPEN_ACL_UNSAFE));
+  private CuratorOp request(Op operation) throws Exception {
+    if (operation instanceof Create create) {
+      return client
+          .transactionOp()
+          .create()
+          .withMode(create.mode() == Mode.EPHEMERAL ? CreateMode.EPHEMERAL : CreateMode.PERSISTENT)
+          .withACL(
+              owner.filter(acl -> create.mode() != Mode.SHARED).orElse(ZooDefs.Ids.OPEN_ACL_UNSAFE))
+          .forPath(create.path(), create.content().bytes());
+    }
+    if (operation instanceof Update update) {
+      return client
+          .transactionOp()
+          .setData()
+          .withVersion(update.version())
+          .forPath(update.path(), update.content().bytes());
+    }
+    return client.transactionOp().delete().forPath(((Delete) operation).path());
   }
 
-  /** An empty, persistent node that is open to all. */
-  CuratorOp createShared(String path) throws IOException {
-    return create(path, CreateMode.PERSISTENT, new Fields(), ZooDefs.Ids.OPEN_ACL_UNSAFE);
-  }
-
-  private CuratorOp create(String path, CreateMode mode, Fields content, List<ACL> acl)
-      throws IOException {
-    return call(
-        () ->
-            client
-                .transactionOp()
-                .create()
-                .withMode(mode)
-                .withACL(acl)
-                .forPath(path, content.bytes()));
-  }
-
-  /** Closes a node to all others, if there is a password. */
-  void protect(String path) throws IOException {
+  @Override
+  public void protect(String path) throws IOException {
     if (owner.isPresent()) {
       call(() -> client.setACL().withACL(owner.get()).forPath(path));
     }
   }
 
-  /** A {@code version} of -1 matches any. */
-  CuratorOp set(String path, int version, Fields content) throws IOException {
-    return call(
-        () -> client.transactionOp().setData().withVersion(version).forPath(path, content.bytes()));
+  @Override
+  public Duration pollInterval() {
+    return Duration.ZERO;
   }
 
-  CuratorOp delete(String path) throws IOException {
-    return call(() -> client.transactionOp().delete().forPath(path));
+  @Override
+  public String toString() {
+    return "Keeper at " + connect;
   }
 
-  /** Ends the session. Blocks while Keeper hangs, unless the thread is interrupted. */
   @Override
   public void close() {
     client.close();

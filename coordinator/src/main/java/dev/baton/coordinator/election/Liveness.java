@@ -35,7 +35,7 @@ final class Liveness {
   synchronized void read(List<Member> present, List<Registration> registered) {
     members = present;
     registrations = registered;
-    hadFollowers |= present.size() > 1;
+
     Set<NodeId> known = new HashSet<>();
     for (Registration registration : registered) {
       known.add(registration.id());
@@ -52,6 +52,7 @@ final class Liveness {
 
   synchronized void setAnswering(NodeId id, boolean answering) {
     if (answering) {
+      hadFollowers = true;
       silent.remove(id);
       seenAt.put(id, clock.get());
     } else {

@@ -14,11 +14,14 @@ final class Patience {
   private static final int MOST_DOUBLINGS = 16;
 
   private final Duration limit;
+  private final Duration lateness;
   private Map<Run, Integer> reported = Map.of();
   private int misses;
   private Duration lastMiss = Duration.ZERO;
 
-  Patience(Duration limit) {
+  /** {@code lateness} is for a holder that no watch wakes: to find a challenge, and to answer. */
+  Patience(Duration limit, Duration lateness) {
+    this.lateness = lateness;
     this.limit = limit;
   }
 
@@ -58,6 +61,6 @@ final class Patience {
           case SILENT -> answered ? 2000 : 1000;
         };
     Duration deadline = Duration.ofMillis(millis * factor());
-    return deadline.compareTo(limit) < 0 ? deadline : limit;
+    return lateness.plus(deadline.compareTo(limit) < 0 ? deadline : limit);
   }
 }

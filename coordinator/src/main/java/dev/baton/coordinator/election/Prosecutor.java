@@ -74,7 +74,7 @@ final class Prosecutor {
     }
     if (trial.isOpen()) {
       if (!trial.answeredLately(now)) {
-        LOG.info("{} answered a challenge through Keeper, and stays leader", holder.id());
+        LOG.info("{} answered a challenge, and stays leader", holder.id());
       }
       trial.answered(now);
     }

@@ -26,8 +26,8 @@ final class Reconciler {
 
   private static final Logger LOG = LoggerFactory.getLogger(Reconciler.class);
 
-  private final Run run = Run.random();
-  private final Keeper keeper;
+  private final Run run;
+  private final Tree tree;
   private final Board board;
   private final Registry registry;
   private final Tenure tenure;
@@ -44,26 +44,29 @@ final class Reconciler {
   private Duration headStartEnds = Duration.ZERO;
 
   Reconciler(
-      Keeper keeper,
+      Tree tree,
       String cluster,
+      Run run,
       Tenure tenure,
       Doubt doubt,
       Liveness liveness,
       Duration sessionTimeout,
       Supplier<Duration> clock) {
-    this.keeper = keeper;
+    this.tree = tree;
+    this.run = run;
     this.tenure = tenure;
     this.clock = clock;
-    board = new Board(keeper, cluster);
-    registry = new Registry(keeper, board, liveness, clock);
-    patience = new Patience(sessionTimeout);
+    board = new Board(tree, cluster);
+    registry = new Registry(tree, board, liveness, clock);
+    patience = new Patience(sessionTimeout, tree.pollInterval().multipliedBy(2));
     prosecutor = new Prosecutor(board, doubt, patience, clock);
   }
 
   /** Returns how soon the next step is due, if nothing changes before. */
   Duration step(Member member, Consumer<Reading> publish) throws IOException {
-    int linkBefore = keeper.linkChanges();
-    long session = keeper.session();
+    tree.refresh();
+    int linkBefore = tree.linkChanges();
+    long session = tree.session();
     Optional<List<Challenge>> challenges = board.challenges();
     answer(challenges.orElse(List.of()));
     Optional<Reading> read = board.read();
@@ -71,7 +74,7 @@ final class Reconciler {
       board.layOut();
       return SOON;
     }
-    if (linkBefore != keeper.linkChanges() || session != keeper.session()) {
+    if (linkBefore != tree.linkChanges() || session != tree.session()) {
       return SOON;
     }
     if (!entered && !tenure.standing()) {
@@ -102,6 +105,7 @@ final class Reconciler {
 
   /** The last step: frees the seat, if it is this node's, and leaves the registry. */
   void retire(NodeId self) throws IOException {
+    tree.refresh();
     Optional<Reading> reading = board.read();
     Optional<Handover> note = tenure.resignation();
     if (reading.isPresent() && note.isPresent()) {

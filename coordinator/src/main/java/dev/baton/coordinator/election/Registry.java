@@ -1,7 +1,12 @@
 package dev.baton.coordinator.election;
 
-import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static dev.baton.coordinator.election.Tree.Mode.PERSISTENT;
 
+import dev.baton.coordinator.election.Tree.Create;
+import dev.baton.coordinator.election.Tree.Delete;
+import dev.baton.coordinator.election.Tree.Node;
+import dev.baton.coordinator.election.Tree.Op;
+import dev.baton.coordinator.election.Tree.Update;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.curator.framework.api.transaction.CuratorOp;
 
 /**
  * What Keeper remembers of nodes beyond their sessions, so that a node that starts later still
@@ -25,7 +29,7 @@ final class Registry {
 
   private static final String FOLLOWERS = "followers";
 
-  private final Keeper keeper;
+  private final Tree tree;
   private final Board board;
   private final Liveness liveness;
   private final Supplier<Duration> clock;
@@ -33,22 +37,22 @@ final class Registry {
   private List<Registration> registrations = List.of();
   private Duration due = Duration.ZERO;
 
-  Registry(Keeper keeper, Board board, Liveness liveness, Supplier<Duration> clock) {
-    this.keeper = keeper;
+  Registry(Tree tree, Board board, Liveness liveness, Supplier<Duration> clock) {
+    this.tree = tree;
     this.board = board;
     this.liveness = liveness;
     this.clock = clock;
   }
 
   /** Writes the entry anew, which also closes it if there is now a password. */
-  List<CuratorOp> registering(Member self) throws IOException {
+  List<Op> registering(Member self) throws IOException {
     String path = board.registration(self.id());
-    CuratorOp create = keeper.create(path, PERSISTENT, fields(self));
-    return keeper.read(path).isEmpty() ? List.of(create) : List.of(keeper.delete(path), create);
+    Op create = new Create(path, PERSISTENT, fields(self));
+    return tree.read(path).isEmpty() ? List.of(create) : List.of(new Delete(path), create);
   }
 
   void remove(NodeId id) throws IOException {
-    keeper.write(List.of(keeper.delete(board.registration(id))));
+    tree.write(List.of(new Delete(board.registration(id))));
   }
 
   /**
@@ -59,7 +63,7 @@ final class Registry {
     if (!present.equals(runs) || clock.get().compareTo(due) >= 0) {
       renew(self);
       readRegistrations(reading, self);
-      shareHadFollowers(reading);
+      shareHadFollowers();
       runs = present;
       due = clock.get().plus(RENEW_EVERY);
     }
@@ -67,29 +71,28 @@ final class Registry {
   }
 
   private void renew(Member self) throws IOException {
-    if (!keeper.write(List.of(keeper.set(board.registration(self.id()), -1, fields(self))))) {
+    if (!tree.write(List.of(new Update(board.registration(self.id()), -1, fields(self))))) {
       // A namesake has left, or somebody has emptied Keeper.
       board.layOut();
-      keeper.write(registering(self));
+      tree.write(registering(self));
     }
   }
 
   /** Call it right after {@link #renew}, whose write time stands for the present. */
   private void readRegistrations(Reading reading, Member self) throws IOException {
     Duration now = clock.get();
-    Map<NodeId, Keeper.Node> entries = new HashMap<>();
-    for (String name : keeper.children(board.registry()).orElse(List.of())) {
-      keeper
-          .read(board.registry() + "/" + name)
+    Map<NodeId, Node> entries = new HashMap<>();
+    for (String name : tree.children(board.registry()).orElse(List.of())) {
+      tree.read(board.registry() + "/" + name)
           .filter(entry -> !entry.fields().text("id").isEmpty())
           .ifPresent(entry -> entries.put(new NodeId(entry.fields().text("id")), entry));
     }
-    Keeper.Node own = entries.get(self.id());
+    Node own = entries.get(self.id());
     if (own == null) {
       return;
     }
     List<Registration> found = new ArrayList<>();
-    for (Map.Entry<NodeId, Keeper.Node> entry : entries.entrySet()) {
+    for (Map.Entry<NodeId, Node> entry : entries.entrySet()) {
       Fields fields = entry.getValue().fields();
       Duration age =
           Duration.ofMillis(Math.max(0, own.writtenMillis() - entry.getValue().writtenMillis()));
@@ -105,14 +108,14 @@ final class Registry {
     registrations = List.copyOf(found);
   }
 
-  private void shareHadFollowers(Reading reading) throws IOException {
-    Optional<Keeper.Node> parent = keeper.read(board.registry());
+  private void shareHadFollowers() throws IOException {
+    Optional<Node> parent = tree.read(board.registry());
     boolean stored =
         parent.filter(it -> Boolean.parseBoolean(it.fields().text(FOLLOWERS))).isPresent();
     if (stored) {
       liveness.noteFollowers();
-    } else if (liveness.hasHadFollowers() || reading.members().size() > 1) {
-      keeper.write(List.of(keeper.set(board.registry(), -1, new Fields().with(FOLLOWERS, true))));
+    } else if (liveness.hasHadFollowers()) {
+      tree.write(List.of(new Update(board.registry(), -1, new Fields().with(FOLLOWERS, true))));
     }
   }
 

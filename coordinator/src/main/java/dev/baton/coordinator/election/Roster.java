@@ -6,13 +6,13 @@ import java.util.Optional;
 
 /** The cluster's nodes, as last seen. No method blocks, and any thread may call. */
 public interface Roster {
-  /** Those with a session in Keeper, which outlasts a killed node by seconds. Sorted by id. */
+  /** Those with a session, which outlasts a killed node by seconds. Sorted by id. */
   List<Member> members();
 
   /** The members, and the nodes that went down in the last hour, sorted by id. */
   List<KnownNode> nodes();
 
-  /** Whether two nodes have ever been members at once. */
+  /** Whether one member has ever heard from another. */
   boolean hasHadFollowers();
 
   /** Tells of each heartbeat of another member, and of a lack of them. */

@@ -6,6 +6,7 @@ import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
@@ -19,7 +20,11 @@ class ContactTest {
   private final Logger logger = (Logger) LoggerFactory.getLogger(Contact.class);
   private final ListAppender<ILoggingEvent> log = new ListAppender<>();
   private Duration now = Duration.ZERO;
-  private final Contact contact = new Contact("keeper:9181", READING, () -> now);
+  private final Contact contact =
+      new Contact(
+          new RowTree(new MemoryRow(), Duration.ofSeconds(10), () -> now, () -> 1),
+          READING,
+          () -> now);
 
   @BeforeEach
   void listen() {
@@ -41,7 +46,7 @@ class ContactTest {
     assertThat(contact.problems()).hasSize(1);
     assertThat(lines()).containsExactly("In", "KEEPER_UNREACHABLE:");
 
-    contact.failed("there is no connection");
+    contact.failed(new IOException("there is no connection"));
     assertThat(contact.problems()).hasSize(1);
     contact.read(READING);
     assertThat(contact.problems()).isEmpty();
@@ -50,9 +55,9 @@ class ContactTest {
 
   @Test
   void connectingTakesNoWarningButALostConnectionDoesAtOnce() {
-    contact.failed("there is no connection");
+    contact.failed(new IOException("there is no connection"));
     contact.read(READING);
-    contact.failed("the connection was lost");
+    contact.failed(new IOException("the connection was lost"));
     assertThat(contact.current()).isFalse();
     assertThat(contact.problems()).isEmpty();
     assertThat(lines()).containsExactly("In", "KEEPER_UNREACHABLE:");

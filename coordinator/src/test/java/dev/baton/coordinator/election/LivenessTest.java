@@ -51,8 +51,9 @@ class LivenessTest {
 
   @Test
   void aNodeThatWasStoppedLeavesNoTraceButThatThereWereFollowers() {
-    assertThat(liveness.hasHadFollowers()).isFalse();
     liveness.read(List.of(N1, N2), List.of(registration(N2, 100)));
+    assertThat(liveness.hasHadFollowers()).as("it may be this node's killed predecessor").isFalse();
+    liveness.setAnswering(N2.id(), true);
     liveness.setAnswering(N2.id(), false);
     liveness.read(List.of(N1), List.of());
     assertThat(nodes()).containsExactly("n1");

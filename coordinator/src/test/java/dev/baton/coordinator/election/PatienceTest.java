@@ -6,11 +6,12 @@ import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class PatienceTest {
-  private final Patience patience = new Patience(ofSeconds(10));
+  private final Patience patience = new Patience(ofSeconds(10), Duration.ZERO);
 
   @Test
   void doublesFromTheSecondMissUpToTheSessionTimeout() {

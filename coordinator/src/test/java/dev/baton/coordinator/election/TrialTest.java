@@ -12,7 +12,8 @@ import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class TrialTest {
-  private final Trial trial = new Trial(new Run("holder"), new Patience(ofSeconds(10)));
+  private final Trial trial =
+      new Trial(new Run("holder"), new Patience(ofSeconds(10), Duration.ZERO));
   private Duration now = ofSeconds(100);
 
   @Test

@@ -15,9 +15,9 @@ record Cluster(
     Network network,
     FakeLedger ledger,
     FakeTarget target,
-    FakeElection election) {
+    Elections election) {
 
-  static Cluster in(World world, Sabotage sabotage, Set<Promise> watched) {
+  static Cluster in(World world, Sabotage sabotage, Set<Promise> watched, Elections election) {
     Limits limits = new Limits(world.between(1, 4), world.between(1, 3));
     Source source = new Source(world);
     Checker checker = new Checker(world, source, limits, watched);
@@ -26,7 +26,7 @@ record Cluster(
     SpoolChecker spoolChecker = new SpoolChecker(world, source, spool, checker);
     FakeLedger ledger = new FakeLedger(world, network, checker, spoolChecker, sabotage);
     FakeTarget target = new FakeTarget(world, network, checker, limits, sabotage);
-    FakeElection election = new FakeElection(world, sabotage);
+
     return new Cluster(
         world,
         sabotage,

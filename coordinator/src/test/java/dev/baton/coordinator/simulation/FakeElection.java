@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Moves the seat on a whim, and tells the nodes late, so that several believe they hold it. */
-final class FakeElection {
+final class FakeElection implements Elections {
   private final List<Voter> voters = new ArrayList<>();
   private final World world;
   private final Sabotage sabotage;
@@ -28,12 +28,13 @@ final class FakeElection {
         });
   }
 
-  Election electionFor(Host host) {
+  @Override
+  public Election electionFor(Host host) {
     return new Voter(host);
   }
 
-  /** Takes the seat from its holder, who hears nothing for {@code deafFor} milliseconds. */
-  void unseat(int deafFor) {
+  @Override
+  public void unseat(int deafFor) {
     if (seated != null) {
       seated.deafUntil = world.now() + deafFor;
       seated = null;

@@ -1,6 +1,7 @@
 package dev.baton.coordinator.simulation;
 
 import dev.baton.coordinator.election.NodeId;
+import dev.baton.coordinator.ledger.Epoch;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.role.View;
 import dev.baton.coordinator.table.TableId;
@@ -10,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One seed's run: a steady writer under faults, then calm until all is committed. */
@@ -25,8 +27,13 @@ final class Simulation {
   private int steps;
 
   Simulation(long seed, Sabotage sabotage, Set<Promise> watched, @Nullable Consumer<String> trace) {
-    world = new World(seed, trace);
-    cluster = Cluster.in(world, sabotage, watched);
+    this(new World(seed, trace), sabotage, watched, world -> new FakeElection(world, sabotage));
+  }
+
+  Simulation(
+      World world, Sabotage sabotage, Set<Promise> watched, Function<World, Elections> elections) {
+    this.world = world;
+    cluster = Cluster.in(world, sabotage, watched, elections.apply(world));
     nemesis = new Nemesis(cluster, nodes);
   }
 
@@ -60,6 +67,28 @@ final class Simulation {
     cluster.target().recover(broken);
     settle();
     return inStormOrRecovery;
+  }
+
+  /**
+   * After {@link #run}: requires a calm minute with one leader, kills it, and gives the
+   * milliseconds until its successor has committed a new change.
+   */
+  long timeFailover() {
+    runUntil(() -> false, RECOVERY_MILLIS);
+    Epoch calm = cluster.ledger().current().epoch();
+    runUntil(() -> false, 2 * RECOVERY_MILLIS);
+    cluster
+        .checker()
+        .require(
+            Promise.LIVE,
+            cluster.ledger().current().epoch().equals(calm),
+            "the leader changed after",
+            calm);
+    nodes.stream().filter(Node::leading).forEach(node -> node.host().kill());
+    long killed = world.now();
+    cluster.source().writeToAll();
+    runUntil(this::allCommitted, RECOVERY_MILLIS);
+    return world.now() - killed;
   }
 
   private void settle() {

@@ -1,6 +1,7 @@
 package dev.baton.coordinator.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -39,6 +40,27 @@ class SimulationTest {
       assertThat(seedsWith.getOrDefault(event, 0))
           .as("seeds with %s", event)
           .isGreaterThan(SEEDS / 10);
+    }
+  }
+
+  @Test
+  void theyHoldWithTheElectionInARowAndAKilledLeaderCostsAtMostThreeSeconds() {
+    Long chosen = Long.getLong("baton.seed");
+    for (long seed :
+        chosen == null ? LongStream.range(0, SEEDS / 25).toArray() : new long[] {chosen}) {
+      Simulation simulation =
+          new Simulation(
+              new World(seed, chosen == null ? null : System.out::println),
+              Sabotage.NONE,
+              ALL,
+              RowElections::new);
+      assertThatCode(
+              () -> {
+                simulation.run();
+                assertThat(simulation.timeFailover()).isLessThanOrEqualTo(3000);
+              })
+          .as("seed %d", seed)
+          .doesNotThrowAnyException();
     }
   }
 

@@ -114,7 +114,7 @@ record HttpRoutes(
       return Reply.text(200, "ready");
     }
     if (!roster.current()) {
-      return Reply.text(503, "not in touch with Keeper");
+      return Reply.text(503, "not in touch with the election");
     }
     return roster.members().stream().anyMatch(member -> member.id().equals(self) && member.able())
         ? Reply.text(200, "ready")

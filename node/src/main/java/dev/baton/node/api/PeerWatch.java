@@ -226,15 +226,24 @@ public final class PeerWatch implements AutoCloseable {
     boolean broken;
     private final Connection link;
     private final Consumer<Status> onBreak;
+
+    /** As that of a killed predecessor with another id. This node itself would answer there. */
+    private final boolean ownAddress;
+
     private boolean hungUp;
 
     Stream(Member member, Consumer<Status> onBreak) {
       this.link = new Connection(member.address(), self.credentials());
       this.onBreak = onBreak;
+      this.ownAddress = member.address().equals(self.advertised().toString());
     }
 
     Stream open() {
-      PeerGrpc.newStub(link.channel()).watch(WatchRequest.getDefaultInstance(), this);
+      if (ownAddress) {
+        onError(Status.UNAVAILABLE.asException());
+      } else {
+        PeerGrpc.newStub(link.channel()).watch(WatchRequest.getDefaultInstance(), this);
+      }
       return this;
     }
 

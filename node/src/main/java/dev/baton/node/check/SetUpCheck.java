@@ -97,7 +97,8 @@ public final class SetUpCheck {
   private static Section keeper(Settings settings) {
     KeeperSettings keeper = settings.keeper().orElse(null);
     if (keeper == null) {
-      return Section.skipped(Part.KEEPER, "keeper.connect is not set, so only one node may run");
+      return Section.skipped(
+          Part.KEEPER, "keeper.connect is not set, so the nodes elect through the ledger's table");
     }
     try {
       int nodes =

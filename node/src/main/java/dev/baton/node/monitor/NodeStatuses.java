@@ -48,7 +48,7 @@ final class NodeStatuses {
           Problem.of(
               Code.NO_STANDBY,
               message,
-              "Start another node. To run just one from now on, remove keeper.connect."));
+              "Start another node. To run just one from now on, see NO_STANDBY in docs/problems.md."));
     }
     String down = others.stream().map(node -> node.id().value()).collect(Collectors.joining(", "));
     return Optional.of(

@@ -1,31 +1,34 @@
 package dev.baton.node.server;
 
-import dev.baton.coordinator.election.Challenger;
-import dev.baton.coordinator.election.CrashSimulator;
 import dev.baton.coordinator.election.Directory;
-import dev.baton.coordinator.election.Election;
-import dev.baton.coordinator.election.KeeperElection;
+import dev.baton.coordinator.election.ElectionThread;
+import dev.baton.coordinator.election.Elector;
 import dev.baton.coordinator.election.Member;
-import dev.baton.coordinator.election.Roster;
-import dev.baton.coordinator.election.SoloElection;
+import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.store.KeeperMapElection;
 import dev.baton.node.clickhouse.store.SchemaHistory;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.KeeperSettings;
 import dev.baton.node.config.NodeSettings;
 import dev.baton.node.config.Settings;
 import dev.baton.node.monitor.SharedSettings;
+import java.time.Duration;
+import java.util.Optional;
 
-/** A node's part in the election, through Keeper or alone. */
-record ElectionMembership(
-    Election election,
-    Roster roster,
-    Challenger challenger,
-    CrashSimulator crashes,
-    Runnable leave) {
-  static ElectionMembership take(Settings settings) {
+/** A node's part in the election, through Keeper or through the ledger's table. */
+final class ElectionMembership {
+  /** Of a node in the ledger's table. Failover doesn't wait for it. */
+  private static final Duration LEASE = Duration.ofSeconds(10);
+
+  private final ElectionThread thread;
+  private final boolean inKeeper;
+  private Optional<NodeId> lastStranger = Optional.empty();
+
+  ElectionMembership(Settings settings, ServerGroup ledgerServers) {
     Member self =
         new Member(
             settings.node().id(),
@@ -36,19 +39,49 @@ record ElectionMembership(
             true,
             SharedSettings.digests(settings));
     KeeperSettings keeper = settings.keeper().orElse(null);
-    if (keeper == null) {
-      SoloElection solo = new SoloElection(self);
-      return new ElectionMembership(solo, solo, solo, solo, () -> {});
-    }
+    inKeeper = keeper != null;
+    thread =
+        ElectionThread.start(
+            host ->
+                keeper == null
+                    ? Elector.inRow(
+                        new KeeperMapElection(
+                            settings.name(), ledgerServers, settings.ledger().table()),
+                        settings.name(),
+                        LEASE,
+                        self,
+                        host)
+                    : Elector.inKeeper(
+                        keeper.ensemble(),
+                        settings.name(),
+                        keeper.sessionTimeout(),
+                        keeper.connectionTimeout(),
+                        self,
+                        host));
+  }
 
-    KeeperElection shared =
-        KeeperElection.open(
-            keeper.ensemble(),
-            settings.name(),
-            keeper.sessionTimeout(),
-            keeper.connectionTimeout(),
-            self);
-    return new ElectionMembership(shared, shared, shared, shared, shared::close);
+  Elector elector() {
+    return thread.elector();
+  }
+
+  void leave() {
+    thread.close();
+  }
+
+  /**
+   * Notes who has taken the epoch from this node, and tells whether that one elects through Keeper
+   * while this one doesn't. The two would take it from each other for ever. A single time proves
+   * nothing, since it may have joined while this node was frozen. For one thread.
+   */
+  boolean losesToAnotherElection(NodeId winner) {
+    Optional<NodeId> before = lastStranger;
+    lastStranger =
+        Optional.of(winner)
+            .filter(
+                id ->
+                    !inKeeper
+                        && elector().nodes().stream().noneMatch(node -> node.id().equals(id)));
+    return lastStranger.isPresent() && lastStranger.equals(before);
   }
 
   private static String pageUrl(NodeSettings node) {
@@ -73,7 +106,7 @@ record ElectionMembership(
 
   /** Whether no live node is of the release with format 1. */
   boolean allUpgraded() {
-    return roster.members().stream()
+    return elector().members().stream()
         .allMatch(member -> member.format() >= Ledger.FORMAT_WITH_SPOOL);
   }
 }

@@ -78,9 +78,9 @@ final class Node {
     this.clickHouse = connections.clickHouse();
     this.fatal = fatal;
     this.tableMetrics = new TableMetrics(connections.meters().prometheus());
-    this.election = ElectionMembership.take(settings);
+    this.election = new ElectionMembership(settings, clickHouse.ledgerServers);
     this.agreement =
-        new SettingsAgreement(election.roster(), SchemaHistory.digest(settings.capture()));
+        new SettingsAgreement(election.elector(), SchemaHistory.digest(settings.capture()));
     AdjustedValues adjustments = new AdjustedValues();
     PipelineServices pipeline = feedServices(adjustments, meters);
     FeedFactory feeds = new FeedFactory(source, pipeline);
@@ -91,12 +91,12 @@ final class Node {
         new Verifier(feeds::current, verifyTools(snapshotting), settings.verifyInterval(), meters);
     this.components =
         new NodeComponents(
-            settings, election.roster(), coordinator, feeds, source, clickHouse, verifier);
+            settings, election.elector(), coordinator, feeds, source, clickHouse, verifier);
     this.standby = new Standby(components);
     this.monitored =
         new MonitoredNode(
             settings,
-            election.roster(),
+            election.elector(),
             coordinator,
             feeds::current,
             standby::ledger,
@@ -122,7 +122,7 @@ final class Node {
     try {
       node.serve(connections.meters(), reloads);
     } catch (RuntimeException e) {
-      node.election.leave().run();
+      node.election.leave();
       throw e;
     }
     return node;
@@ -131,7 +131,7 @@ final class Node {
   /** Hands the lead over, if it has it, and leaves. {@code why} goes on from the node's id. */
   void stop(String why) {
     components.coordinator().stop(components.self() + " " + why).join();
-    election.leave().run();
+    election.leave();
     closers.forEach(Runnable::run);
   }
 
@@ -157,8 +157,8 @@ final class Node {
         ApiServer.start(
             settings.node(),
             new NodeOperations(
-                components, report, targets, cascades, election.crashes(), reloads, publisher),
-            election.roster(),
+                components, report, targets, cascades, election.elector(), reloads, publisher),
+            election.elector(),
             meters.prometheus());
     LOG.info(
         "Node {} of {} listens on {} (gRPC) and port {} (HTTP)",
@@ -193,7 +193,7 @@ final class Node {
         Threads.repeat("history", maintenance::interval, maintenance::restoreHistory)::interrupt);
     closers.add(
         Threads.repeat("spool", () -> PRUNE_SPOOL_EVERY, maintenance::pruneSpool)::interrupt);
-    closers.add(PeerWatch.start(settings.node(), election.roster(), election.challenger())::close);
+    closers.add(PeerWatch.start(settings.node(), election.elector(), election.elector())::close);
     closers.addAll(
         List.of(
             monitored.snapshotter()::close,
@@ -271,7 +271,7 @@ final class Node {
     Limits limits =
         new Limits(settings.buffer().maxInFlightBatches(), settings.target().parallelInserts());
     return new Coordinator(
-        settings.name(), settings.node().id(), election.election(), ports, limits, new Fate());
+        settings.name(), settings.node().id(), election.elector(), ports, limits, new Fate());
   }
 
   private final class Fate implements Observer {
@@ -280,20 +280,17 @@ final class Node {
       clickHouse.events.add(epoch, EventLog.Kind.LEADER, why);
     }
 
-    /** With no election to settle it, two nodes would take the epoch from each other for ever. */
     @Override
     public void overtaken(Ledger found) {
-      if (settings.keeper().isEmpty()) {
+      if (!found.equals(Ledger.ABSENT) && election.losesToAnotherElection(found.leader())) {
         CompletableFuture<Void> unused =
             components.coordinator().stop("another node took the epoch");
         fatal.accept(
             Problem.of(
                 Code.EPOCH_TAKEN,
-                found.equals(Ledger.ABSENT)
-                    ? "the ledger's row was removed"
-                    : "%s has taken over as leader of %s, in epoch %s"
-                        .formatted(found.leader(), settings.name(), found.epoch()),
-                "Run only one node, or set keeper.connect so that several can elect a leader."));
+                "%s keeps taking over as leader of %s, and is not in this node's election"
+                    .formatted(found.leader(), settings.name()),
+                "Give all nodes the same keeper.connect, or none."));
       }
     }
   }

@@ -39,7 +39,7 @@ public final class KeeperMapLedger implements LedgerStore, Fences {
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
   /** Without strict mode an UPDATE is no compare-and-set, and an INSERT overwrites. */
-  private static final Map<String, String> STRICT =
+  static final Map<String, String> STRICT =
       Map.of("keeper_map_strict_mode", "1", "async_insert", "0");
 
   /**
