@@ -34,6 +34,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class DeployIT {
   private static final Path DEPLOY = Folders.root().resolve("deploy");
   private static final Path COMPOSE = DEPLOY.resolve("compose/compose.yaml");
+  private static final String CHART = DEPLOY.resolve("helm").toString();
+  private static final String EXAMPLE = CHART + "/example.yaml";
 
   @Test
   void composeReadsItsFile() {
@@ -81,10 +83,28 @@ class DeployIT {
   }
 
   @Test
-  void kustomizeJoinsTheManifests() {
-    assertThat(tool("kubectl", "kustomize", DEPLOY.resolve("kubernetes").toString()))
-        .contains("kind: StatefulSet", "kind: PodDisruptionBudget", "image: baton:")
-        .containsPattern("configMap:\\s+name: baton-\\w{10}");
+  void helmLintsAndRendersTheChart() {
+    assertThat(tool("helm", "lint", "--strict", CHART, "-f", EXAMPLE))
+        .contains("0 chart(s) failed");
+    assertThat(render())
+        .contains(
+            "kind: StatefulSet",
+            "kind: PodDisruptionBudget",
+            "example.com/baton:0.1.0",
+            "scheme: HTTP}")
+        .doesNotContain("ServiceMonitor", "api.tls");
+    assertThat(render("--set", "tls.secret=pem,serviceMonitor.enabled=true,mountedSecrets={ca}"))
+        .contains(
+            "kind: ServiceMonitor",
+            "serverName: shop.default.svc",
+            "api.tls.key: /etc/baton-tls/tls.key",
+            "/etc/baton-secrets/ca")
+        .doesNotContain("scheme: HTTP}");
+    for (String slip : List.of("replica=3", "config.node\\.id=one")) {
+      assertThat(
+              Program.run("helm", "template", CHART, "-f", EXAMPLE, "--set", slip).expect(1).err())
+          .containsPattern("replica'|sets node.id itself");
+    }
   }
 
   /** With this test's servers for theirs. ShippedConfigurationsTest reads those addresses. */
@@ -98,10 +118,16 @@ class DeployIT {
             "NODE", "localhost",
             "POD_NAME", "baton-0",
             "POD_IP", "127.0.0.1");
-    for (String file : List.of("baton.yaml", "compose/baton.yaml", "kubernetes/baton.yaml")) {
+    String rendered = render("--show-only", "templates/config.yaml");
+    Path charted =
+        Folders.write(
+            Folders.temporary().resolve("baton.yaml"),
+            rendered.substring(rendered.indexOf("|\n") + 2));
+    for (Path file :
+        List.of(DEPLOY.resolve("baton.yaml"), DEPLOY.resolve("compose/baton.yaml"), charted)) {
       List<String> command = new ArrayList<>();
       command.add(Folders.root().resolve("baton").toString());
-      command.addAll(List.of("check", "--config", DEPLOY.resolve(file).toString()));
+      command.addAll(List.of("check", "--config", file.toString()));
       for (String setting :
           List.of(
               "bind.address=127.0.0.1",
@@ -184,6 +210,13 @@ class DeployIT {
 
     assertThat(Files.readString(DEPLOY.resolve("clickhouse.sql")))
         .contains(tables.stream().map("GRANT SELECT ON system.%s TO"::formatted).toList());
+  }
+
+  private static String render(String... options) {
+    return tool(
+        Stream.concat(
+                Stream.of("helm", "template", "shop", CHART, "-f", EXAMPLE), Stream.of(options))
+            .toArray(String[]::new));
   }
 
   /** All that a tool prints as it succeeds. The test is skipped without the tool. */

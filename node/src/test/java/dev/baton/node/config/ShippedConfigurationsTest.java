@@ -15,12 +15,10 @@ class ShippedConfigurationsTest {
           "BATON_MYSQL_PASSWORD", "source",
           "BATON_CLICKHOUSE_PASSWORD", "target",
           "BATON_TOKEN", "token",
-          "NODE", "baton-1",
-          "POD_NAME", "baton-0",
-          "POD_IP", "fd00::7");
+          "NODE", "baton-1");
 
   @ParameterizedTest
-  @ValueSource(strings = {"baton.yaml", "compose/baton.yaml", "kubernetes/baton.yaml"})
+  @ValueSource(strings = {"baton.yaml", "compose/baton.yaml"})
   void readsWithoutAWarning(String file) {
     Host host = new Host(ENVIRONMENT, 1L << 30, () -> Optional.of("db1"));
 
@@ -28,6 +26,6 @@ class ShippedConfigurationsTest {
 
     assertThat(read.warnings()).isEmpty();
     assertThat(read.settings().target().servers().urls()).hasSize(3);
-    assertThat(read.settings().node().advertisedHost()).isIn("db1", "baton-1", "fd00::7");
+    assertThat(read.settings().node().advertisedHost()).isIn("db1", "baton-1");
   }
 }

@@ -2,9 +2,10 @@
 apiVersion: v1
 kind: Service
 metadata:
-  name: baton
+  name: {{ .Release.Name }}
+  labels: {{- include "baton.labels" . | nindent 4 }}
 spec:
-  selector: {app.kubernetes.io/name: baton}
+  selector: {{- include "baton.selector" . | nindent 4 }}
   ports:
     - {name: grpc, port: 7400}
     - {name: http, port: 7480}
@@ -13,11 +14,13 @@ spec:
 apiVersion: v1
 kind: Service
 metadata:
-  name: baton-nodes
+  name: {{ .Release.Name }}-nodes
+  labels: {{- include "baton.labels" . | nindent 4 }}
+    app.kubernetes.io/component: nodes
 spec:
   clusterIP: None
   publishNotReadyAddresses: true
-  selector: {app.kubernetes.io/name: baton}
+  selector: {{- include "baton.selector" . | nindent 4 }}
   ports:
     - {name: grpc, port: 7400}
     - {name: http, port: 7480}
