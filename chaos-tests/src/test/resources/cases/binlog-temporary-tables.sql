@@ -1,4 +1,5 @@
 -- case: DDL on a temporary table leaves the real table of its name alone, and a procedure's DDL on a real table still counts.
+-- sources: (?!5).*
 CREATE TABLE fares (id INT PRIMARY KEY, cents INT NOT NULL);
 CREATE TABLE legacy (id INT PRIMARY KEY) ENGINE = MyISAM;
 CREATE TABLE staged (id INT PRIMARY KEY, old INT NOT NULL);

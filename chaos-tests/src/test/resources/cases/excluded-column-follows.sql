@@ -1,4 +1,5 @@
 -- case: An excluded column stays out through renames, LIKE, AS SELECT, a restore, and the working tables of online schema changes.
+-- sources: (?!5).*
 -- config: column.exclude.list=app.cards.pin
 -- unequal: app.cards
 -- unequal: app.cards_2

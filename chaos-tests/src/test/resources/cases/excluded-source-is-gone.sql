@@ -1,4 +1,5 @@
 -- case: AS SELECT leaks nothing of a table that is gone by the time that Baton reads the statement.
+-- sources: (?!5.7$).*
 -- config: table.exclude.list=app.vault,app[.].*_tmp
 -- config: table.include.list=app[.].*
 -- config: column.exclude.list=app_hr.people.salary

@@ -1,4 +1,5 @@
 -- case: An excluded table stays out through a rename, LIKE and AS SELECT; one that was excluded only while it was built comes in.
+-- sources: (?!5.7$).*
 -- config: table.exclude.list=app.vault,app[.].*_tmp,.*[.]_.+_gho,app_load[.].*
 -- unequal: app.safe
 -- unequal: app.alike

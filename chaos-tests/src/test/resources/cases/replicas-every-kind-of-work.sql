@@ -1,4 +1,5 @@
 -- case: A snapshot, the stream, each kind of schema change, a resync and a repair end alike on every replica, and views count right.
+-- sources: (?!5).*
 -- config: table.changelog.list=app.orders
 CREATE DATABASE app_other;
 CREATE TABLE orders (id INT PRIMARY KEY, n INT NOT NULL, note VARCHAR(9));

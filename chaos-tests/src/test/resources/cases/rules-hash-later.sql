@@ -1,4 +1,5 @@
 -- case: A new hash leaves no clear value in a merged target or in that of a halted table, follows a rename, and does not double an archive.
+-- sources: (?!5).*
 -- config: tables.m.match=app\.t[12]
 -- config: tables.m.target=app.all
 -- config: tables.m.history=true

@@ -1,4 +1,5 @@
 -- case: A hashed column is the same from a snapshot and from the stream, and no copy or rename of it arrives in clear.
+-- sources: (?!5.7$).*
 -- config: tables.h.match=app.people
 -- config: tables.h.hash=Mail, born, phone, pay
 -- config: hash.salt=s@lt

@@ -1,4 +1,5 @@
 -- case: Rules name and shape targets, hold through schema changes, and reach live tables when they change or go.
+-- sources: (?!5).*
 -- config: tables.orders.match=app[.](orders)
 -- config: tables.orders.target=app.fact_$1
 -- config: tables.orders.partition.by=toYYYYMM( placed )

@@ -1,4 +1,5 @@
 -- case: ALTERs with no rows between them are followed as one, with the same result and no snapshot.
+-- sources: (?!5).*
 -- config: column.exclude.list=app.cards.pin
 -- unequal: app.cards
 CREATE TABLE seats (id INT PRIMARY KEY, a INT NOT NULL, b INT NOT NULL, c INT NOT NULL);

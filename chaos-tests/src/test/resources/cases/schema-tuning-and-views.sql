@@ -1,4 +1,5 @@
 -- case: A target keeps its tuning and its views through ALTERs in place, rebuilds, a drop and a resync.
+-- sources: (?!5).*
 -- config: buffer.flush.time.ms=20
 CREATE TABLE sales (id INT PRIMARY KEY, shop VARCHAR(9) NOT NULL, day DATE NOT NULL, cents INT NOT NULL, memo VARCHAR(9), spare INT, seen INT);
 INSERT INTO sales VALUES (1, 'north', '2024-01-05', 10, 'a', 1, 1), (2, 'south', '2024-02-05', 20, 'b', 2, 2);

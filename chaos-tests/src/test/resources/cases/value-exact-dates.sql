@@ -1,4 +1,5 @@
 -- case: A date that ClickHouse can't hold is readable in COLUMN__exact, from a snapshot or the stream, in a key, in a changelog and after an ALTER.
+-- sources: (?!5).*
 -- config: table.changelog.list=app.terms
 SET sql_mode = 'ALLOW_INVALID_DATES';
 CREATE TABLE terms (id INT NOT NULL, ends DATE NOT NULL, seen DATETIME(3) NULL, PRIMARY KEY (id, ends));

@@ -1,4 +1,5 @@
 -- case: A view sees no row again for a resync, a dropped partition, a computed column, a changed key or a swap, and sees once what the binlog lacked.
+-- sources: (?!5).*
 CREATE TABLE hits (id INT PRIMARY KEY, page VARCHAR(9) NULL, share DOUBLE NOT NULL DEFAULT 0.1)
   PARTITION BY RANGE (id) (PARTITION low VALUES LESS THAN (2), PARTITION high VALUES LESS THAN MAXVALUE);
 -- step: start

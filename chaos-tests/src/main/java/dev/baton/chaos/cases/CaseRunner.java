@@ -22,20 +22,6 @@ public final class CaseRunner {
 
   private static final Pattern CREATED = Pattern.compile("CREATE DATABASE (" + PREFIX + "\\w+)");
 
-  /**
-   * The view {@code numbers.s}, whose {@code n} goes from 1 to a million. MySQL 5.7 has no
-   * recursive query.
-   */
-  private static final String NUMBERS =
-      """
-    SET sql_log_bin = 0;
-    CREATE DATABASE IF NOT EXISTS numbers;
-    CREATE OR REPLACE VIEW numbers.d AS SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4
-      UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9;
-    CREATE OR REPLACE VIEW numbers.t AS SELECT DISTINCT a.n * 100 + b.n * 10 + c.n AS n FROM numbers.d a, numbers.d b, numbers.d c;
-    CREATE OR REPLACE VIEW numbers.s AS SELECT a.n * 1000 + b.n + 1 AS n FROM numbers.t a, numbers.t b
-    """;
-
   private final Stack stack;
   private final Cluster cluster;
   private final Set<String> unequal = new HashSet<>();
@@ -56,7 +42,7 @@ public final class CaseRunner {
     stack.mysql().execute("CREATE DATABASE " + PREFIX);
     stack.prepareDatabase(PREFIX);
     if (script.items().stream().anyMatch(item -> item.text().contains("numbers.s"))) {
-      stack.mysql().execute(NUMBERS);
+      stack.mysql().createNumbers();
     }
     script.items().stream()
         .flatMap(item -> CREATED.matcher(item.text()).results())

@@ -36,6 +36,7 @@ final class Bulk {
   }
 
   static Bulk create(Stack stack, String database) {
+    stack.mysql().createNumbers();
     stack
         .mysql()
         .execute(
@@ -43,9 +44,7 @@ final class Bulk {
             """
             CREATE TABLE %1$s (
               id INT UNSIGNED PRIMARY KEY, revision INT NOT NULL, label VARCHAR(1000) NOT NULL);
-            SET SESSION cte_max_recursion_depth = %2$d;
-            INSERT INTO %1$s
-            WITH RECURSIVE ids(id) AS (SELECT 0 UNION ALL SELECT id + 1 FROM ids WHERE id + 1 < %2$d)
+            INSERT INTO %1$s SELECT n - 1, 0, '' FROM numbers.s WHERE n <= %2$d WHERE id + 1 < %2$d)
             SELECT id, 0, '' FROM ids
             """
                 .formatted(TABLE, ROWS));

@@ -125,6 +125,22 @@ public record MySql(Server server) {
     }
   }
 
+  /**
+   * Makes the view {@code numbers.s}, whose {@code n} goes from 1 to a million. MySQL 5.7 has no
+   * recursive query.
+   */
+  public void createNumbers() {
+    execute(
+        """
+    SET sql_log_bin = 0;
+    CREATE DATABASE IF NOT EXISTS numbers;
+    CREATE OR REPLACE VIEW numbers.d AS SELECT 0 AS n UNION SELECT 1 UNION SELECT 2 UNION SELECT 3 UNION SELECT 4
+      UNION SELECT 5 UNION SELECT 6 UNION SELECT 7 UNION SELECT 8 UNION SELECT 9;
+    CREATE OR REPLACE VIEW numbers.t AS SELECT DISTINCT a.n * 100 + b.n * 10 + c.n AS n FROM numbers.d a, numbers.d b, numbers.d c;
+    CREATE OR REPLACE VIEW numbers.s AS SELECT a.n * 1000 + b.n + 1 AS n FROM numbers.t a, numbers.t b
+    """);
+  }
+
   public boolean isMariaDb() {
     return value("SELECT VERSION()").contains("MariaDB");
   }

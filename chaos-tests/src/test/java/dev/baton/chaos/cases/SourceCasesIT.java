@@ -17,6 +17,7 @@ class SourceCasesIT {
     "mariadb, mariadb-types",
     "mariadb, mariadb-ddl",
     "mariadb, mariadb-domains",
+    "5.7, value-json-text",
     "8.4-nogtid, source-gtids-turned-on"
   })
   void holds(String source, String name, Stack stack) {

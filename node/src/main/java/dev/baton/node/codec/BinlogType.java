@@ -25,6 +25,8 @@ enum BinlogType {
   COMPRESSED_VARCHAR(141, 2),
   VECTOR(242, 1),
   JSON(245, 1),
+  /** That of MySQL 5.7, which has the same number. It prints some values otherwise. */
+  OLD_JSON(245, 1),
   DECIMAL(246, 2),
   ENUM(247, 2),
   SET(248, 2),
@@ -36,7 +38,7 @@ enum BinlogType {
 
   static {
     for (BinlogType type : values()) {
-      BY_NUMBER[type.number] = type;
+      BY_NUMBER[type.number] = type == OLD_JSON ? JSON : type;
     }
   }
 
@@ -58,6 +60,7 @@ enum BinlogType {
       case OLD_TIMESTAMP -> TIMESTAMP;
       case OLD_TIME -> TIME;
       case OLD_DATETIME -> DATETIME;
+      case OLD_JSON -> JSON;
       case COMPRESSED_BLOB -> BLOB;
       case COMPRESSED_VARCHAR -> VARCHAR;
       default -> this;

@@ -5,6 +5,9 @@ import java.util.Base64;
 
 /** Prints MySQL's binary JSON as the very text that MySQL gives for it. */
 final class JsonPrinter {
+  /** No type of MySQL's. Before a document, it has a whole double printed without ".0". */
+  static final int OF_MYSQL_57 = 127;
+
   private static final int SMALL_OBJECT = 0;
   private static final int LARGE_OBJECT = 1;
   private static final int SMALL_ARRAY = 2;
@@ -39,20 +42,24 @@ final class JsonPrinter {
 
   private final byte[] bytes;
   private final int end;
+  private final boolean bareDoubles;
   private final RowBuffer out;
 
-  private JsonPrinter(byte[] bytes, int end, RowBuffer out) {
+  private JsonPrinter(byte[] bytes, int end, boolean bareDoubles, RowBuffer out) {
+    this.bareDoubles = bareDoubles;
     this.bytes = bytes;
     this.end = end;
     this.out = out;
   }
 
   static void print(byte[] bytes, int from, int to, RowBuffer out) {
-    if (from == to) {
+    boolean old = from < to && bytes[from] == OF_MYSQL_57;
+    int start = old ? from + 1 : from;
+    if (start == to) {
       // What a NOT NULL column holds where no value was given.
       out.writeAscii("null");
     } else {
-      new JsonPrinter(bytes, to, out).value(bytes[from], from + 1, 0);
+      new JsonPrinter(bytes, to, old, out).value(bytes[start], start + 1, 0);
     }
   }
 
@@ -67,7 +74,7 @@ final class JsonPrinter {
       case UINT32 -> integer(number(at, 4));
       case INT64 -> out.writeAscii(Long.toString(number(at, 8)));
       case UINT64 -> out.writeAscii(Long.toUnsignedString(number(at, 8)));
-      case DOUBLE -> JsonDouble.print(Double.longBitsToDouble(number(at, 8)), out);
+      case DOUBLE -> real(Double.longBitsToDouble(number(at, 8)));
       case STRING -> quoted(afterLength(at), length(at));
       case OPAQUE -> opaque((int) number(at, 1), afterLength(at + 1), length(at + 1));
       default -> throw BadValue.malformed();
@@ -109,6 +116,14 @@ final class JsonPrinter {
       case 2 -> "false";
       default -> throw BadValue.malformed();
     };
+  }
+
+  private void real(double value) {
+    JsonDouble.print(value, out);
+    int point = out.size() - 2;
+    if (bareDoubles && out.array()[point] == '.' && out.array()[point + 1] == '0') {
+      out.truncate(point);
+    }
   }
 
   private void integer(long value) {

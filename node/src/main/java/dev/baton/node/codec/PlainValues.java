@@ -25,6 +25,10 @@ final class PlainValues {
         int digits = ((int) Bytes.little(bytes, from, 3) << 8) >> 8;
         writeBig((1L << 23) + Integer.signum(digits) * clock(Math.abs(digits)), 3, out);
       }
+      case OLD_JSON -> {
+        out.writeByte(JsonPrinter.OF_MYSQL_57);
+        out.write(bytes, from, to - from);
+      }
       case COMPRESSED_BLOB, COMPRESSED_VARCHAR -> {
         Deflated value = new Deflated(bytes, from, to);
         if (out.size() + value.length() > MOST_BYTES) {

@@ -11,10 +11,11 @@ import java.util.List;
  * A TABLE_MAP event: the table that the next rows events change, and how its values are laid out.
  */
 public final class TableMap {
-  /** A bit of the flags that no server sets. */
+  /** The byte of the flags whose top bits no server sets. */
   private static final int FLAGS_END = 7;
 
   private static final int MARIADB = 0x80;
+  private static final int OLD_MYSQL = 0x40;
 
   /** How the eight columns of a sequence end. */
   private static final List<BinlogType> SEQUENCE =
@@ -53,6 +54,9 @@ public final class TableMap {
           throw unreadable(
               "column " + (i + 1) + " of " + table + " has the unknown type " + (types[i] & 0xFF));
         }
+        if (type == BinlogType.JSON && (body[FLAGS_END] & OLD_MYSQL) != 0) {
+          type = BinlogType.OLD_JSON;
+        }
         int details = metadata.number(type.metadataLength());
         columns.add(TableMapColumn.of(type, details, Bytes.bit(body, nullable, i)));
       }
@@ -71,9 +75,9 @@ public final class TableMap {
     return Bytes.little(body, 0, 6);
   }
 
-  /** Notes in a body that it is MariaDB's, which counts some columns otherwise. */
-  public static void markAsMariaDbs(byte[] body) {
-    body[FLAGS_END] |= (byte) MARIADB;
+  /** Notes in a body that it is MariaDB's, which counts some columns otherwise, or MySQL 5.7's. */
+  public static void markServer(byte[] body, boolean mariaDb, boolean mySql8) {
+    body[FLAGS_END] |= (byte) (mariaDb ? MARIADB : mySql8 ? 0 : OLD_MYSQL);
   }
 
   /** Whether it has the columns of a sequence, which MariaDB logs like a table. */

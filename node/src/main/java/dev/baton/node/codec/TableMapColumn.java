@@ -16,7 +16,7 @@ record TableMapColumn(BinlogType type, int length, int scale, boolean nullable) 
       case DECIMAL -> new TableMapColumn(type, first, second, nullable);
       case BIT -> new TableMapColumn(type, second * 8 + first, 0, nullable);
       case TIMESTAMP, DATETIME, TIME -> new TableMapColumn(type, 0, first, nullable);
-      case VARCHAR, BLOB, JSON, GEOMETRY, VECTOR, COMPRESSED_BLOB, COMPRESSED_VARCHAR ->
+      case VARCHAR, BLOB, JSON, OLD_JSON, GEOMETRY, VECTOR, COMPRESSED_BLOB, COMPRESSED_VARCHAR ->
           new TableMapColumn(type, metadata, 0, nullable);
       case CHAR, ENUM, SET -> {
         // The first byte is the real type, with bits 8 and 9 of the length folded into it.
@@ -44,7 +44,7 @@ record TableMapColumn(BinlogType type, int length, int scale, boolean nullable) 
       case BIT -> Bytes.bitmapLength(length);
       case ENUM, SET -> length;
       case CHAR, VARCHAR, COMPRESSED_VARCHAR -> length > 255 ? -2 : -1;
-      case BLOB, COMPRESSED_BLOB, JSON, GEOMETRY, VECTOR -> -length;
+      case BLOB, COMPRESSED_BLOB, JSON, OLD_JSON, GEOMETRY, VECTOR -> -length;
     };
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.io.ByteStreams;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.codec.Deflated;
+import dev.baton.node.codec.TableMap;
 import dev.baton.node.mysql.ServerVersion;
 import dev.baton.node.util.Heap;
 import java.io.BufferedInputStream;
@@ -191,9 +192,13 @@ final class EventFramer {
       in.skipNBytes(length - table.length);
       return BinlogEvent.oversize(type, table, length);
     }
+    byte[] body = EventFormats.read(type(), in, (int) length);
+    if (type == BinlogEvent.TABLE_MAP) {
+      TableMap.markServer(body, version.mariaDb(), version.isMySqlFrom(80_000));
+    }
     return new BinlogEvent(
         type,
-        EventFormats.read(type(), in, (int) length),
+        body,
         new BinlogEvent.Header(
             version,
             BinlogEvent.number(header, 0, 4),

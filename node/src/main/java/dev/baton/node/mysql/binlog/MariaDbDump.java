@@ -2,7 +2,6 @@ package dev.baton.node.mysql.binlog;
 
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
-import dev.baton.node.codec.TableMap;
 import dev.baton.node.mysql.Gtid;
 import dev.baton.node.mysql.GtidSet;
 import java.io.IOException;
@@ -56,9 +55,7 @@ final class MariaDbDump extends Dump {
     if (event.type() == BinlogEvent.MARIADB_GTID) {
       begin(event);
     } else if (!passing) {
-      if (event.type() == BinlogEvent.TABLE_MAP) {
-        TableMap.markAsMariaDbs(event.body());
-      }
+
       output.accept(event);
     }
   }

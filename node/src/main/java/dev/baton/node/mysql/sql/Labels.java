@@ -25,6 +25,9 @@ public final class Labels {
 
   /** From a COLUMN_TYPE such as {@code enum('it''s','c\\d')}. */
   public static List<String> parse(String columnType) {
+    if (!columnType.endsWith("')")) {
+      return List.of(); // MySQL 5.7 ends the text at a byte that is no character.
+    }
     List<String> labels = new ArrayList<>();
     int i = columnType.indexOf('(') + 1;
     while (i < columnType.length()) {
