@@ -44,8 +44,7 @@ final class Bulk {
             """
             CREATE TABLE %1$s (
               id INT UNSIGNED PRIMARY KEY, revision INT NOT NULL, label VARCHAR(1000) NOT NULL);
-            INSERT INTO %1$s SELECT n - 1, 0, '' FROM numbers.s WHERE n <= %2$d WHERE id + 1 < %2$d)
-            SELECT id, 0, '' FROM ids
+            INSERT INTO %1$s SELECT n - 1, 0, '' FROM numbers.s WHERE n <= %2$d
             """
                 .formatted(TABLE, ROWS));
     return new Bulk(stack, database);

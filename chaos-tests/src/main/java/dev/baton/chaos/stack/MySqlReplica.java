@@ -20,14 +20,18 @@ public record MySqlReplica(MySql primary, MySql mysql) implements AutoCloseable 
     String change =
         "CHANGE MASTER TO MASTER_HOST = '%s', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', "
             .formatted(source.host(), source.port(), MySql.USER, MySql.PASSWORD);
+    String from =
+        "MASTER_LOG_FILE = '%s', MASTER_LOG_POS = %s"
+            .formatted(stack.mysql().binlogEnd().toArray());
+    if (kind.gtids()) {
+      replica.execute(
+          "SET GLOBAL %s = '%s'"
+              .formatted(
+                  kind.mariaDb() ? "gtid_slave_pos" : "gtid_purged", stack.mysql().position()));
+      from = kind.mariaDb() ? "MASTER_USE_GTID = slave_pos" : "MASTER_AUTO_POSITION = 1";
+    }
     replica.execute(
-        "SET GLOBAL %s = '%s'"
-            .formatted(kind.mariaDb() ? "gtid_slave_pos" : "gtid_purged", stack.mysql().position()),
-        spelled(
-            replica,
-            change
-                + (kind.mariaDb() ? "MASTER_USE_GTID = slave_pos" : "MASTER_AUTO_POSITION = 1")
-                + (kind.isMySql8() ? ", GET_MASTER_PUBLIC_KEY = 1" : "")),
+        spelled(replica, change + from + (kind.isMySql8() ? ", GET_MASTER_PUBLIC_KEY = 1" : "")),
         "SET GLOBAL %s = ON".formatted(kind.mariaDb() ? "read_only" : "super_read_only"),
         spelled(replica, "START SLAVE"));
     return new MySqlReplica(stack.mysql(), replica);

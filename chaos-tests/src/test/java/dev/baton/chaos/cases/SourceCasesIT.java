@@ -29,6 +29,7 @@ class SourceCasesIT {
   @CsvSource({
     "mariadb, mariadb-system-versions",
     "mariadb, mariadb-old-temporals",
+    "mariadb, mariadb-replaced-archive",
     "5.7-nogtid, source-gtids-turned-on",
     "5.7, schema-type-and-key-change"
   })

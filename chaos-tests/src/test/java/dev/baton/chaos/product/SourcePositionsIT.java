@@ -7,13 +7,17 @@ import dev.baton.chaos.OneServer;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.stack.MySqlReplica;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.SourceKind;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.Table;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -206,6 +210,49 @@ class SourcePositionsIT {
       scene.cluster.baton("verify").expect(0);
       assertThat(scene.select("SELECT count(), sum(_version % 2) FROM $db.t FINAL"))
           .containsExactly("3 0");
+    }
+  }
+
+  @Test
+  void aDropThatFailedOnMySql57RemovesOnlyTheTablesThatAreGone(Stack stack) {
+    try (Scene scene = scene("undropped", "5.7", stack)) {
+      scene.mysql(
+          TABLE,
+          "CREATE TABLE other LIKE t",
+          "CREATE TABLE child (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES t (id))",
+          "INSERT INTO t VALUES (1, 1)");
+      scene.cluster.start();
+      assertThatThrownBy(() -> scene.mysql("DROP TABLE other, t"))
+          .hasMessageContaining("foreign key");
+
+      scene.requireEqual("t");
+      assertThat(scene.select("SHOW TABLES FROM $db")).containsExactly("child", "t");
+    }
+  }
+
+  @Test
+  void aReplicaWithoutGtidsCanBeTheSource(Stack stack) {
+    try (Scene scene = scene("replica", "8.4-nogtid", stack);
+        MySqlReplica replica = MySqlReplica.start((NativeStack) stack)) {
+      stack.mysql().execute("CREATE DATABASE IF NOT EXISTS " + scene.name);
+      scene.mysql(TABLE);
+      scene
+          .cluster
+          .set("database.hostname", replica.mysql().server().address().toString())
+          .launch();
+      Await.until(
+          "the table to stream",
+          () ->
+              scene
+                  .cluster
+                  .status()
+                  .flatMap(it -> scene.state(it, "t"))
+                  .equals(Optional.of(Table.State.STREAMING)));
+      scene.mysql("INSERT INTO t VALUES (1, 1)");
+
+      Await.until(
+          "the row",
+          () -> scene.select("SELECT id, _version % 2 FROM $db.t FINAL").equals(List.of("1 0")));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.baton.chaos.random;
 
+import dev.baton.chaos.stack.SourceKind;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.UUID;
@@ -136,7 +137,11 @@ record RandomValues(Dice dice) {
   /** Codes drawn blindly reach those that no Unicode character maps to. Invalid ones drop out. */
   private String text(String charset) {
     // These take a lone surrogate, at which the checker's CONVERT would stop reading.
-    boolean blind = !charset.equals("ucs2") && !charset.equals("utf32");
+    // MySQL 5.7 stores any bytes that CONVERT is given, and heeds no CHECK on a key.
+    boolean blind =
+        !charset.equals("ucs2")
+            && !charset.equals("utf32")
+            && !SourceKind.usual().release().startsWith("5.");
     String characters =
         Dice.repeat(
             dice.extreme(1, 12),

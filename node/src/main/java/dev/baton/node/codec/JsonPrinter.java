@@ -5,7 +5,10 @@ import java.util.Base64;
 
 /** Prints MySQL's binary JSON as the very text that MySQL gives for it. */
 final class JsonPrinter {
-  /** No type of MySQL's. Before a document, it has a whole double printed without ".0". */
+  /**
+   * No type of MySQL's. Before a document, it has whole doubles printed without ".0", and the
+   * breaks in base64 unescaped.
+   */
   static final int OF_MYSQL_57 = 127;
 
   private static final int SMALL_OBJECT = 0;
@@ -42,11 +45,11 @@ final class JsonPrinter {
 
   private final byte[] bytes;
   private final int end;
-  private final boolean bareDoubles;
+  private final boolean mySql57;
   private final RowBuffer out;
 
-  private JsonPrinter(byte[] bytes, int end, boolean bareDoubles, RowBuffer out) {
-    this.bareDoubles = bareDoubles;
+  private JsonPrinter(byte[] bytes, int end, boolean mySql57, RowBuffer out) {
+    this.mySql57 = mySql57;
     this.bytes = bytes;
     this.end = end;
     this.out = out;
@@ -121,7 +124,7 @@ final class JsonPrinter {
   private void real(double value) {
     JsonDouble.print(value, out);
     int point = out.size() - 2;
-    if (bareDoubles && out.array()[point] == '.' && out.array()[point + 1] == '0') {
+    if (mySql57 && out.array()[point] == '.' && out.array()[point + 1] == '0') {
       out.truncate(point);
     }
   }
@@ -168,7 +171,7 @@ final class JsonPrinter {
       default -> {
         out.writeAscii("base64:type" + sqlType + ":");
         String lines = BASE64.encodeToString(Arrays.copyOfRange(bytes, from, from + length));
-        out.writeAscii(lines.replace("\n", "\\n"));
+        out.writeAscii(mySql57 ? lines : lines.replace("\n", "\\n"));
       }
     }
     out.writeByte('"');

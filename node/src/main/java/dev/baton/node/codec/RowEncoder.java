@@ -146,6 +146,8 @@ public final class RowEncoder {
                     field
                         .encoder()
                         .select(SessionZone.select(table, table.columns().get(field.index()))))
+            // MySQL 5.7 takes a column of that name for all columns, quoted as it is.
+            .map(it -> it.equals("`*`") ? "COALESCE(`*`)" : it)
             .toList());
   }
 

@@ -46,9 +46,10 @@ final class BinlogListing {
       throws SQLException {
     Event open = null;
     long end = BinlogOffset.START;
-    for (List<Event> page = page(connection, file, end);
+    for (List<Event> page = page(connection, file, end, 0);
         !page.isEmpty();
-        page = page(connection, file, end)) {
+        // MariaDB 11.4 doesn't tell where an event within a transaction ends.
+        page = page(connection, file, page.get(page.size() - 1).start(), 1)) {
       for (Event event : page) {
         if (BEGINS.matcher(event.type()).matches() || BETWEEN.contains(event.type())) {
           Optional.ofNullable(open).ifPresent(earlier);
@@ -72,10 +73,11 @@ final class BinlogListing {
     return new Place(end, Optional.empty());
   }
 
-  private static List<Event> page(Connection connection, String file, long from)
+  private static List<Event> page(Connection connection, String file, long from, int skipped)
       throws SQLException {
     try {
-      return Queries.rows(connection, "SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?", file, from, PAGE)
+      return Queries.rows(
+              connection, "SHOW BINLOG EVENTS IN ? FROM ? LIMIT ?, ?", file, from, skipped, PAGE)
           .stream()
           .map(
               row ->

@@ -129,6 +129,10 @@ public final class BinlogEvent {
       return header.threadSpecific();
     }
 
+    boolean failed() {
+      return number(body, 9, 2) != 0;
+    }
+
     /** The id of the session's connection. */
     public long thread() {
       return number(body, 0, 4);

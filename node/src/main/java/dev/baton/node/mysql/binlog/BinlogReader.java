@@ -48,6 +48,19 @@ public final class BinlogReader implements AutoCloseable {
   private static final Pattern UNKNOWN =
       Pattern.compile("position > file size|impossible position|is not in the master's binlog");
 
+  /** The server has the transactions that were asked for, and won't send them. */
+  static final class WrongMode extends ProblemException {
+    private static final long serialVersionUID = 1;
+
+    WrongMode(MySqlServer server) {
+      super(
+          Code.UNSUPPORTED_EVENT,
+          "MySQL at %s had its gtid_mode changed before Baton had read all older transactions, and now won't send them"
+              .formatted(server.address()),
+          "Set gtid_mode one step back, to ON_PERMISSIVE or OFF_PERMISSIVE, until \"baton wait\" returns. Or run \"baton resync --all\".");
+    }
+  }
+
   /** A run of heartbeats that all name the same place, by this process's clock. */
   private record Silence(long position, long from, long to) {}
 
@@ -192,11 +205,7 @@ public final class BinlogReader implements AutoCloseable {
     if (code != BINLOG_ERROR) {
       return server.problem(code, e);
     } else if (WRONG_MODE.matcher(message).find()) {
-      return new ProblemException(
-          Code.UNSUPPORTED_EVENT,
-          "MySQL at %s had its gtid_mode changed before Baton had read all older transactions, and now won't send them"
-              .formatted(server.address()),
-          "Set gtid_mode one step back, to ON_PERMISSIVE or OFF_PERMISSIVE, until \"baton wait\" returns. Or run \"baton resync --all\".");
+      return new WrongMode(server);
     } else if (PURGED.matcher(message).find()) {
       return MySqlSource.purged(server, "the binlog that follows Baton's position");
     } else if (UNKNOWN.matcher(message).find()) {

@@ -279,8 +279,10 @@ final class EventFramer {
     return BinlogEvent.number(header, 9, 4) - HEADER;
   }
 
+  /** A replica marks the start of each transaction without a GTID as ignorable. */
   private boolean isNoise() {
-    return BinlogEvent.isNoise(type()) || (header[17] & IGNORABLE_FLAG) != 0;
+    return BinlogEvent.isNoise(type())
+        || ((header[17] & IGNORABLE_FLAG) != 0 && type() != BinlogEvent.ANONYMOUS_GTID);
   }
 
   private static long packed(InputStream in) throws IOException {

@@ -41,8 +41,8 @@ public final class Fingerprints {
 
   /**
    * Throws if the server has another transaction under the GTID of one of a position's
-   * fingerprints. Nothing can be told of one that it has purged, nor of one without a GTID once
-   * {@code gtid_mode} is ON.
+   * fingerprints. Nothing can be told of one that it has purged, or that its {@code gtid_mode}
+   * won't let it send.
    */
   public static void require(MySqlSource.Choice source, Position position, BufferSettings limits)
       throws InterruptedException {
@@ -99,7 +99,6 @@ public final class Fingerprints {
       for (Gtid gtid : wanted) {
         if (state.executed().includes(gtid)
             && !state.purged().includes(gtid)
-            && !(gtid.isOffset() && state.gtids())
             && readers.size() < Position.MAX_FINGERPRINTS) {
           readers.put(
               gtid,
@@ -110,7 +109,12 @@ public final class Fingerprints {
       for (Map.Entry<Gtid, BinlogReader> reader : readers.entrySet()) {
         Events events = new Events(reader.getValue());
         Gtid gtid = reader.getKey();
-        BinlogEvent first = firstOf(gtid, events).orElse(null);
+        BinlogEvent first;
+        try {
+          first = firstOf(gtid, events).orElse(null);
+        } catch (BinlogReader.WrongMode hidden) {
+          continue;
+        }
         if (first != null) {
           visitor.visit(gtid, first, events);
         } else if (gtid.isOffset()) {
@@ -144,7 +148,9 @@ public final class Fingerprints {
           .next()
           .filter(it -> it.isGtid() && it.gtid().toString().equals(gtid.toString()));
     } catch (ProblemException e) {
-      if (gtid.isOffset() && e.problem().code() == Code.UNSUPPORTED_EVENT) {
+      if (gtid.isOffset()
+          && e.problem().code() == Code.UNSUPPORTED_EVENT
+          && !(e instanceof BinlogReader.WrongMode)) {
         return Optional.empty();
       }
       throw e;

@@ -7,6 +7,7 @@ import dev.baton.node.mysql.MySqlServer;
 import dev.baton.node.mysql.MySqlSource;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.Set;
 
 /**
  * Reads MySQL's binlog from a {@link BinlogOffset}. A transaction is named by its GTID if it has
@@ -17,6 +18,14 @@ final class OffsetDump extends Dump {
   /** No server sends its binlog from further on. It begins a new file soon after. */
   private static final long MOST_OFFSET = 0xFFFF_FFFFL;
 
+  private static final Set<Integer> ENDS =
+      Set.of(
+          BinlogEvent.XID,
+          BinlogEvent.XA_PREPARE,
+          BinlogEvent.TRANSACTION_PAYLOAD,
+          BinlogEvent.ROTATE,
+          BinlogEvent.HEARTBEAT);
+
   private final GtidSet passed;
   private final String origin;
   private final String server;
@@ -26,6 +35,9 @@ final class OffsetDump extends Dump {
 
   /** Where the last gap ended. One within a transaction is ignored, so the next includes it. */
   private long gapEnd;
+
+  /** Where the last event ended. */
+  private long read;
 
   private String file = "";
   private long fileNumber;
@@ -77,13 +89,17 @@ final class OffsetDump extends Dump {
     }
   }
 
-  /** Each event that may be a transaction's last, or lie between two, ends a gap. */
+  /**
+   * Each event that may be a transaction's last, or lie between two, ends a gap. In one that is
+   * passed over nobody ignores a gap, so there it must surely be such an event.
+   */
   @Override
   void after(int type, EventFramer framer) throws InterruptedException {
-    if (!BinlogEvent.isWithinTransaction(type)
-        && type != BinlogEvent.HEARTBEAT
-        && framer.end() <= MOST_OFFSET) {
-      gapBefore(number(framer, framer.end()));
+    if (type != BinlogEvent.HEARTBEAT) {
+      read = framer.end() <= MOST_OFFSET ? number(framer, framer.end()) : 0;
+    }
+    if (passing ? ENDS.contains(type) : !BinlogEvent.isWithinTransaction(type)) {
+      gapBefore(read);
     }
   }
 

@@ -23,7 +23,8 @@ public final class QueryClassifier {
             printed ? "utf8mb4" : Texts.charset(logged.clientCollation()),
             printed ? "utf8mb4" : Texts.charset(logged.connectionCollation()),
             dialect(query.version()));
-    return Statements.classify(query.database(), text(query), session);
+    Statement statement = Statements.classify(query.database(), text(query), session);
+    return query.failed() ? Statements.failed(statement) : statement;
   }
 
   public static String text(BinlogEvent.Query query) {

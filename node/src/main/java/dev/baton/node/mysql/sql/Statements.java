@@ -1,5 +1,6 @@
 package dev.baton.node.mysql.sql;
 
+import dev.baton.node.schema.TableChange;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -75,6 +76,24 @@ public final class Statements {
   public static boolean isPrinted(String sql) {
     return PRINTED.matcher(sql).lookingAt()
         && (sql.endsWith(" START TRANSACTION") || GENERATED_KEY.matcher(sql).find());
+  }
+
+  /**
+   * For a statement that was logged with its error, as MySQL 5.7 logs a DROP TABLE that a foreign
+   * key has stopped. Only the server knows which of the tables are left.
+   */
+  public static Statement failed(Statement logged) {
+    return logged instanceof Statement.Schema schema
+        ? new Statement.Schema(
+            schema.changes().stream()
+                .map(
+                    change ->
+                        change instanceof TableChange.Drop drop
+                            ? new TableChange.Alter(drop.table(), Clauses.UNREADABLE)
+                            : change)
+                .toList(),
+            schema.opensTransaction())
+        : logged;
   }
 
   private static Statement classify(String defaultDatabase, Tokens tokens, boolean printed) {

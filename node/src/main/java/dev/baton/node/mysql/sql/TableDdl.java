@@ -32,6 +32,7 @@ final class TableDdl {
   Statement create(boolean printed) {
     boolean ifNotExists = tokens.take("IF", "NOT", "EXISTS");
     TableId table = table();
+
     if (tokens.take("LIKE") || tokens.take("(", "LIKE")) {
       changes.add(new TableChange.CreateLike(table, table(), ifNotExists));
       return schema(false);
