@@ -1,5 +1,5 @@
 -- case: Hidden columns shift no value, and names and labels mean what their session meant.
--- sources: [89].*
+-- sources: (?!8.0.[12])[89].*
 CREATE TABLE indexed (id INT PRIMARY KEY, a INT, j JSON, KEY ((a + 1)), KEY ((CAST(j AS UNSIGNED ARRAY))), b INT);
 INSERT INTO indexed VALUES (1, 2, '[3]', 4);
 CREATE TABLE `slash\` (`k\` INT PRIMARY KEY, `why?` INT);

@@ -41,7 +41,7 @@ final class SchemaChange {
   private final TableRegistrar registrar;
   private final TableRenames renames;
   private final ExclusionFollower exclusions;
-  private final Set<TableId> replaced = new TreeSet<>();
+
   private final Set<TableId> unknown = new TreeSet<>();
   private final Set<TableId> interpreted = new TreeSet<>();
   private final Set<String> reasons = new TreeSet<>();
@@ -139,8 +139,6 @@ final class SchemaChange {
           table -> registrar.admit(table, schemaSnapshot, TableRegistrar.SourceRows.UNKNOWN));
       reasons.add("the definition of %s was read from information_schema".formatted(unknown));
     }
-    // Last, since a table is planned against its target as it was before this statement.
-    replaced.forEach(table -> registrar.keepRows(table, Keep.DROPS));
   }
 
   /** The tables whose definitions now rest on the statement's text. */
@@ -206,9 +204,6 @@ final class SchemaChange {
                     definition.named(table),
                     known ? TableRegistrar.SourceRows.UNKNOWN : TableRegistrar.SourceRows.NONE),
             () -> lookUp(table));
-    if (known) {
-      replaced.add(table);
-    }
   }
 
   private void alter(TableId table, Optional<Altered> result) {

@@ -11,6 +11,7 @@ import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.codec.InexactDatesException;
+import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.ReplayDivergedException;
 import dev.baton.node.pipeline.catalog.CatalogEdit;
 import dev.baton.node.pipeline.catalog.CatalogUpdater;
@@ -69,6 +70,7 @@ public final class SchemaFollower {
       Iterator<LoggedAlter> upcoming,
       boolean foldsCase)
       throws InterruptedException {
+    keepReplacedRows(changes, new NameResolver(checkpoint.catalog(), foldsCase, transaction));
     Catalog catalog = checkpoint.catalog();
     CatalogEdit edit = updater.edit();
     Catalog untouched = edit.catalog();
@@ -109,6 +111,32 @@ public final class SchemaFollower {
       }
     }
     updater.commit(edit, change.cause());
+  }
+
+  /**
+   * A CREATE of a table that is known has dropped that first. One plan can't both note an archive's
+   * rows and alter it, so this is an amendment of its own, which is harmless to repeat.
+   */
+  private void keepReplacedRows(List<TableChange> changes, NameResolver names)
+      throws InterruptedException {
+    for (TableChange change : changes) {
+      TableId created =
+          change instanceof TableChange.Create create && !create.ifNotExists()
+              ? create.table()
+              : change instanceof TableChange.CreateLike like && !like.ifNotExists()
+                  ? like.table()
+                  : null;
+      TableId table = created == null ? null : names.resolve(created);
+      if (table != null
+          && !checkpoint.replaying()
+          && names.catalog().tables().get(table) instanceof TableState.Live
+          && names.catalog().capture().keeps(table, Keep.DROPS)) {
+        CatalogEdit edit = updater.edit();
+        new TableRegistrar(edit, () -> updater.executed(edit.position()).toString())
+            .keepRows(table, Keep.DROPS);
+        updater.commit(edit, table + " was replaced");
+      }
+    }
   }
 
   /**
