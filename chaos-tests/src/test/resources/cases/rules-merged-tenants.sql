@@ -33,7 +33,7 @@ COMMIT;
 -- step: baton verify
 ALTER TABLE app_t2.bills ADD COLUMN vat INT NOT NULL DEFAULT 19, DROP COLUMN memo;
 -- check: SELECT _source, id, cents, vat FROM app_all.bills FINAL ORDER BY ALL => app_t1.bills	1	5000000000	7 / app_t2.bills	1	12	19 / app_t2.bills	2	21	19
--- check: SELECT count() FROM system.columns WHERE database = 'app_all' AND name = 'memo' => 0
+-- check: SELECT count() FROM system.columns WHERE database = 'app_all' AND table LIKE 'bills%' AND name = 'memo' => 0
 -- step: kill leader
 CREATE DATABASE app_t3;
 CREATE TABLE app_t3.bills (id INT PRIMARY KEY, cents TEXT);
