@@ -109,7 +109,7 @@ final class NativeMySql {
             kind.mariaDb() ? DebianPackages.environment(home.resolveSibling("")) : List.of());
     command.add(home.resolve(kind.mariaDb() ? "sbin/mariadbd" : "bin/mysqld").toString());
     command.addAll(List.of("--no-defaults", "--basedir=" + home, "--datadir=" + data));
-    if (kind.release().startsWith("5.")) {
+    if (kind.isMySql57()) {
       // Or conda-forge's build gives errors no text.
       command.add("--lc-messages-dir=" + home.resolve("share/mysql"));
     }

@@ -43,8 +43,12 @@ public record SourceKind(String release, boolean gtids) {
     return equals(MARIADB);
   }
 
+  public boolean isMySql57() {
+    return release.startsWith("5.");
+  }
+
   public boolean isMySql8() {
-    return !mariaDb() && !release.startsWith("5.");
+    return !mariaDb() && !isMySql57();
   }
 
   /** Nothing is synced: the data survives the server's death, though not the machine's. */

@@ -74,9 +74,7 @@ final class RandomTables {
     for (int i = 0; i < CHARSET_KEYS; i++) {
       // MySQL 5.7 heeds no CHECK.
       String charset =
-          source.release().startsWith("5.")
-              ? dice.pick("utf8mb4", "latin1", "utf16")
-              : dice.pick(charsets);
+          source.isMySql57() ? dice.pick("utf8mb4", "latin1", "utf16") : dice.pick(charsets);
       String roundTrip = "HEX(CONVERT(CONVERT(k USING utf8mb4) USING %s)) = HEX(k)";
       tables.add(
           table(sized() + " CHARSET " + charset, roundTrip.formatted(charset), List.of("INT")));
@@ -132,8 +130,7 @@ final class RandomTables {
 
   /** What a character set lacks becomes a question mark. */
   private String labelled(String charset) {
-    if (source.release().startsWith("5.")
-        && charset.matches("utf(8mb4|16|16le|32)|gb18030|ascii")) {
+    if (source.isMySql57() && charset.matches("utf(8mb4|16|16le|32)|gb18030|ascii")) {
       // It can't tell a question mark from an emoji, so that would halt the table.
       return dice.pick("ENUM", "SET") + "('a', 'it''s', ' x', '2', '1')";
     }

@@ -139,9 +139,7 @@ record RandomValues(Dice dice) {
     // These take a lone surrogate, at which the checker's CONVERT would stop reading.
     // MySQL 5.7 stores any bytes that CONVERT is given, and heeds no CHECK on a key.
     boolean blind =
-        !charset.equals("ucs2")
-            && !charset.equals("utf32")
-            && !SourceKind.usual().release().startsWith("5.");
+        !charset.equals("ucs2") && !charset.equals("utf32") && !SourceKind.usual().isMySql57();
     String characters =
         Dice.repeat(
             dice.extreme(1, 12),

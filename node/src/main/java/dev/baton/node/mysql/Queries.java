@@ -43,7 +43,8 @@ public final class Queries {
     return rows(connection, sql, parameters).stream().findFirst().orElse(Map.of());
   }
 
-  static String value(Connection connection, String sql, Object... parameters) throws SQLException {
+  public static String value(Connection connection, String sql, Object... parameters)
+      throws SQLException {
     return row(connection, sql, parameters).values().stream().findFirst().orElse("");
   }
 

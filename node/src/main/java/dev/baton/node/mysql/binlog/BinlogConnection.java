@@ -7,6 +7,7 @@ import dev.baton.node.mysql.BinlogOffset;
 import dev.baton.node.mysql.Gtid;
 import dev.baton.node.mysql.GtidSet;
 import dev.baton.node.mysql.MySqlServer;
+import dev.baton.node.mysql.Queries;
 import dev.baton.node.mysql.ServerVersion;
 import dev.baton.node.mysql.TlsSockets;
 import java.io.BufferedInputStream;
@@ -16,7 +17,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -44,7 +44,9 @@ final class BinlogConnection implements AutoCloseable {
 
   private static final int BUFFER_BYTES = 512 << 10;
   private static final int DUMP = 0x12;
-  private static final long MOST_OFFSET = 0xFFFF_FFFFL;
+
+  /** No server sends its binlog from further on. It begins a new file soon after. */
+  static final long MOST_OFFSET = 0xFFFF_FFFFL;
 
   /** The server ends the older of two connections with one id. */
   private final long id = ThreadLocalRandom.current().nextLong(1L << 30, 1L << 32);
@@ -65,11 +67,7 @@ final class BinlogConnection implements AutoCloseable {
 
   /** Before the binlog is asked for. */
   String variable(String name) throws SQLException {
-    try (java.sql.Statement statement = link.connection().createStatement();
-        ResultSet row = statement.executeQuery("SELECT @@global." + name)) {
-      row.next();
-      return row.getString(1);
-    }
+    return Queries.value(link.connection(), "SELECT @@global." + name);
   }
 
   /** Asks MySQL for all other transactions. */

@@ -15,8 +15,6 @@ import java.util.Set;
  * gives up its offsets.
  */
 final class OffsetDump extends Dump {
-  /** No server sends its binlog from further on. It begins a new file soon after. */
-  private static final long MOST_OFFSET = 0xFFFF_FFFFL;
 
   private static final Set<Integer> ENDS =
       Set.of(
@@ -96,7 +94,7 @@ final class OffsetDump extends Dump {
   @Override
   void after(int type, EventFramer framer) throws InterruptedException {
     if (type != BinlogEvent.HEARTBEAT) {
-      read = framer.end() <= MOST_OFFSET ? number(framer, framer.end()) : 0;
+      read = framer.end() <= BinlogConnection.MOST_OFFSET ? number(framer, framer.end()) : 0;
     }
     if (passing ? ENDS.contains(type) : !BinlogEvent.isWithinTransaction(type)) {
       gapBefore(read);

@@ -32,6 +32,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -120,13 +121,7 @@ public final class SchemaFollower {
   private void keepReplacedRows(List<TableChange> changes, NameResolver names)
       throws InterruptedException {
     for (TableChange change : changes) {
-      TableId created =
-          change instanceof TableChange.Create create && !create.ifNotExists()
-              ? create.table()
-              : change instanceof TableChange.CreateLike like && !like.ifNotExists()
-                  ? like.table()
-                  : null;
-      TableId table = created == null ? null : names.resolve(created);
+      TableId table = createdAnew(change).map(names::resolve).orElse(null);
       if (table != null
           && !checkpoint.replaying()
           && names.catalog().tables().get(table) instanceof TableState.Live
@@ -137,6 +132,15 @@ public final class SchemaFollower {
         updater.commit(edit, table + " was replaced");
       }
     }
+  }
+
+  private static Optional<TableId> createdAnew(TableChange change) {
+    if (change instanceof TableChange.Create create && !create.ifNotExists()) {
+      return Optional.of(create.table());
+    }
+    return change instanceof TableChange.CreateLike like && !like.ifNotExists()
+        ? Optional.of(like.table())
+        : Optional.empty();
   }
 
   /**
