@@ -162,7 +162,8 @@ final class Scene implements AutoCloseable {
     List<String> names = Stream.of(tables).map(table -> name + "." + table).toList();
     ResyncRequest request = ResyncRequest.newBuilder().addAllTables(names).build();
     assertThat(cluster.leader().call(api -> api.resync(request)).getTablesList()).isEqualTo(names);
-    requireEqual(tables);
+    // A replica that has just failed an insert gets a new target only after its next probe.
+    requireEqualEverywhere(tables);
     Stream.of(tables).forEach(this::awaitNoProblemOf);
   }
 
