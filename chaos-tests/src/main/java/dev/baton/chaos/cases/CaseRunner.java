@@ -111,19 +111,12 @@ public final class CaseRunner {
   }
 
   private void attachView(String database, String table) {
-    String target = ClickHouse.quote(database) + ".";
-    String seen = target + ClickHouse.quote(table + "_seen");
+    String target = database + "." + table;
+    stack.createOnShards(
+        target + "_seen", "(version UInt64) ENGINE = " + Stack.deduplicatingEngine("version"));
     stack.execute(
-        "CREATE TABLE "
-            + seen
-            + " (version UInt64) ENGINE = "
-            + Stack.deduplicatingEngine("version"));
-    stack.execute(
-        "CREATE MATERIALIZED VIEW %s TO %s AS SELECT _version AS version FROM %s WHERE version %% 2 = 0"
-            .formatted(
-                target + ClickHouse.quote(table + "_view"),
-                seen,
-                target + ClickHouse.quote(table)));
+        "CREATE MATERIALIZED VIEW %s_view TO %s AS SELECT _version AS version FROM %s WHERE version %% 2 = 0"
+            .formatted(target, stack.local(target + "_seen"), stack.local(target)));
   }
 
   private void check(String sql, String afterArrow) {

@@ -18,8 +18,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Compares MySQL's tables with {@code FINAL} on each replica, value by value, while both are still.
+ *
+ * @param prefix that the source's tables have in {@code _source}, if it is one of several
  */
-public record Checker(MySql source, List<ClickHouse> replicas) {
+public record Checker(MySql source, List<ClickHouse> replicas, String prefix) {
+  public Checker(MySql source, List<ClickHouse> replicas) {
+    this(source, replicas, "");
+  }
+
+  /** For the rows of one of several sources. */
+  public static Checker of(Stack stack, String name, MySql source) {
+    return new Checker(source, stack.replicas(), name + ":");
+  }
+
   public static Checker of(Stack stack) {
     return new Checker(stack.mysql(), stack.replicas());
   }
@@ -58,6 +69,8 @@ public record Checker(MySql source, List<ClickHouse> replicas) {
 
   /** Gives the first replica's comparison that shows a difference, or else the last one's. */
   public Comparison compare(String database, String table) {
+    // A Distributed table may read any of them.
+    replicas.forEach(replica -> replica.sync(database, table));
     Iterator<ClickHouse> targets = replicas.iterator();
     Comparison comparison = compare(database, table, targets.next(), "");
     while (comparison.isEqual() && targets.hasNext()) {
@@ -73,7 +86,6 @@ public record Checker(MySql source, List<ClickHouse> replicas) {
     if (columns.isEmpty()) {
       throw new Failure("MySQL has no table " + name);
     }
-    target.sync(database, table);
     Map<String, String> types = targetTypes(target, database, table);
     List<String> wrong = wrongColumns(columns, types);
     if (!columns.stream().map(SourceColumn::name).allMatch(types::containsKey)) {
@@ -81,7 +93,10 @@ public record Checker(MySql source, List<ClickHouse> replicas) {
     }
     TableReader reader =
         new TableReader(
-            database, table, columns.stream().map(c -> new ColumnReader(c, target)).toList());
+            database,
+            table,
+            prefix,
+            columns.stream().map(c -> new ColumnReader(c, target)).toList());
 
     // Rows are held in memory only if there is a difference to find.
     Fingerprint expected = new Fingerprint();

@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Streams a table's rows from either server, in one form: a character for each byte. */
-record TableReader(String database, String table, List<ColumnReader> columns) {
+record TableReader(String database, String table, String prefix, List<ColumnReader> columns) {
 
   void readSource(MySql source, Consumer<List<@Nullable String>> rows) {
     String sql =
@@ -53,13 +53,16 @@ record TableReader(String database, String table, List<ColumnReader> columns) {
 
   void readTarget(ClickHouse target, Consumer<List<@Nullable String>> rows) {
     String sql =
-        "SELECT %s FROM %s.%s FINAL FORMAT TabSeparated"
+        "SELECT %s FROM %s.%s FINAL %s FORMAT TabSeparated"
             .formatted(
                 columns.stream()
                     .map(ColumnReader::targetExpression)
                     .collect(Collectors.joining(", ")),
                 ClickHouse.quote(database),
-                ClickHouse.quote(table));
+                ClickHouse.quote(table),
+                prefix.isEmpty()
+                    ? ""
+                    : "WHERE _source = " + ClickHouse.literal(prefix + database + "." + table));
     try (BufferedReader lines =
         new BufferedReader(new InputStreamReader(target.open(sql), ISO_8859_1))) {
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {

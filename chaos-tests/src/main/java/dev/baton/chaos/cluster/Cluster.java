@@ -8,10 +8,12 @@ import dev.baton.chaos.process.Folders;
 import dev.baton.chaos.process.Log;
 import dev.baton.chaos.proxy.ClickHouseProxy;
 import dev.baton.chaos.proxy.Proxy;
+import dev.baton.chaos.proxy.TcpProxy;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.MySql;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.v1.Node.Role;
+import dev.baton.v1.Source;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import java.nio.file.Path;
@@ -20,6 +22,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -47,6 +50,7 @@ public final class Cluster implements AutoCloseable {
   private final List<Node> nodes = new ArrayList<>();
   private final Map<String, String> settings = new TreeMap<>();
   private final Map<String, String> environment = new HashMap<>();
+  private final Map<String, NamedSource> sources = new TreeMap<>();
   private final LogErrors errors = new LogErrors();
   private String jvmOptions = QUICK_START + ClassArchive.option();
   private @Nullable Caller caller;
@@ -101,6 +105,63 @@ public final class Cluster implements AutoCloseable {
   public Cluster unset(String key) {
     settings.remove(key);
     return writeConfig();
+  }
+
+  /** One of several sources, and the proxy through which the nodes reach it. */
+  public record NamedSource(String name, MySql mysql, TcpProxy link) {}
+
+  /**
+   * Puts a source into the shared file, which then reads the stack's own only if it is added so.
+   */
+  public NamedSource addSource(String source, MySql mysql) {
+    NamedSource added = new NamedSource(source, mysql, TcpProxy.before(mysql.server().address()));
+    sources.put(source, added);
+    set("sources." + source + ".database.hostname", added.link().address().toString());
+    return added;
+  }
+
+  public void removeSource(String source) {
+    Objects.requireNonNull(sources.remove(source)).link().close();
+    settings.keySet().removeIf(key -> key.startsWith("sources." + source + "."));
+    writeConfig();
+  }
+
+  /** Waits until a source has a leader that runs, and returns it. */
+  public Node leaderOf(String source) {
+    return node(
+        of(
+                source,
+                await(
+                    "a leader of " + source,
+                    status -> running(of(source, status).getLeader()).isPresent()))
+            .getLeader());
+  }
+
+  /** One of several sources, as a status has it. */
+  public static Source of(String source, Status status) {
+    return status.getSourcesList().stream()
+        .filter(it -> it.getName().equals(source))
+        .findFirst()
+        .orElse(Source.getDefaultInstance());
+  }
+
+  /** As {@link #awaitCaughtUp()}, for one of several sources. */
+  public Status awaitCaughtUp(String source) {
+    MySql mysql = Objects.requireNonNull(sources.get(source)).mysql();
+    String executed = mysql.position();
+    return await(
+        source + " to reach " + executed,
+        status ->
+            of(source, status).getState() == Status.State.RUNNING
+                && isLevel(status, source + ":")
+                && mysql.isSubset(executed, of(source, status).getPosition().getGtids()));
+  }
+
+  private static boolean isLevel(Status status, String prefix) {
+    return status.getTablesList().stream()
+        .filter(t -> t.getName().startsWith(prefix))
+        .noneMatch(
+            t -> t.getState() == Table.State.COPYING || t.getState() == Table.State.CATCHING_UP);
   }
 
   /** Sets an environment variable, for every later start. */
@@ -234,7 +295,10 @@ public final class Cluster implements AutoCloseable {
    * or catching up.
    */
   public Status awaitCaughtUp() {
-    return awaitCaughtUp(stack.mysql());
+    return sources.keySet().stream()
+        .map(this::awaitCaughtUp)
+        .reduce((earlier, later) -> later)
+        .orElseGet(() -> awaitCaughtUp(stack.mysql()));
   }
 
   public Status awaitCaughtUp(MySql source) {
@@ -243,11 +307,7 @@ public final class Cluster implements AutoCloseable {
         "the cluster to reach " + executed,
         status ->
             status.getState() == Status.State.RUNNING
-                && status.getTablesList().stream()
-                    .noneMatch(
-                        t ->
-                            t.getState() == Table.State.COPYING
-                                || t.getState() == Table.State.CATCHING_UP)
+                && isLevel(status, "")
                 && source.isSubset(executed, status.getPosition().getGtids()));
   }
 
@@ -334,6 +394,7 @@ public final class Cluster implements AutoCloseable {
     } finally {
       nodes.stream().filter(Node::isAlive).forEach(Node::kill);
       allLinks.forEach(Links::close);
+      sources.values().forEach(source -> source.link().close());
     }
     List<String> findings = new ArrayList<>();
     for (Node node : nodes) {

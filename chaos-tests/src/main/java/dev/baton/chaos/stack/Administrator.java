@@ -68,6 +68,6 @@ record Administrator(Stack stack) {
   }
 
   private static String freshPath() {
-    return "'/own/" + paths.incrementAndGet() + "'";
+    return "'/own/{shard}/" + paths.incrementAndGet() + "'";
   }
 }

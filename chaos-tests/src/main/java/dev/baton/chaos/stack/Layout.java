@@ -19,6 +19,9 @@ public enum Layout {
    * As on ClickHouse Cloud: haproxy, and Baton's own tables in a {@code Replicated} database too.
    */
   CLOUD,
+  /** Two shards of two replicas, each with its URL, and {@code clickhouse.cluster}. */
+  SHARDS,
+
   /** The embedded server, which does not replicate, behind two addresses. */
   ONE_SERVER;
 

@@ -53,7 +53,11 @@ public final class NativeStack implements Stack {
     NativeStack stack = new NativeStack(progress, ensemble);
     progress.report(
         "Starting MySQL, ZooKeeper and "
-            + (layout == Layout.ONE_SERVER ? "ClickHouse" : "three replicas of ClickHouse"));
+            + (layout == Layout.ONE_SERVER
+                ? "ClickHouse"
+                : layout == Layout.SHARDS
+                    ? "two shards of ClickHouse"
+                    : "three replicas of ClickHouse"));
     try {
       stack.renew(layout);
       return stack;
@@ -80,7 +84,13 @@ public final class NativeStack implements Stack {
       embedded = List.of(addClickHouse("clickhouse"));
     } else {
       Path program = ReplicaSet.findProgram().orElseThrow(() -> new Failure(WITHOUT_REPLICAS));
-      replicas = new ReplicaSet(program, keepers, dataFolder, logs);
+      replicas =
+          new ReplicaSet(
+              program,
+              keepers,
+              next == Layout.SHARDS ? List.of(2, 2) : List.of(3),
+              dataFolder,
+              logs);
     }
     heal();
     use(next);
@@ -88,7 +98,8 @@ public final class NativeStack implements Stack {
 
   /** Tells the clusters that are made from now on of the same servers in another way. */
   public void use(Layout next) {
-    if (replicates() == (next == Layout.ONE_SERVER)) {
+    if (replicates() == (next == Layout.ONE_SERVER)
+        || (layout == Layout.SHARDS) != (next == Layout.SHARDS)) {
       throw new Failure("These servers can't have the layout " + next);
     }
     layout = next;
@@ -99,7 +110,7 @@ public final class NativeStack implements Stack {
         switch (next) {
           case HAPROXY, CLOUD -> addBalancer(Balancer.HAPROXY, UnaryOperator.identity());
           case NGINX -> addBalancer(Balancer.NGINX, UnaryOperator.identity());
-          case URLS, CLUSTER, REPLICATED_DATABASE, ONE_SERVER -> null;
+          case URLS, CLUSTER, SHARDS, REPLICATED_DATABASE, ONE_SERVER -> null;
         };
     if (next == Layout.CLOUD) {
       prepareDatabase(CLOUD_DATABASE);
@@ -243,7 +254,7 @@ public final class NativeStack implements Stack {
   @Override
   public Map<String, String> settings() {
     return switch (layout) {
-      case CLUSTER, HAPROXY -> Map.of("clickhouse.cluster", ReplicaSet.CLUSTER);
+      case CLUSTER, HAPROXY, SHARDS -> Map.of("clickhouse.cluster", ReplicaSet.CLUSTER);
       case CLOUD ->
           Map.of(
               "offset.storage.jdbc.offset.table.name",

@@ -8,6 +8,7 @@ import dev.baton.chaos.process.Programs;
 import dev.baton.chaos.proxy.TcpProxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +20,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Replicas of one shard, each a {@code clickhouse server} process. All are hosts of the cluster
- * {@link #CLUSTER}. Each also knows {@code two_shards}, of which only the shape is of use.
+ * The replicas of one or more shards, each a {@code clickhouse server} process. All are hosts of
+ * the cluster {@link #CLUSTER}.
  */
 public final class ReplicaSet implements AutoCloseable {
   public static final String CLUSTER = "main";
@@ -41,12 +42,11 @@ public final class ReplicaSet implements AutoCloseable {
         <interserver_http_port>%5$d</interserver_http_port>
         <users_config>%1$s/users.xml</users_config>
         <timezone>UTC</timezone>
-        <macros><shard>1</shard><replica>%6$s</replica></macros>
+        <macros><shard>%10$d</shard><replica>%6$s</replica></macros>
         <zookeeper>%7$s<session_timeout_ms>3000</session_timeout_ms></zookeeper>
         <replicated_fetches_http_receive_timeout>3</replicated_fetches_http_receive_timeout>
         <remote_servers>
           <%8$s>%9$s</%8$s>
-          <two_shards>%9$s%9$s</two_shards>
         </remote_servers>
         <distributed_ddl><path>/clickhouse/task_queue/ddl</path></distributed_ddl>
         <keeper_map_path_prefix>/keeper_map</keeper_map_path_prefix>
@@ -79,6 +79,7 @@ public final class ReplicaSet implements AutoCloseable {
 
   private record Member(
       String name,
+      int shard,
       Path folder,
       NativeServer server,
       Address tcp,
@@ -92,13 +93,19 @@ public final class ReplicaSet implements AutoCloseable {
   private final Map<ClickHouse, Member> members = new LinkedHashMap<>();
   private UnaryOperator<String> edit = UnaryOperator.identity();
 
-  /** Launches three, and does not wait for them. */
-  ReplicaSet(Path program, List<? extends Server> keepers, Path folder, Path logs) {
+  /** One for each shard that {@link #CLUSTER} lists. */
+  private List<Integer> weights;
+
+  /** Launches so many for each shard, and does not wait for them. */
+  ReplicaSet(
+      Path program, List<? extends Server> keepers, List<Integer> sizes, Path folder, Path logs) {
     this.program = program;
     this.keepers = keepers;
     this.folder = folder;
     this.logs = logs;
-    IntStream.range(0, 3).forEach(unused -> join());
+    weights = Collections.nCopies(sizes.size(), 1);
+    IntStream.range(0, sizes.size())
+        .forEach(shard -> IntStream.range(0, sizes.get(shard)).forEach(unused -> join(shard + 1)));
     configure();
     members.values().forEach(member -> member.server().launch());
   }
@@ -143,9 +150,35 @@ public final class ReplicaSet implements AutoCloseable {
 
   /** Starts one more, and restarts the others so that they know of it. */
   public ClickHouse add() {
-    ClickHouse added = join();
+    ClickHouse added = join(1);
     reconfigure(edit);
     return added;
+  }
+
+  /** The replicas of a shard, which counts from 1. */
+  public List<ClickHouse> of(int shard) {
+    return all().stream().filter(it -> member(it).shard() == shard).toList();
+  }
+
+  /**
+   * Starts a further shard of one server. It alone lists itself in the cluster, until {@link
+   * #weigh}.
+   */
+  public ClickHouse addShard() {
+    weights = Stream.concat(weights.stream(), Stream.of(1)).toList();
+    ClickHouse added = join(weights.size());
+    configure(member(added), edit);
+    added.server().start();
+    return added;
+  }
+
+  /** Has the cluster list so many shards with these weights, without a restart. */
+  public void weigh(Integer... next) {
+    weights = List.of(next);
+    configure();
+    all().stream()
+        .filter(it -> it.server().isUp())
+        .forEach(it -> it.execute("SYSTEM RELOAD CONFIG"));
   }
 
   /** Restarts each in turn, with the text of its configuration and of its users changed. */
@@ -181,7 +214,7 @@ public final class ReplicaSet implements AutoCloseable {
     }
   }
 
-  private ClickHouse join() {
+  private ClickHouse join(int shard) {
     String name = "r" + (members.size() + 1);
     Path own = Folders.create(folder.resolve(name));
     List<String> command =
@@ -196,7 +229,8 @@ public final class ReplicaSet implements AutoCloseable {
         new NativeServer(name, Address.free(), command, logs, ClickHouse::answers);
     List<TcpProxy> links = keepers.stream().map(it -> TcpProxy.before(it.address())).toList();
     ClickHouse replica = new ClickHouse(server);
-    members.put(replica, new Member(name, own, server, Address.free(), Address.free(), links));
+    members.put(
+        replica, new Member(name, shard, own, server, Address.free(), Address.free(), links));
     return replica;
   }
 
@@ -216,9 +250,16 @@ public final class ReplicaSet implements AutoCloseable {
             member.name(),
             elements("node", member.keeperLinks().stream().map(TcpProxy::address)),
             CLUSTER,
-            "<shard>"
-                + elements("replica", members.values().stream().map(Member::tcp))
-                + "</shard>");
+            IntStream.rangeClosed(1, weights.size())
+                .mapToObj(
+                    shard ->
+                        "<shard><weight>%d</weight>%s</shard>"
+                            .formatted(
+                                weights.get(shard - 1),
+                                elements(
+                                    "replica", of(shard).stream().map(it -> member(it).tcp()))))
+                .collect(Collectors.joining()),
+            member.shard());
     Folders.write(member.folder().resolve("config.xml"), change.apply(config));
     Folders.write(member.folder().resolve("users.xml"), change.apply(USERS));
   }

@@ -108,6 +108,24 @@ public interface Stack extends AutoCloseable {
     new Administrator(this).execute(sql);
   }
 
+  /** The name of the table that holds a server's rows of this one. */
+  default String local(String table) {
+    return layout() == Layout.SHARDS ? table + "__local" : table;
+  }
+
+  /**
+   * Creates a table, given as database.table. On shards that is a local one, and a Distributed one
+   * over it.
+   */
+  default void createOnShards(String table, String definition) {
+    execute("CREATE TABLE %s %s".formatted(local(table), definition));
+    if (layout() == Layout.SHARDS) {
+      onEveryReplica(
+          "CREATE TABLE %s AS %s ENGINE = Distributed(%s, %s)"
+              .formatted(table, local(table), ReplicaSet.CLUSTER, local(table).replace('.', ',')));
+    }
+  }
+
   /** Creates the database of some targets, if the layout has its owner do that. */
   default void prepareDatabase(String name) {
     if (layout().replicatesDatabases()) {

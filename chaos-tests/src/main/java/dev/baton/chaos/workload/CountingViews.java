@@ -18,33 +18,44 @@ public final class CountingViews {
   private final Stack stack;
   private final SteadyWriter writer;
 
-  private CountingViews(Stack stack, SteadyWriter writer) {
+  /** What ends the names of its tables. */
+  private final String suffix;
+
+  private CountingViews(Stack stack, SteadyWriter writer, String suffix) {
+    this.suffix = suffix;
     this.stack = stack;
     this.writer = writer;
   }
 
   /** Call once the targets exist, and before the writer's first transaction. */
   public static CountingViews attach(Stack stack, SteadyWriter writer) {
+    return attach(stack, writer, "");
+  }
+
+  /** The same for the rows of one of several sources. */
+  public static CountingViews attach(Stack stack, SteadyWriter writer, String source) {
     if (writer.count() > 0) {
       throw new Failure("The views come too late: the writer has begun");
     }
     String database = ClickHouse.quote(writer.database());
     for (String table : SteadyWriter.TABLES) {
+      String seen = "%s.%s_seen%s".formatted(database, table, source);
+      stack.createOnShards(
+          seen,
+          "(id Int64, revision Int64, version UInt64, at DateTime64(3) DEFAULT now64(3)) ENGINE = "
+              + Stack.deduplicatingEngine("version"));
       stack.execute(
           """
-          CREATE TABLE %s.%s_seen (
-            id Int64, revision Int64, version UInt64, at DateTime64(3) DEFAULT now64(3))
-          ENGINE = %s
+          CREATE MATERIALIZED VIEW %s_view TO %s AS
+          SELECT id, if(is_deleted, 0, revision) AS revision, _version AS version FROM %s WHERE %s
           """
-              .formatted(database, table, Stack.deduplicatingEngine("version")));
-      stack.execute(
-          """
-          CREATE MATERIALIZED VIEW %1$s.%2$s_view TO %1$s.%2$s_seen AS
-          SELECT id, if(is_deleted, 0, revision) AS revision, _version AS version FROM %1$s.%2$s
-          """
-              .formatted(database, table));
+              .formatted(
+                  seen,
+                  stack.local(seen),
+                  stack.local(database + "." + table),
+                  source.isEmpty() ? "1" : "startsWith(_source, '" + source + ":')"));
     }
-    return new CountingViews(stack, writer);
+    return new CountingViews(stack, writer, source);
   }
 
   /** How many streamed rows the views have seen so far. */
@@ -78,6 +89,12 @@ public final class CountingViews {
    * worst. Stop the writer and catch up first.
    */
   public Tally tally() {
+    stack.replicas().stream()
+        .filter(replica -> replica.server().isUp())
+        .forEach(
+            replica ->
+                SteadyWriter.TABLES.forEach(
+                    table -> replica.sync(writer.database(), table + "_seen")));
     return stack.replicas().stream()
         .filter(replica -> replica.server().isUp())
         .map(this::tally)
@@ -86,7 +103,6 @@ public final class CountingViews {
   }
 
   private Tally tally(ClickHouse replica) {
-    SteadyWriter.TABLES.forEach(table -> replica.sync(writer.database(), table + "_seen"));
     List<Tally.Sighting> sightings = new ArrayList<>();
     for (List<String> row : replica.rows("SELECT name, id, revision, version FROM " + all())) {
       Change change =
@@ -108,7 +124,10 @@ public final class CountingViews {
   private String all() {
     String database = ClickHouse.quote(writer.database());
     return SteadyWriter.TABLES.stream()
-        .map(table -> "SELECT '%2$s' AS name, * FROM %1$s.%2$s_seen".formatted(database, table))
+        .map(
+            table ->
+                "SELECT '%2$s' AS name, * FROM %1$s.%2$s_seen%3$s"
+                    .formatted(database, table, suffix))
         .collect(Collectors.joining(" UNION ALL ", "(", ")"));
   }
 }

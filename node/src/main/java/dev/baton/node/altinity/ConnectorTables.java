@@ -26,8 +26,14 @@ public final class ConnectorTables {
         own(settings, settings.history(), settings.standardHistory(), HISTORY_COLUMN, warnings);
     ConnectorSettings connector = settings.connector();
     return new Configuration(
-        settings.with(
-            ledger, history, ledger.equals(settings.ledger()) ? connector : connector.confirmed()),
+        configuration.sources().stream()
+            .map(
+                source ->
+                    source.with(
+                        ledger,
+                        history,
+                        ledger.equals(settings.ledger()) ? connector : connector.confirmed()))
+            .toList(),
         warnings,
         configuration.digests());
   }

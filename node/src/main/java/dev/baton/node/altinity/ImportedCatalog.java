@@ -8,6 +8,7 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Peers;
 import dev.baton.node.catalog.TableLifecycle;
 import dev.baton.node.catalog.TableLifecycle.Outdated;
 import dev.baton.node.catalog.TableLifecycle.Part;
@@ -123,6 +124,7 @@ public final class ImportedCatalog {
         new CatalogEdit(
             new Mark(position, Version.ZERO, CatalogId.NONE),
             new Catalog(capture, dates, Map.of()),
+            Peers.NONE,
             source,
             deferred -> planner);
     String now = schemaSnapshot.executed().toString();

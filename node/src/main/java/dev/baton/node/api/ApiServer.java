@@ -3,7 +3,6 @@ package dev.baton.node.api;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.base.Throwables;
-import dev.baton.coordinator.election.Roster;
 import dev.baton.node.config.Address;
 import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.NodeSettings;
@@ -19,6 +18,7 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 
 /** A node's gRPC and HTTP ports. Start it before standing for election: followers call at once. */
 public final class ApiServer implements AutoCloseable {
@@ -27,12 +27,12 @@ public final class ApiServer implements AutoCloseable {
   /** How long a follower waits for the leader's status, before it gives its own. */
   static final Duration STATUS_PATIENCE = Duration.ofMillis(700);
 
-  private final PeerService peers;
+  private final Routes routes;
   private final Server grpc;
   private final HttpServer http;
 
-  private ApiServer(PeerService peers, Server grpc, HttpServer http) {
-    this.peers = peers;
+  private ApiServer(Routes routes, Server grpc, HttpServer http) {
+    this.routes = routes;
     this.grpc = grpc;
     this.http = http;
   }
@@ -43,36 +43,31 @@ public final class ApiServer implements AutoCloseable {
    * @throws ConfigurationException if one can't be had
    */
   public static ApiServer start(
-      NodeSettings node, Operations operations, Roster roster, PrometheusMeterRegistry metrics) {
-    return start(node, operations, roster, metrics, STATUS_PATIENCE);
+      NodeSettings node, List<ServedSource> sources, PrometheusMeterRegistry metrics) {
+    return start(node, sources, metrics, STATUS_PATIENCE);
   }
 
   static ApiServer start(
       NodeSettings node,
-      Operations operations,
-      Roster roster,
+      List<ServedSource> sources,
       PrometheusMeterRegistry metrics,
       Duration statusPatience) {
     Authenticator authenticator = new Authenticator(node);
-    LeaderForwarder forwarder = new LeaderForwarder(node, operations, roster, statusPatience);
-    PeerService peers = new PeerService(operations::isSimulatingCrash);
-    Server grpc =
-        grpcServer(node, authenticator, new ClusterService(forwarder, operations, peers), peers);
+    Routes routes = new Routes(node, sources, statusPatience);
+    Server grpc = grpcServer(node, authenticator, routes);
     try {
       grpc.start();
     } catch (IOException e) {
-      peers.close();
+      routes.close();
       throw cannotListen(node, "grpc.port", node.grpcPort(), e);
     }
     try {
       return new ApiServer(
-          peers,
+          routes,
           grpc,
-          new HttpServer(
-              node,
-              new HttpRoutes(node.id(), authenticator, forwarder, operations, roster, metrics)));
+          new HttpServer(node, new HttpRoutes(node.id(), authenticator, routes, metrics)));
     } catch (IOException e) {
-      stop(grpc, peers);
+      stop(grpc, routes);
       throw cannotListen(node, "http.port", node.httpPort(), e);
     }
   }
@@ -88,13 +83,12 @@ public final class ApiServer implements AutoCloseable {
   /** Ends the calls in flight, whose clients then turn to another node. */
   @Override
   public void close() {
-    stop(grpc, peers);
+    stop(grpc, routes);
     http.close();
   }
 
   @SuppressWarnings("deprecation") // Many clients know only the older reflection service.
-  private static Server grpcServer(
-      NodeSettings node, Authenticator authenticator, ClusterService cluster, PeerService peers) {
+  private static Server grpcServer(NodeSettings node, Authenticator authenticator, Routes routes) {
     HealthStatusManager health = new HealthStatusManager();
     health.setStatus(ClusterGrpc.SERVICE_NAME, ServingStatus.SERVING);
     NettyServerBuilder builder =
@@ -111,18 +105,19 @@ public final class ApiServer implements AutoCloseable {
         .maxConcurrentCallsPerConnection(4 * ClusterService.MAX_CALLS)
         // Frees the calls and watches of clients that vanished without hanging up.
         .keepAliveTime(60, SECONDS)
-        .addService(cluster)
-        .addService(peers)
+        .addService(new ClusterService(routes))
+        .addService(PeerService.of(routes))
         .addService(health.getHealthService())
         .addService(ProtoReflectionServiceV1.newInstance())
         .addService(ProtoReflectionService.newInstance())
         .intercept(new ForwardedHeader())
+        .intercept(new SourceHeader())
         .intercept(authenticator)
         .build();
   }
 
-  private static void stop(Server grpc, PeerService peers) {
-    peers.close();
+  private static void stop(Server grpc, Routes routes) {
+    routes.close();
     try {
       grpc.shutdownNow().awaitTermination(1, SECONDS);
     } catch (InterruptedException e) {

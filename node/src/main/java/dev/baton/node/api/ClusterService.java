@@ -2,6 +2,7 @@ package dev.baton.node.api;
 
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.api.LeaderForwarder.Request;
+import dev.baton.node.api.Routes.Route;
 import dev.baton.v1.ClusterGrpc;
 import dev.baton.v1.ClusterGrpc.ClusterFutureStub;
 import dev.baton.v1.CreateViewRequest;
@@ -11,6 +12,7 @@ import dev.baton.v1.GetStatusRequest;
 import dev.baton.v1.History;
 import dev.baton.v1.PauseRequest;
 import dev.baton.v1.PauseResponse;
+import dev.baton.v1.Position;
 import dev.baton.v1.ReloadRequest;
 import dev.baton.v1.ReloadResponse;
 import dev.baton.v1.ResumeRequest;
@@ -36,10 +38,15 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -58,19 +65,15 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
   // Apart, so that status still answers while callers pile up behind a stalled stream.
   private final Semaphore statuses = new Semaphore(MAX_CALLS);
   private final Semaphore watches = new Semaphore(MAX_CALLS);
-  private final LeaderForwarder forwarder;
-  private final Operations operations;
-  private final PeerService peers;
+  private final Routes routes;
 
-  ClusterService(LeaderForwarder forwarder, Operations operations, PeerService peers) {
-    this.peers = peers;
-    this.forwarder = forwarder;
-    this.operations = operations;
+  ClusterService(Routes routes) {
+    this.routes = routes;
   }
 
   @Override
   public void getStatus(GetStatusRequest request, StreamObserver<dev.baton.v1.Status> out) {
-    serve(out, statuses, forwarder::status);
+    serve(out, statuses, routes::status);
   }
 
   @Override
@@ -81,12 +84,12 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
         out,
         watches,
         () -> {
-          out.onNext(forwarder.status());
+          out.onNext(routes.status());
           while (true) {
             LeaderForwarder.pause(WATCH_MILLIS);
             // What a slow reader doesn't take is dropped, not queued.
             if (watcher.isReady()) {
-              out.onNext(forwarder.status());
+              out.onNext(routes.status());
             }
           }
         });
@@ -94,11 +97,14 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
 
   @Override
   public void wait(WaitRequest request, StreamObserver<WaitResponse> out) {
-    onLeader(
+    onEach(
         out,
-        operations::caughtUp,
-        position -> WaitResponse.newBuilder().setPosition(position).build(),
-        stub -> stub.wait(request));
+        route ->
+            ask(route, Operations::caughtUp, ClusterService::reached, stub -> stub.wait(request)),
+        all ->
+            reached(
+                SourceStatuses.position(
+                    all.values().stream().map(WaitResponse::getPosition).toList())));
   }
 
   @Override
@@ -107,11 +113,17 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
       invalid(out, "Name some tables or ask for all, but not both.");
       return;
     }
-    onLeader(
+    onTables(
         out,
-        () -> operations.resync(request.getTablesList()),
-        tables -> ResyncResponse.newBuilder().addAllTables(tables).build(),
-        stub -> stub.resync(request));
+        request.getTablesList(),
+        (route, tables) ->
+            ask(
+                route,
+                it -> it.resync(tables),
+                found -> ResyncResponse.newBuilder().addAllTables(found).build(),
+                stub ->
+                    stub.resync(request.toBuilder().clearTables().addAllTables(tables).build())),
+        SourceStatuses::resync);
   }
 
   @Override
@@ -120,35 +132,47 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
       invalid(out, "Name some tables or ask for a sample, but not both.");
       return;
     }
-    onLeader(out, () -> operations.verify(request), answer -> answer, stub -> stub.verify(request));
+    onTables(
+        out,
+        request.getTablesList(),
+        (route, tables) -> {
+          VerifyRequest own = request.toBuilder().clearTables().addAllTables(tables).build();
+          return ask(route, it -> it.verify(own), answer -> answer, stub -> stub.verify(own));
+        },
+        SourceStatuses::verify);
   }
 
   @Override
   public void switchover(SwitchoverRequest request, StreamObserver<SwitchoverResponse> out) {
-    serve(out, commands, new Switchover(forwarder, operations, request)::run);
+    onOne(out, route -> new Switchover(route.forwarder(), route.operations(), request).run());
   }
 
   @Override
   public void pause(PauseRequest request, StreamObserver<PauseResponse> out) {
-    onLeader(
+    PauseResponse done = PauseResponse.getDefaultInstance();
+    onEach(
         out,
-        () -> operations.setPaused(true),
-        done -> PauseResponse.getDefaultInstance(),
-        stub -> stub.pause(request));
+        route -> ask(route, it -> it.setPaused(true), unused -> done, stub -> stub.pause(request)),
+        all -> done);
   }
 
   @Override
   public void resume(ResumeRequest request, StreamObserver<ResumeResponse> out) {
-    onLeader(
+    ResumeResponse done = ResumeResponse.getDefaultInstance();
+    onEach(
         out,
-        () -> operations.setPaused(false),
-        done -> ResumeResponse.getDefaultInstance(),
-        stub -> stub.resume(request));
+        route ->
+            ask(route, it -> it.setPaused(false), unused -> done, stub -> stub.resume(request)),
+        all -> done);
   }
 
   @Override
   public void getHistory(GetHistoryRequest request, StreamObserver<History> out) {
-    onLeader(out, operations::history, history -> history, stub -> stub.getHistory(request));
+    onEach(
+        out,
+        route ->
+            ask(route, Operations::history, history -> history, stub -> stub.getHistory(request)),
+        SourceStatuses::history);
   }
 
   @Override
@@ -157,11 +181,14 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
       invalid(out, "The position is empty. Give the dump's GTIDs, or its FILE:OFFSET.");
       return;
     }
-    onLeader(
+    onOne(
         out,
-        () -> operations.setPosition(request.getGtids()),
-        done -> SetPositionResponse.getDefaultInstance(),
-        stub -> stub.setPosition(request));
+        route ->
+            ask(
+                route,
+                it -> it.setPosition(request.getGtids()),
+                done -> SetPositionResponse.getDefaultInstance(),
+                stub -> stub.setPosition(request)));
   }
 
   @Override
@@ -170,53 +197,108 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
       invalid(out, "The GTID is empty. Give it as UUID:NUMBER.");
       return;
     }
-    onLeader(
+    onOne(
         out,
-        () -> operations.skip(request.getGtid()),
-        done -> SkipResponse.getDefaultInstance(),
-        stub -> stub.skip(request));
+        route ->
+            ask(
+                route,
+                it -> it.skip(request.getGtid()),
+                done -> SkipResponse.getDefaultInstance(),
+                stub -> stub.skip(request)));
   }
 
   @Override
   public void useReplica(UseReplicaRequest request, StreamObserver<UseReplicaResponse> out) {
-    onLeader(
+    onOne(
         out,
-        () -> operations.useReplica(request.getUrl()),
-        done -> UseReplicaResponse.getDefaultInstance(),
-        stub -> stub.useReplica(request));
+        route ->
+            ask(
+                route,
+                it -> it.useReplica(request.getUrl()),
+                done -> UseReplicaResponse.getDefaultInstance(),
+                stub -> stub.useReplica(request)));
   }
 
   @Override
   public void simulateCrash(
       SimulateCrashRequest request, StreamObserver<SimulateCrashResponse> out) {
-    onLeader(
+    onOne(
         out,
-        () -> operations.simulateCrash(request.getEpoch()).thenRun(peers::beatNow),
-        done -> SimulateCrashResponse.getDefaultInstance(),
-        stub -> stub.simulateCrash(request));
+        route ->
+            ask(
+                route,
+                it -> it.simulateCrash(request.getEpoch()).thenRun(route.peers()::beatNow),
+                done -> SimulateCrashResponse.getDefaultInstance(),
+                stub -> stub.simulateCrash(request)));
   }
 
+  /** The view is for the rows of all sources, and is made by the first that has its changelog. */
   @Override
   public void createView(CreateViewRequest request, StreamObserver<CreateViewResponse> out) {
-    onLeader(
+    serve(
         out,
-        () -> operations.createView(request.getName(), request.getSelect()),
-        done -> CreateViewResponse.getDefaultInstance(),
-        stub -> stub.createView(request));
+        commands,
+        () -> {
+          for (Iterator<Route> left = routes.chosen().iterator(); ; ) {
+            try {
+              return ask(
+                  left.next(),
+                  it -> it.createView(request.getName(), request.getSelect()),
+                  done -> CreateViewResponse.getDefaultInstance(),
+                  stub -> stub.createView(request));
+            } catch (Refusal | StatusRuntimeException e) {
+              if (!left.hasNext() || statusOf(e).getCode() != Status.Code.INVALID_ARGUMENT) {
+                throw e;
+              }
+            }
+          }
+        });
   }
 
   @Override
   public void reload(ReloadRequest request, StreamObserver<ReloadResponse> out) {
-    serve(out, commands, () -> operations.reload(request.getApply()).join());
+    serve(out, commands, () -> routes.any().operations().reload(request.getApply()).join());
   }
 
-  private <R, T> void onLeader(
+  private <T> void onOne(StreamObserver<T> out, Function<Route, T> call) {
+    serve(out, commands, () -> call.apply(routes.one()));
+  }
+
+  private <T> void onEach(
+      StreamObserver<T> out, Function<Route, T> call, Function<Map<String, T>, T> merge) {
+    serve(out, commands, () -> routes.each(routes.chosen(), call, merge));
+  }
+
+  private <T> void onTables(
       StreamObserver<T> out,
-      Supplier<CompletableFuture<R>> operation,
+      List<String> tables,
+      BiFunction<Route, List<String>, T> call,
+      Function<Map<String, T>, T> merge) {
+    serve(
+        out,
+        commands,
+        () -> {
+          Map<Route, List<String>> own = routes.withTables(tables);
+          return routes.each(
+              List.copyOf(own.keySet()),
+              route -> call.apply(route, Objects.requireNonNull(own.get(route))),
+              merge);
+        });
+  }
+
+  /** Has one source's leader answer. */
+  private static <R, T> T ask(
+      Route route,
+      Function<Operations, CompletableFuture<R>> operation,
       Function<R, T> response,
       Function<ClusterFutureStub, Future<T>> remote) {
-    Request<T> request = new Request<>(() -> map(operation.get(), response), remote);
-    serve(out, commands, () -> forwarder.toLeader(request));
+    return route
+        .forwarder()
+        .toLeader(new Request<>(() -> map(operation.apply(route.operations()), response), remote));
+  }
+
+  private static WaitResponse reached(Position position) {
+    return WaitResponse.newBuilder().setPosition(position).build();
   }
 
   /** As {@code thenApply}, but giving up on the result gives up the operation too. */
@@ -252,7 +334,7 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
     out.onError(Status.INVALID_ARGUMENT.withDescription(why).asException());
   }
 
-  private static Status statusOf(RuntimeException failure) {
+  static Status statusOf(RuntimeException failure) {
     if (failure instanceof CompletionException
         && failure.getCause() instanceof RuntimeException cause) {
       return statusOf(cause);

@@ -25,9 +25,17 @@ public final class Connection implements AutoCloseable {
 
   private final ManagedChannel channel;
 
-  /** Does not block. {@code address} is {@code host:port}. */
-  public Connection(String address, Credentials credentials) {
+  /**
+   * Does not block.
+   *
+   * @param address as {@code host:port}
+   * @param source that its calls are for; empty for all
+   */
+  public Connection(String address, Credentials credentials, String source) {
     Metadata headers = new Metadata();
+    if (!source.isEmpty()) {
+      headers.put(SourceHeader.HEADER, source);
+    }
     credentials
         .token()
         .ifPresent(

@@ -2,6 +2,7 @@ package dev.baton.node.api;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import com.google.common.collect.Maps;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.api.LeaderForwarder.Request;
 import dev.baton.node.util.Threads;
@@ -9,6 +10,8 @@ import dev.baton.v1.GetHistoryRequest;
 import dev.baton.v1.History;
 import io.grpc.Context;
 import io.grpc.StatusRuntimeException;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
@@ -20,17 +23,14 @@ final class HttpHistory {
       new ScheduledThreadPoolExecutor(0, Threads.named("deadline"));
 
   private final Semaphore slots = new Semaphore(2);
-  private final LeaderForwarder forwarder;
-  private final Request<History> request;
+  private final Routes routes;
 
-  HttpHistory(LeaderForwarder forwarder, Operations operations) {
-    this.forwarder = forwarder;
-    this.request =
-        new Request<>(
-            operations::history, stub -> stub.getHistory(GetHistoryRequest.getDefaultInstance()));
+  HttpHistory(Routes routes) {
+    this.routes = routes;
   }
 
   Reply get() {
+    List<Routes.Route> chosen = routes.chosen();
     if (!slots.tryAcquire()) {
       return Reply.text(503, "Others are waiting for the history. Try again later.");
     }
@@ -38,8 +38,16 @@ final class HttpHistory {
         Context.current().withDeadlineAfter(PATIENCE_SECONDS, SECONDS, DEADLINES)) {
       Context before = limited.attach();
       try {
-        return forwarder
-            .attempt(request, anyone -> true)
+        return routes
+            .each(
+                chosen,
+                HttpHistory::read,
+                all ->
+                    all.containsValue(Optional.empty())
+                        ? Optional.empty()
+                        : Optional.of(
+                            SourceStatuses.history(
+                                Maps.transformValues(all, Optional::orElseThrow))))
             .map(Reply::json)
             .orElseGet(() -> Reply.text(503, "No leader answers."));
       } finally {
@@ -50,5 +58,15 @@ final class HttpHistory {
     } finally {
       slots.release();
     }
+  }
+
+  private static Optional<History> read(Routes.Route route) {
+    return route
+        .forwarder()
+        .attempt(
+            new Request<>(
+                route.operations()::history,
+                stub -> stub.getHistory(GetHistoryRequest.getDefaultInstance())),
+            anyone -> true);
   }
 }

@@ -1,14 +1,18 @@
 package dev.baton.node.api;
 
+import dev.baton.coordinator.election.Member;
 import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.election.Roster;
+import io.grpc.Context;
 import io.grpc.netty.shaded.io.netty.handler.codec.http.HttpMethod;
 import io.grpc.netty.shaded.io.netty.handler.codec.http.HttpRequest;
 import io.grpc.netty.shaded.io.netty.handler.codec.http.QueryStringDecoder;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.nio.charset.StandardCharsets;
 import java.util.Base64;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -18,32 +22,19 @@ import org.slf4j.LoggerFactory;
 record HttpRoutes(
     NodeId self,
     Authenticator authenticator,
-    LeaderForwarder forwarder,
-    Operations operations,
-    Roster roster,
+    Routes routes,
     PrometheusMeterRegistry metrics,
     HttpHistory history) {
   private static final Logger LOG = LoggerFactory.getLogger(HttpRoutes.class);
   private static final String BASIC = "Basic ";
+  private static final Pattern SOURCE = Pattern.compile("[?&]source=([^&]*)");
 
   /** These need no token or certificate, and never block. */
   private static final Set<String> HEALTH_CHECKS = Set.of("/liveness", "/readiness", "/leader");
 
   HttpRoutes(
-      NodeId self,
-      Authenticator authenticator,
-      LeaderForwarder forwarder,
-      Operations operations,
-      Roster roster,
-      PrometheusMeterRegistry metrics) {
-    this(
-        self,
-        authenticator,
-        forwarder,
-        operations,
-        roster,
-        metrics,
-        new HttpHistory(forwarder, operations));
+      NodeId self, Authenticator authenticator, Routes routes, PrometheusMeterRegistry metrics) {
+    this(self, authenticator, routes, metrics, new HttpHistory(routes));
   }
 
   static boolean isHealthCheck(HttpRequest request) {
@@ -62,11 +53,17 @@ record HttpRoutes(
     if (!request.method().equals(HttpMethod.GET)) {
       return Reply.text(405, "Only GET is served. Commands go through gRPC.");
     }
+    Context named = SourceHeader.context(sourceOf(request));
+    Context before = named.attach();
     try {
       return get(path);
+    } catch (Refusal unknownSource) {
+      return Reply.text(404, "There is no such source. /cluster lists them.");
     } catch (RuntimeException e) {
       LOG.error("GET {} failed unexpectedly", path, e);
       return Reply.text(500, "The request met a bug in Baton. See the node's log.");
+    } finally {
+      named.detach(before);
     }
   }
 
@@ -74,13 +71,19 @@ record HttpRoutes(
     return new QueryStringDecoder(request.uri()).rawPath();
   }
 
+  private static String sourceOf(HttpRequest request) {
+    return SOURCE.matcher(request.uri()).results().findFirst().map(it -> it.group(1)).orElse("");
+  }
+
   private Reply get(String path) {
     return switch (path) {
       case "/liveness" -> Reply.text(200, "alive");
       case "/readiness" -> readiness();
       case "/leader" ->
-          operations.leading() ? Reply.text(200, "leader") : Reply.text(503, "not the leader");
-      case "/cluster" -> Reply.json(forwarder.status());
+          routes.chosen().stream().anyMatch(it -> it.operations().leading())
+              ? Reply.text(200, "leader")
+              : Reply.text(503, "not the leader");
+      case "/cluster" -> Reply.json(routes.status());
       case "/history" -> history.get();
       case "/metrics" ->
           new Reply(200, "text/plain; version=0.0.4; charset=utf-8", metrics.scrape());
@@ -108,15 +111,26 @@ record HttpRoutes(
     }
   }
 
-  /** A rolling restart may go on once this node leads, or could take over. */
+  /**
+   * A rolling restart may go on once this node leads each source, or could take it over. It need
+   * not wait for one of several that no node can reach.
+   */
   private Reply readiness() {
-    if (operations.leading()) {
-      return Reply.text(200, "ready");
-    }
-    if (!roster.current()) {
+    List<Routes.Route> all = routes.chosen();
+    List<Roster> followed =
+        all.stream().filter(it -> !it.operations().leading()).map(Routes.Route::roster).toList();
+    if (!followed.stream().allMatch(Roster::current)) {
       return Reply.text(503, "not in touch with the election");
     }
-    return roster.members().stream().anyMatch(member -> member.id().equals(self) && member.able())
+    List<Roster> unable =
+        followed.stream()
+            .filter(
+                roster ->
+                    roster.members().stream()
+                        .noneMatch(member -> member.id().equals(self) && member.able()))
+            .toList();
+    return unable.size() < all.size()
+            && unable.stream().allMatch(roster -> roster.members().stream().noneMatch(Member::able))
         ? Reply.text(200, "ready")
         : Reply.text(503, "not able to take over");
   }

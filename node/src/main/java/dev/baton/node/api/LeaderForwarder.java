@@ -35,16 +35,17 @@ final class LeaderForwarder {
   private static final long POLL_MILLIS = 25;
 
   private final NodeSettings self;
+  private final String source;
   private final Operations operations;
   private final Roster roster;
   private final Duration statusPatience;
 
-  LeaderForwarder(
-      NodeSettings self, Operations operations, Roster roster, Duration statusPatience) {
+  LeaderForwarder(NodeSettings self, ServedSource source, Duration statusPatience) {
     this.statusPatience = statusPatience;
     this.self = self;
-    this.operations = operations;
-    this.roster = roster;
+    this.source = source.name();
+    this.operations = source.operations();
+    this.roster = source.roster();
   }
 
   /** The seated node's view if it gives it promptly, or else this node's own. */
@@ -125,7 +126,7 @@ final class LeaderForwarder {
   }
 
   private <T> Optional<T> forward(Member seated, Function<ClusterFutureStub, Future<T>> call) {
-    try (Connection link = new Connection(seated.address(), self.credentials())) {
+    try (Connection link = new Connection(seated.address(), self.credentials(), source)) {
       // A frozen leader neither answers nor hangs up: only the seat tells when to stop waiting.
       return await(
           call.apply(link.cluster().withInterceptors(ForwardedHeader.attach())),

@@ -19,7 +19,7 @@ import java.util.function.BooleanSupplier;
  * Sends heartbeats to the nodes that watch this one, from a thread of its own, so that a busy node
  * is not taken for dead.
  */
-final class PeerService extends PeerGrpc.PeerImplBase implements AutoCloseable {
+final class PeerService implements AutoCloseable {
   private static final long BEAT_MILLIS = 200;
   private static final int MAX_WATCHERS = 256;
 
@@ -34,8 +34,7 @@ final class PeerService extends PeerGrpc.PeerImplBase implements AutoCloseable {
     var unused = thread.scheduleWithFixedDelay(this::beat, 0, BEAT_MILLIS, TimeUnit.MILLISECONDS);
   }
 
-  @Override
-  public void watch(WatchRequest request, StreamObserver<Beat> out) {
+  void watch(StreamObserver<Beat> out) {
     if (watchers.size() >= MAX_WATCHERS) {
       out.onError(Status.RESOURCE_EXHAUSTED.withDescription("Too many watchers.").asException());
       return;
@@ -48,6 +47,20 @@ final class PeerService extends PeerGrpc.PeerImplBase implements AutoCloseable {
     watcher.setOnCancelHandler(() -> watchers.remove(watcher));
     watcher.onNext(Beat.getDefaultInstance());
     watchers.add(watcher);
+  }
+
+  /** {@code baton.v1.Peer}, which gives each source's watchers to its own service. */
+  static PeerGrpc.PeerImplBase of(Routes routes) {
+    return new PeerGrpc.PeerImplBase() {
+      @Override
+      public void watch(WatchRequest request, StreamObserver<Beat> out) {
+        try {
+          routes.one().peers().watch(out);
+        } catch (Refusal notItsSource) {
+          out.onError(Status.UNAVAILABLE.asException());
+        }
+      }
+    };
   }
 
   /** Does not wait for the next beat to tell the watchers how things stand. */

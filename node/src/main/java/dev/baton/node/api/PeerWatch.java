@@ -50,6 +50,7 @@ public final class PeerWatch implements AutoCloseable {
   private static final int SILENT_DOWN_TICKS = 20;
 
   private final NodeSettings self;
+  private final String source;
   private final Roster roster;
   private final Challenger challenger;
   private final ScheduledThreadPoolExecutor thread =
@@ -59,14 +60,16 @@ public final class PeerWatch implements AutoCloseable {
   private final Map<NodeId, Peer> peers = new HashMap<>();
   private volatile boolean warm;
 
-  private PeerWatch(NodeSettings self, Roster roster, Challenger challenger) {
+  private PeerWatch(NodeSettings self, String source, Roster roster, Challenger challenger) {
     this.self = self;
+    this.source = source;
     this.roster = roster;
     this.challenger = challenger;
   }
 
-  public static PeerWatch start(NodeSettings self, Roster roster, Challenger challenger) {
-    PeerWatch watch = new PeerWatch(self, roster, challenger);
+  public static PeerWatch start(
+      NodeSettings self, String source, Roster roster, Challenger challenger) {
+    PeerWatch watch = new PeerWatch(self, source, roster, challenger);
     var unused =
         watch.thread.scheduleWithFixedDelay(
             guarded(watch::tick), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
@@ -233,7 +236,7 @@ public final class PeerWatch implements AutoCloseable {
     private boolean hungUp;
 
     Stream(Member member, Consumer<Status> onBreak) {
-      this.link = new Connection(member.address(), self.credentials());
+      this.link = new Connection(member.address(), self.credentials(), source);
       this.onBreak = onBreak;
       this.ownAddress = member.address().equals(self.advertised().toString());
     }

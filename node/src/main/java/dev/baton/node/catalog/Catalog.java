@@ -66,7 +66,9 @@ public final class Catalog {
     live.forEach(entry -> queues.put(entry.queue(), entry.id()));
     this.altering =
         Stream.concat(Stream.of(ddlPlan), backlogs.plans().stream().map(DeferredPlan::plan))
-            .flatMap(plan -> plan.placements().keySet().stream())
+            .flatMap(
+                plan ->
+                    Stream.concat(plan.placements().keySet().stream(), plan.followed().stream()))
             .collect(Collectors.toSet());
     this.waiting =
         live.stream()

@@ -45,7 +45,10 @@ record RuleCheck(TargetInspector inspector, CaptureConfig capture) {
     Set<TableId> shown = new HashSet<>();
     for (TableDefinition table : tables) {
       TargetSpecs own = TargetSpecs.of(table, capture);
-      TargetSpecs specs = merged.contains(own.main().target()) ? own.merged(List.of()) : own;
+      TargetSpecs specs =
+          inspector.stream().sharesTargets() || merged.contains(own.main().target())
+              ? own.merged(inspector.stream().prefix(), List.of())
+              : own;
       // The section on tables tells the obstacles.
       if (capture.rules().stream().anyMatch(rule -> rule.matches(table.id()))
           && specs.obstacles(false, target -> Optional.empty()).isEmpty()

@@ -2,6 +2,7 @@ package dev.baton.node.check;
 
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
+import dev.baton.node.config.StreamName;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -59,6 +60,14 @@ public record Section(
       result = Result.FAILED;
     }
     return new Section(part, subject, note, result, List.copyOf(findings), List.of());
+  }
+
+  /** Names the source in what is its own. */
+  Section of(StreamName stream) {
+    return !stream.sharesTargets() || part == Part.KEEPER || part == Part.CLICKHOUSE
+        ? this
+        : new Section(
+            part, (stream.prefix() + " " + subject).strip(), note, result, findings, statements);
   }
 
   Section showing(List<String> shown) {

@@ -13,6 +13,7 @@ import dev.baton.node.config.KeeperSettings;
 import dev.baton.node.config.Settings;
 import dev.baton.node.mysql.MySqlSource;
 import dev.baton.node.schema.TableDefinition;
+import dev.baton.node.util.Heap;
 import dev.baton.node.util.Threads;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -25,12 +26,15 @@ import java.util.concurrent.CompletableFuture;
 public final class SetUpCheck {
   private SetUpCheck() {}
 
-  /** {@code offline} reads the file, and reaches no server. */
-  public static Report run(Path file, List<String> overrides, boolean offline)
+  /**
+   * @param source the one to test; empty for all
+   * @param offline reads the file, and reaches no server
+   */
+  public static Report run(Path file, List<String> overrides, String source, boolean offline)
       throws InterruptedException {
     Configuration configuration;
     try {
-      configuration = Configuration.read(file, overrides);
+      configuration = Configuration.read(file, overrides).only(source);
     } catch (ConfigurationException e) {
       List<Finding> mistakes =
           String.valueOf(e.getMessage())
@@ -48,7 +52,14 @@ public final class SetUpCheck {
   public static Report run(Path file, Configuration configuration, boolean importing)
       throws InterruptedException {
     List<Section> sections = new ArrayList<>(List.of(file(file, configuration)));
-    sections.addAll(servers(configuration.settings(), importing));
+    Heap.setForThisProcess(configuration.settings().buffer().heap());
+    for (Settings source : configuration.sources()) {
+      servers(source, importing).stream()
+          .map(it -> it.of(source.stream()))
+          .filter(it -> !sections.contains(it))
+          .toList()
+          .forEach(sections::add);
+    }
     return new Report(sections);
   }
 

@@ -50,7 +50,8 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
     List<Section> sections =
         new ArrayList<>(List.of(guarded(Part.TABLES, () -> tables(tables, catalog))));
     if (!settings.capture().rules().isEmpty()) {
-      TargetInspector inspector = new TargetInspector(settings.name(), group, PreviousWriter.NONE);
+      TargetInspector inspector =
+          new TargetInspector(settings.stream(), group, PreviousWriter.NONE);
       sections.add(
           guarded(Part.RULES, () -> new RuleCheck(inspector, settings.capture()).run(tables)));
     }
@@ -79,7 +80,7 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
     List<Problem> refusals = new ArrayList<>();
     TargetInspector inspection =
         new TargetInspector(
-            settings.name(),
+            settings.stream(),
             group,
             source
                 .map(

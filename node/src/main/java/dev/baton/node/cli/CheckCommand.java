@@ -20,7 +20,7 @@ final class CheckCommand extends SetUpCommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    Report report = SetUpCheck.run(config.path, config.overrides, offline);
+    Report report = SetUpCheck.run(config.path, config.overrides, source.name(), offline);
     terminal.print(
         format == ClusterCommand.Format.JSON
             ? List.of(CheckView.json(report).toString())

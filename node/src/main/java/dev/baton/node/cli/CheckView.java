@@ -46,7 +46,9 @@ final class CheckView {
         Problem problem = finding.problem();
         String about =
             problem.table() != null
-                ? problem.table() + ": "
+                ? (section.subject().endsWith(":") ? section.subject() : "")
+                    + problem.table()
+                    + ": "
                 : section.part() == Section.Part.MYSQL || section.part() == Section.Part.CLICKHOUSE
                     ? title(section) + ": "
                     : "";

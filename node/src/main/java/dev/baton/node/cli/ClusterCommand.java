@@ -22,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** What the commands that talk to a cluster share: their options, and how they find it. */
@@ -51,6 +52,8 @@ abstract class ClusterCommand implements Callable<Integer> {
       paramLabel = "HOST:PORT",
       description = "The gRPC address of any node. A token is read from BATON_TOKEN.")
   @Nullable String node;
+
+  @Mixin SourceOption source = new SourceOption();
 
   @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
   Format format = Format.TEXT;
@@ -98,6 +101,7 @@ abstract class ClusterCommand implements Callable<Integer> {
     return new NodeFinder(
         candidates,
         settings.map(ClientSettings::cluster),
+        source.name(),
         settings
             .map(ClientSettings::credentials)
             .orElse(Credentials.of(Optional.empty()))
@@ -113,9 +117,16 @@ abstract class ClusterCommand implements Callable<Integer> {
     KeeperSettings keeper = settings.keeper().get();
     try {
       List<Member> members =
-          Directory.members(keeper.ensemble(), settings.cluster(), keeper.connectionTimeout());
+          settings.elections().stream()
+              .map(
+                  it ->
+                      Directory.members(
+                          keeper.ensemble(), it.toString(), keeper.connectionTimeout()))
+              .filter(it -> !it.isEmpty())
+              .findFirst()
+              .orElse(List.of());
       return new Candidates(
-          members.stream().map(Member::address).distinct().toList(),
+          members.isEmpty() ? own : members.stream().map(Member::address).distinct().toList(),
           members.isEmpty() ? List.of("Keeper lists no node of " + settings.cluster()) : List.of());
     } catch (ProblemException e) {
       if (e.problem().code() != Code.KEEPER_UNREACHABLE) {

@@ -79,6 +79,10 @@ final class DrillCommand extends ClusterCommand {
 
   private static NodeFinder.Found healthy(Client client) throws InterruptedException {
     NodeFinder.Found node = client.finder().find();
+    if (node.status().getSourcesCount() > 1) {
+      throw new Failure(
+          Failure.WRONG_CALL, "Which source? Each has a leader of its own, so add --source NAME.");
+    }
     List<String> obstacles = obstacles(node.status());
     if (!obstacles.isEmpty()) {
       throw new Failure(

@@ -31,7 +31,7 @@ final class HistoryCommand extends ClusterCommand {
               Long.toString(event.getEpoch()),
               event.getNode(),
               event.getKind(),
-              event.getDetail()));
+              (event.getSource().isEmpty() ? "" : event.getSource() + ": ") + event.getDetail()));
     }
     print(history, Text.table(rows));
   }

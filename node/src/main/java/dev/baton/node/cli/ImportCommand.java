@@ -33,7 +33,12 @@ final class ImportCommand extends SetUpCommand {
 
   @Override
   public Integer call() throws InterruptedException {
-    Configuration read = ConnectorTables.avoid(config.read());
+    Configuration read = ConnectorTables.avoid(config.read().only(source.name()));
+    if (read.settings().stream().sharesTargets()) {
+      throw new Failure(
+          Failure.WRONG_CALL,
+          "The connector's tables lack _source, so they can't go on without a snapshot. Import with a file that has no sources.*, or start the nodes, which then copy each table.");
+    }
     Settings settings =
         read.settings()
             .with(
@@ -42,7 +47,8 @@ final class ImportCommand extends SetUpCommand {
                 read.settings().connector().confirmed());
     // The file's warnings are for "baton check" to tell, and would hide what matters here.
     Report report =
-        SetUpCheck.run(config.path, new Configuration(settings, List.of(), Map.of()), true);
+        SetUpCheck.run(
+            config.path, new Configuration(List.of(settings), List.of(), Map.of()), true);
     Importer.Done done = null;
     if (report.allowsImport()) {
       try {

@@ -6,7 +6,9 @@ import ch.qos.logback.classic.spi.IThrowableProxy;
 import ch.qos.logback.classic.spi.ThrowableProxyUtil;
 import ch.qos.logback.core.LayoutBase;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.baton.node.config.Secret;
+import dev.baton.node.util.LogScope;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Comparator;
@@ -44,16 +46,28 @@ final class LogLine extends LayoutBase<ILoggingEvent> {
       }
       message = json ? message : event.getLoggerName() + ": " + message;
     }
-    String line =
-        json
-            ? JsonNodeFactory.instance
-                .objectNode()
-                .put("time", time)
-                .put("level", event.getLevel().toString())
-                .put("logger", event.getLoggerName())
-                .put("message", message)
-                .toString()
-            : time + " " + event.getLevel() + " " + message;
+    String source = LogScope.source();
+    String line;
+    if (json) {
+      ObjectNode fields =
+          JsonNodeFactory.instance
+              .objectNode()
+              .put("time", time)
+              .put("level", event.getLevel().toString())
+              .put("logger", event.getLoggerName());
+      line =
+          (source.isEmpty() ? fields : fields.put("source", source))
+              .put("message", message)
+              .toString();
+    } else {
+      line =
+          time
+              + " "
+              + event.getLevel()
+              + " "
+              + (source.isEmpty() ? "" : "[" + source + "] ")
+              + message;
+    }
     return Text.printable(line) + "\n";
   }
 

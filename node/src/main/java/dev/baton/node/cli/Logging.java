@@ -6,6 +6,7 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.OutputStreamAppender;
 import ch.qos.logback.core.encoder.LayoutWrappingEncoder;
+import dev.baton.node.config.Configuration;
 import dev.baton.node.config.KeeperSettings;
 import dev.baton.node.config.Secret;
 import dev.baton.node.config.Settings;
@@ -27,8 +28,8 @@ final class Logging {
 
   private Logging() {}
 
-  static void start(Settings settings) {
-    configure((LoggerContext) LoggerFactory.getILoggerFactory(), settings, System.err);
+  static void start(Configuration configuration) {
+    configure((LoggerContext) LoggerFactory.getILoggerFactory(), configuration, System.err);
     // gRPC and the binlog client use java.util.logging.
     LogManager.getLogManager().reset();
     LogManager.getLogManager().getLogger("").addHandler(new Bridge());
@@ -41,11 +42,12 @@ final class Logging {
     LogManager.getLogManager().reset();
   }
 
-  static void configure(LoggerContext context, Settings settings, OutputStream out) {
+  static void configure(LoggerContext context, Configuration configuration, OutputStream out) {
+    Settings settings = configuration.settings();
     context.reset();
     LayoutWrappingEncoder<ILoggingEvent> encoder = new LayoutWrappingEncoder<>();
     encoder.setCharset(StandardCharsets.UTF_8);
-    encoder.setLayout(new LogLine(settings.log().json(), secrets(settings)));
+    encoder.setLayout(new LogLine(settings.log().json(), secrets(configuration)));
     OutputStreamAppender<ILoggingEvent> appender = new OutputStreamAppender<>();
     appender.setContext(context);
     appender.setEncoder(encoder);
@@ -62,9 +64,10 @@ final class Logging {
     context.getLogger(BinlogReader.class.getName() + "$Client").setLevel(root.getLevel());
   }
 
-  private static List<Secret> secrets(Settings settings) {
+  private static List<Secret> secrets(Configuration configuration) {
+    Settings settings = configuration.settings();
     List<Secret> secrets = new ArrayList<>();
-    secrets.add(settings.source().password());
+    configuration.sources().forEach(it -> secrets.add(it.source().password()));
     secrets.add(settings.source().hashSalt());
     secrets.add(settings.target().servers().password());
     secrets.add(settings.ledger().servers().password());

@@ -50,6 +50,7 @@ final class NodeFinder {
 
   private final Supplier<Candidates> candidates;
   private final Optional<String> cluster;
+  private final String source;
   private final Credentials credentials;
   private final Duration patience;
 
@@ -57,16 +58,18 @@ final class NodeFinder {
   NodeFinder(
       Supplier<Candidates> candidates,
       Optional<String> cluster,
+      String source,
       Credentials credentials,
       Duration timeout) {
     this.candidates = candidates;
     this.cluster = cluster;
+    this.source = source;
     this.credentials = credentials;
     this.patience = Comparators.max(MIN_PATIENCE, Comparators.min(timeout, MAX_PATIENCE));
   }
 
   Connection connect(String address) {
-    return new Connection(address, credentials);
+    return new Connection(address, credentials, source);
   }
 
   Found find() throws InterruptedException {
@@ -152,7 +155,13 @@ final class NodeFinder {
     lines.add("No node answers. Check that one runs, and that this machine can reach it.");
     notes.forEach(note -> lines.add("  " + Text.printable(note)));
     for (Missed miss : missed) {
-      Optional<String> refusal = Connection.refusal(miss.address(), credentials, miss.why());
+      Optional<String> refusal =
+          Connection.refusal(miss.address(), credentials, miss.why())
+              .or(
+                  () ->
+                      Optional.of(miss.why())
+                          .filter(why -> why.getCode() == io.grpc.Status.Code.INVALID_ARGUMENT)
+                          .map(io.grpc.Status::getDescription));
       if (refusal.isPresent()) {
         return new Failure(Failure.WRONG_CALL, Text.printable(refusal.get()));
       }

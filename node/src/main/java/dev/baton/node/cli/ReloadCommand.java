@@ -13,7 +13,9 @@ import dev.baton.v1.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -44,6 +46,10 @@ final class ReloadCommand extends ClusterCommand {
 
   @Override
   void run(Client client) throws InterruptedException {
+    if (!source.name().isEmpty()) {
+      throw new Failure(
+          Failure.WRONG_CALL, "A node reads its whole file, for all sources. Leave --source out.");
+    }
     Status before = status(client);
     // The leader goes last, so that the lead changes once.
     List<Node> nodes =
@@ -75,13 +81,27 @@ final class ReloadCommand extends ClusterCommand {
             node.getId() + " has not joined again.");
       }
     }
-    if (before.getState() == Status.State.PAUSED) {
+    if (before.getState() == Status.State.PAUSED
+        && before.getSourcesList().stream().allMatch(it -> it.getState() == Status.State.PAUSED)) {
       say("Every node has its file. What concerns tables comes into force with \"baton resume\".");
       return;
     }
-    await(client, nodes, timeout, ReloadResponse::getInForce, "The change is not in force yet.");
+    await(client, nodes, timeout, inForce(before), "The change is not in force yet.");
     requireNoNewHalt(before, status(client));
     say("In force. \"baton wait\" returns once any snapshots are done.");
+  }
+
+  /** Each source's own leader tells. One that is paused takes the change up when it is resumed. */
+  private static Predicate<ReloadResponse> inForce(Status before) {
+    Set<String> done = new HashSet<>();
+    before.getSourcesList().stream()
+        .filter(it -> it.getState() == Status.State.PAUSED)
+        .forEach(it -> done.add(it.getName()));
+    return answer -> {
+      Map<String, Boolean> sources = answer.getSourcesInForceMap();
+      done.addAll(Maps.filterValues(sources, inForce -> inForce).keySet());
+      return sources.isEmpty() ? answer.getInForce() : done.containsAll(sources.keySet());
+    };
   }
 
   private static Status status(Client client) throws InterruptedException {

@@ -74,7 +74,7 @@ final class RunCommand implements Callable<Integer> {
       config.overrides.add("node.id=" + nodeId);
     }
     Configuration configuration = config.read();
-    Logging.start(configuration.settings());
+    Logging.start(configuration);
     configuration = ConnectorTables.avoid(configuration);
     configuration.warnings().forEach(log()::warn);
     Thread.setDefaultUncaughtExceptionHandler(RunCommand::crash);
@@ -95,7 +95,7 @@ final class RunCommand implements Callable<Integer> {
   }
 
   private static void logUnder(Configuration next) {
-    Logging.start(next.settings());
+    Logging.start(next);
     next.warnings().forEach(log()::warn);
   }
 

@@ -7,6 +7,7 @@ import picocli.CommandLine.Option;
 /** What the commands share that go to the servers themselves, and need no node. */
 abstract class SetUpCommand implements Callable<Integer> {
   @Mixin ConfigFile config = new ConfigFile();
+  @Mixin SourceOption source = new SourceOption();
 
   @Option(names = "--format", paramLabel = "text|json", description = "Default: text.")
   ClusterCommand.Format format = ClusterCommand.Format.TEXT;

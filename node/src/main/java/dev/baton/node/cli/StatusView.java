@@ -4,6 +4,7 @@ import com.google.protobuf.util.Timestamps;
 import dev.baton.v1.Node;
 import dev.baton.v1.Problem;
 import dev.baton.v1.Replica;
+import dev.baton.v1.Source;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import dev.baton.v1.Throughput;
@@ -40,6 +41,11 @@ final class StatusView {
     if (status.hasThroughput() && !status.getLeader().isEmpty()) {
       lines.add(throughput(status.getThroughput()) + bottleneck(status));
     }
+    section(
+        lines,
+        List.of("SOURCE", "STATE", "LEADER", "EPOCH", "LAG", "SERVER"),
+        status.getSourcesList(),
+        StatusView::source);
     section(lines, List.of("NODE", "ROLE", "ADDRESS", ""), status.getNodesList(), StatusView::node);
     section(
         lines,
@@ -127,6 +133,14 @@ final class StatusView {
 
   private static String headline(Status status) {
     String start = "Cluster " + status.getCluster() + ": " + status.getState();
+    if (status.getSourcesCount() > 1) {
+      return "%s, %s sources, lag %s%s"
+          .formatted(
+              start,
+              status.getSourcesCount(),
+              seconds(status.getPosition().getLagSeconds()),
+              tableLag(status));
+    }
     return status.getLeader().isEmpty()
         ? start + ", no leader"
         : "%s, leader %s, epoch %s, lag %s%s"
@@ -176,6 +190,16 @@ final class StatusView {
         .toList();
   }
 
+  private static List<String> source(Source source) {
+    return List.of(
+        source.getName(),
+        source.getState().name(),
+        source.getLeader().isEmpty() ? "none" : source.getLeader(),
+        Long.toString(source.getEpoch()),
+        seconds(source.getPosition().getLagSeconds()),
+        source.getServer());
+  }
+
   private static List<String> node(Node node) {
     String note =
         node.hasLastSeen()
@@ -202,9 +226,10 @@ final class StatusView {
   }
 
   private static List<String> problem(Problem problem) {
-    String table = problem.getTable().isEmpty() ? "" : problem.getTable() + ": ";
+    String subject = problem.getTable().isEmpty() ? problem.getSource() : problem.getTable();
     return List.of(
-        problem.getCode() + ": " + table + problem.getMessage(), "  " + problem.getFix());
+        problem.getCode() + ": " + (subject.isEmpty() ? "" : subject + ": ") + problem.getMessage(),
+        "  " + problem.getFix());
   }
 
   private static <T> void section(

@@ -6,7 +6,6 @@ import dev.baton.node.util.Heap;
 
 /** Turns the values of old and of compressed columns into what the usual ones would log. */
 final class PlainValues {
-  private static final long MOST_BYTES = Heap.ofThisProcess().mostRow();
 
   private PlainValues() {}
 
@@ -31,7 +30,7 @@ final class PlainValues {
       }
       case COMPRESSED_BLOB, COMPRESSED_VARCHAR -> {
         Deflated value = new Deflated(bytes, from, to);
-        if (out.size() + value.length() > MOST_BYTES) {
+        if (out.size() + value.length() > Heap.ofThisProcess().mostRow()) {
           throw new ProblemException(
               Heap.ofThisProcess().exceededBy(table, out.size() + value.length()));
         }

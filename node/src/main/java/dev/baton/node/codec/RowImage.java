@@ -14,9 +14,6 @@ public final class RowImage {
 
   private static final byte[] NOTHING = new byte[0];
 
-  /** A larger document is left to a snapshot. */
-  private static final long MOST_PATCHED = Heap.ofThisProcess().mostParsed();
-
   private final int[] widths;
   private final int[] starts;
   private final int[] ends;
@@ -140,7 +137,9 @@ public final class RowImage {
     for (int column = 0; column < widths.length; column++) {
       differences |= starts[column] >= 0 && patched.test(column);
     }
-    RowBuffer rebuilt = differences && event.length <= MOST_PATCHED ? new RowBuffer(0) : null;
+    // A larger document is left to a snapshot.
+    RowBuffer rebuilt =
+        differences && event.length <= Heap.ofThisProcess().mostParsed() ? new RowBuffer(0) : null;
     for (int column = 0; column < widths.length; column++) {
       boolean patch = starts[column] >= 0 && patched.test(column);
       if (starts[column] == ABSENT) {

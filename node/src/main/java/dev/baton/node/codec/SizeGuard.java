@@ -33,14 +33,14 @@ public final class SizeGuard {
   private static final String JSON_SIZE =
       "IFNULL(IF(0/*!50722 +1*/, /*!50722 JSON_STORAGE_SIZE*/(%1$s), LENGTH(%1$s)) + 0, 0)";
 
-  private static final Heap HEAP = Heap.ofThisProcess();
+  private final Heap heap = Heap.ofThisProcess();
 
   private static final Semaphore TURN = new Semaphore(1, true);
 
   private final TableId table;
   private final List<Column> columns;
   private final String size;
-  private long limit = HEAP.mostRow();
+  private long limit = heap.mostRow();
 
   SizeGuard(TableId table, List<Column> columns) {
     this.table = table;
@@ -83,8 +83,8 @@ public final class SizeGuard {
 
   void requireWhole(ResultSet row) throws SQLException {
     long bytes = size.isEmpty() ? 0 : row.getLong(columns.size() + 1);
-    if (bytes > HEAP.mostRow()) {
-      throw new ProblemException(HEAP.exceededBy(table, bytes));
+    if (bytes > heap.mostRow()) {
+      throw new ProblemException(heap.exceededBy(table, bytes));
     }
     if (bytes > limit) {
       throw new HeldBack();

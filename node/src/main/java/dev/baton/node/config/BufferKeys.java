@@ -8,6 +8,9 @@ final class BufferKeys {
   private static final long MIB = 1 << 20;
   private static final long MIN_BYTES = 1024;
 
+  /** Of the heap, for each of several sources. */
+  private static final long LEAST_SHARE = 16 * MIB;
+
   /** Larger blocks take more memory, and smaller ones have ClickHouse merge more. */
   private static final long TABLE_BYTES = 40 * MIB;
 
@@ -30,8 +33,12 @@ final class BufferKeys {
         values.number(Key.SNAPSHOT_RATE, 0, Integer.MAX_VALUE).filter(rows -> rows > 0));
   }
 
-  static BufferSettings buffer(Values values, SnapshotSettings snapshot, long heapBytes) {
-    Heap heap = new Heap(heapBytes);
+  static BufferSettings buffer(Values values, SnapshotSettings snapshot, Heap heap) {
+    if (heap.sources() > 1 && heap.bytes() < LEAST_SHARE) {
+      throw new ConfigurationException(
+          "%s sources need a heap of %s MiB, and this one has %s MiB. Raise -Xmx in BATON_OPTS, or split them among clusters with targets of their own."
+              .formatted(heap.sources(), heap.sources() * LEAST_SHARE / MIB, heap.whole() / MIB));
+    }
     int inFlight = values.integer(Key.IN_FLIGHT_BATCHES, 1, 16);
     long ownBatch = heap.batch();
     long ownQueue = heap.readQueue();
@@ -82,7 +89,7 @@ final class BufferKeys {
           .findings()
           .warn(
               "%s is lowered from %s to %s to fit a heap of %s MiB. To keep it, raise -Xmx in BATON_OPTS."
-                  .formatted(key, asked, fits, heap.bytes() / MIB));
+                  .formatted(key, asked, fits, heap.whole() / MIB));
     }
     return fits;
   }

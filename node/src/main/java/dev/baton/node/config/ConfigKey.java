@@ -1,5 +1,6 @@
 package dev.baton.node.config;
 
+import com.google.common.collect.Streams;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
@@ -9,17 +10,21 @@ import java.util.stream.Stream;
 /** A key that a file may set. Its text is its name. */
 interface ConfigKey {
   static Optional<ConfigKey> named(String name) {
-    return Key.named(name).<ConfigKey>map(key -> key).or(() -> RuleKey.named(name));
+    return Key.named(name)
+        .<ConfigKey>map(key -> key)
+        .or(() -> RuleKey.named(name))
+        .or(() -> SourceKey.named(name));
   }
 
   /** Whether there are keys below this name. */
   static boolean isSection(String name) {
-    return Key.isSection(name) || RuleKey.isSection(name);
+    return Key.isSection(name) || RuleKey.isSection(name) || SourceKey.isSection(name);
   }
 
   static ConfigKey nearest(String name) {
     String typed = name.toLowerCase(Locale.ROOT);
-    return Stream.<ConfigKey>concat(Stream.of(Key.values()), RuleKey.besides(name))
+    return Streams.<ConfigKey>concat(
+            Stream.of(Key.values()), RuleKey.besides(name), SourceKey.besides(name))
         .min(Comparator.comparingInt(key -> editDistance(typed, key.toString())))
         .orElseThrow();
   }

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The values of the known keys, by type. A bad one is noted in the findings and a stand-in is
@@ -36,12 +37,18 @@ final class Values {
   private final Map<String, Entry> leftovers = new LinkedHashMap<>();
   private final Path file;
   private final Placeholders placeholders;
-  private final Findings findings = new Findings();
-  private final Map<String, String> digests = new TreeMap<>();
+  private final Findings findings;
+  private final Map<String, String> digests;
+
+  /** Whose keys stand for the top-level ones; empty for none. */
+  private final String source;
 
   /** Reads the file, then lays each {@code KEY=VALUE} over it. */
   Values(Path file, List<String> overrides, Host host) {
     this.file = file;
+    this.findings = new Findings();
+    this.digests = new TreeMap<>();
+    this.source = "";
     this.placeholders = new Placeholders(host.environment(), file);
     String name = file.toString();
     String text = TextFile.read(file);
@@ -71,6 +78,36 @@ final class Values {
       }
     }
     leftovers.forEach((key, entry) -> IgnoredKey.named(key).orElseThrow().judge(entry, findings));
+  }
+
+  private Values(Values all, String source) {
+    this.file = all.file;
+    this.placeholders = all.placeholders;
+    this.findings = all.findings;
+    this.digests = all.digests;
+    this.source = source;
+    leftovers.putAll(all.leftovers);
+    entries.putAll(all.entries);
+    all.entries.forEach(
+        (key, entry) -> {
+          if (key instanceof SourceKey own && own.source().equals(source)) {
+            entries.put(own.key(), entry);
+          }
+        });
+  }
+
+  /** The names under {@code sources}, sorted. */
+  List<String> sources() {
+    return entries.keySet().stream()
+        .flatMap(key -> key instanceof SourceKey own ? Stream.of(own.source()) : Stream.empty())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** The values as they hold for one source. Findings and digests go to this one's. */
+  Values of(String name) {
+    return new Values(this, name);
   }
 
   private void accept(Entry entry) {
@@ -154,7 +191,7 @@ final class Values {
     Entry entry = entries.get(key);
     findings.error(
         entry == null ? file.toString() : entry.origin(),
-        entry == null ? key.toString() : entry.key(),
+        entry == null ? ownKey(key).toString() : entry.key(),
         text);
   }
 
@@ -184,7 +221,8 @@ final class Values {
     try {
       Optional<byte[]> content =
           optional(key).map(name -> TextFile.bytes(file.resolveSibling(name), "names a file that"));
-      content.ifPresent(bytes -> digests.put(key + "'s file", Hashes.of(bytes, bytes.length)));
+      content.ifPresent(
+          bytes -> digests.put(typedKey(key) + "'s file", Hashes.of(bytes, bytes.length)));
       return content;
     } catch (ConfigurationException | InvalidPathException e) {
       reject(
@@ -262,6 +300,18 @@ final class Values {
     return Enum.valueOf(type, choice(key, names).toUpperCase(Locale.ROOT));
   }
 
+  /** The key by which this source would set a value. */
+  private ConfigKey ownKey(ConfigKey key) {
+    return !source.isEmpty() && key instanceof Key plain && SourceKey.isInherited(plain)
+        ? new SourceKey(source, plain)
+        : key;
+  }
+
+  /** That key if it is set, and else the one that it inherits. */
+  private ConfigKey typedKey(ConfigKey key) {
+    return entries.containsKey(ownKey(key)) ? ownKey(key) : key;
+  }
+
   private List<String> items(ConfigKey key) {
     return parts(key).stream()
         .flatMap(SEPARATOR::splitAsStream)
@@ -302,7 +352,7 @@ final class Values {
     }
     try {
       List<String> filled = entry.parts().stream().map(placeholders::fill).toList();
-      digests.put(key.toString(), Hashes.of(filled.toString()));
+      digests.put(typedKey(key).toString(), Hashes.of(filled.toString()));
       return filled;
     } catch (BadValue e) {
       reject(key, String.valueOf(e.getMessage()));

@@ -2,6 +2,7 @@ package dev.baton.node.monitor;
 
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.core.instrument.config.MeterFilter;
 import io.micrometer.core.instrument.distribution.DistributionStatisticConfig;
@@ -23,6 +24,16 @@ public record Meters(CompositeMeterRegistry all, PrometheusMeterRegistry prometh
     PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     prometheus.config().meterFilter(new Buckets());
     return new Meters(new CompositeMeterRegistry().add(prometheus), prometheus);
+  }
+
+  /** For the meters of one source, which have its name as a label if it has one. */
+  public static MeterRegistry of(String source, MeterRegistry meters) {
+    if (source.isEmpty()) {
+      return meters;
+    }
+    CompositeMeterRegistry own = new CompositeMeterRegistry();
+    own.config().commonTags("source", source);
+    return own.add(meters);
   }
 
   /** Gives what takes them out again. Only one node of a process can have the names there. */

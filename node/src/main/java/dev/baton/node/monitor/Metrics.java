@@ -40,15 +40,17 @@ public final class Metrics {
     this.problems = Suppliers.memoizeWithExpiration(report::ownProblems, KEPT);
   }
 
-  /** Gives what stops them listening to the JVM. */
-  public static Runnable register(
-      MeterRegistry meters, MonitoredNode components, StatusReport report) {
+  public static void register(MeterRegistry meters, MonitoredNode components, StatusReport report) {
     Metrics metrics = new Metrics(meters, components, report);
     metrics.cluster();
     metrics.replicas();
     metrics.tables();
     metrics.problems();
     metrics.stream();
+  }
+
+  /** Gives what stops them listening to the JVM. */
+  public static Runnable registerProcess(MeterRegistry meters) {
     new JvmMemoryMetrics().bindTo(meters);
     JvmGcMetrics collections = new JvmGcMetrics();
     collections.bindTo(meters);

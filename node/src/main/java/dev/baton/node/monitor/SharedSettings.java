@@ -24,11 +24,14 @@ import java.util.TreeSet;
  * sizes that follow the heap. Only digests leave the node, and none is a password's.
  */
 public final class SharedSettings {
+  public static final String SOURCES = "sources";
+
   private SharedSettings() {}
 
   public static Map<String, String> digests(Settings settings) {
     CaptureConfig capture = settings.capture();
     Map<String, Object> values = new TreeMap<>();
+    values.put(SOURCES, settings.sources());
     values.put("database.include.list", capture.databaseInclude());
     values.put("database.exclude.list", capture.databaseExclude());
     values.put("table.include.list", capture.tableInclude());

@@ -11,6 +11,7 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.pipeline.stream.BinlogFeed;
 import dev.baton.v1.Status;
 import java.time.Duration;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 public final class StatusReport {
   private static final Comparator<Problem> GRAVEST_FIRST =
       Comparator.comparing((Problem problem) -> problem.severity()).reversed();
+
+  private static final Pattern OFFERED =
+      Pattern.compile("\"baton (resync|skip|position set|verify|resume|switchover)");
 
   private final MonitoredNode components;
   private final List<BackgroundWork> background;
@@ -66,7 +71,7 @@ public final class StatusReport {
 
     Status.Builder status =
         Status.newBuilder()
-            .setCluster(components.settings().name())
+            .setCluster(components.settings().stream().cluster())
             .setLeader(leader.map(NodeId::value).orElse(""))
             .setEpoch(ledger.epoch().value())
             .setState(state)
@@ -106,11 +111,30 @@ public final class StatusReport {
           .setCode(problem.code().name())
           .setTable(Objects.toString(problem.table(), ""))
           .setMessage(problem.message())
-          .setFix(problem.fix())
+          .setFix(directed(problem.fix()))
           .setScope(dev.baton.v1.Problem.Scope.valueOf("SCOPE_" + problem.scope().name()))
           .setSeverity(dev.baton.v1.Problem.Severity.valueOf(problem.severity().name()));
     }
+    if (components.settings().stream().sharesTargets()) {
+      status
+          .addSourcesBuilder()
+          .setName(components.settings().stream().source())
+          .setLeader(status.getLeader())
+          .setEpoch(status.getEpoch())
+          .setState(state)
+          .setPosition(status.getPosition())
+          .setThroughput(status.getThroughput())
+          .setServer(status.getSource());
+    }
     return status.build();
+  }
+
+  /** Keeps the commands that a fix offers from reaching the other sources. */
+  private String directed(String fix) {
+    StreamName stream = components.settings().stream();
+    return stream.sharesTargets()
+        ? OFFERED.matcher(fix).replaceAll("$0 --source " + stream.source())
+        : fix;
   }
 
   public dev.baton.v1.Position position() {

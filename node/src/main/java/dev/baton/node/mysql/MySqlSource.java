@@ -152,20 +152,22 @@ public final class MySqlSource implements Source, AutoCloseable {
   }
 
   /**
-   * Throws if only a person can make any server usable. One that is down is waited for, and one bad
-   * standby must not keep a node from coming back.
+   * Begins to watch the servers, and tells if only a person can make any of them usable. One that
+   * is down is waited for, and one bad standby must not keep a node from coming back.
    */
-  public void start() {
+  public Optional<Problem> start() {
     List<Problem> problems = new ArrayList<>();
     ask(servers, problems);
     problems.removeIf(problem -> problem.code().severity() != Code.Severity.HALTED);
-    if (problems.size() == servers.size()) {
-      throw new ProblemException(problems.get(0));
-    }
-    problems.forEach(problem -> LOG.warn("Going on with the other servers: {}", problem));
+
     for (MySqlServer server : servers) {
       probes.add(Threads.repeat("mysql", () -> PROBE_EVERY, () -> probe(server)));
     }
+    if (problems.size() == servers.size()) {
+      return Optional.of(problems.get(0));
+    }
+    problems.forEach(problem -> LOG.warn("Going on with the other servers: {}", problem));
+    return Optional.empty();
   }
 
   private void probe(MySqlServer server) {

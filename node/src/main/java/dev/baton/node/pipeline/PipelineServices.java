@@ -1,8 +1,10 @@
 package dev.baton.node.pipeline;
 
+import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.AdjustedValues;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Turns;
 import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.clickhouse.store.SchemaHistory;
@@ -13,12 +15,16 @@ import dev.baton.node.source.Source;
 import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
+import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;
 
 /**
  * The services and settings that a feed uses. They outlive every feed.
  *
+ * @param turns by which it plans among the other sources
+ * @param prefix as in {@link Sharing}
+ * @param mayLackTokens whether the targets may have forgotten the tokens of the pending batches
  * @param capture this node's capture settings
  * @param agreed whether every live node has the same capture settings
  * @param allUpgraded whether no live node is of the release with format 1. Until then nothing new
@@ -31,6 +37,9 @@ public record PipelineServices(
     DdlService ddlService,
     Spool spool,
     SchemaHistory history,
+    Turns turns,
+    String prefix,
+    BiPredicate<Ledger, Catalog> mayLackTokens,
     EventLog events,
     AdjustedValues adjustments,
     BufferSettings limits,

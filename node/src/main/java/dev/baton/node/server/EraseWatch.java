@@ -119,7 +119,10 @@ final class EraseWatch implements BackgroundWork {
   private boolean erase(Erasure erasure) throws InterruptedException {
     Long now = erasure.dueAt(clickHouse.targetServers.active()).orElse(null);
     return now == null
-        || feeds.request(commands -> commands.targetRepairs().erase(erasure, now)).orElse(false);
+        || (!clickHouse.isCopiedByOthers(erasure.layout().target())
+            && feeds
+                .request(commands -> commands.targetRepairs().erase(erasure, now))
+                .orElse(false));
   }
 
   private static Turn turn(Erasure erasure, Duration pause) {

@@ -49,7 +49,7 @@ public final class NodeHost implements AutoCloseable {
       throws InterruptedException {
     this.reader = reader;
     this.onReload = onReload;
-    this.connections = Connections.open(first.settings());
+    this.connections = Connections.open(first);
     this.node = start(first, connections, reader, events);
   }
 

@@ -328,7 +328,7 @@ final class NodeOperations implements Operations {
 
   @Override
   public CompletableFuture<ReloadResponse> reload(boolean apply) {
-    return start(() -> reloads.reload(components, apply));
+    return start(() -> reloads.reload(apply));
   }
 
   /**

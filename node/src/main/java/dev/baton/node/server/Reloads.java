@@ -1,5 +1,7 @@
 package dev.baton.node.server;
 
+import com.google.common.collect.Maps;
+import dev.baton.coordinator.election.NodeId;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.api.Refusal;
@@ -12,12 +14,17 @@ import dev.baton.node.clickhouse.store.SchemaHistory;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.Configuration;
 import dev.baton.node.config.ConfigurationException;
+import dev.baton.node.config.Settings;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.monitor.SharedSettings;
 import dev.baton.v1.ReloadResponse;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /** Reads a node's configuration again, tests it, and offers it to the node's host. */
 final class Reloads {
@@ -26,6 +33,7 @@ final class Reloads {
   private final Supplier<Configuration> reader;
   private final BiConsumer<Configuration, Connections> host;
   private final Configuration running;
+  private List<NodeComponents> sources = List.of();
   private boolean over;
 
   Reloads(
@@ -37,11 +45,16 @@ final class Reloads {
     this.host = host;
   }
 
+  /** Before the first reload. */
+  synchronized void serve(List<NodeComponents> all) {
+    sources = all;
+  }
+
   /** Changes nothing unless the whole configuration is good, and its servers let it in. */
-  synchronized ReloadResponse reload(NodeComponents node, boolean apply)
-      throws InterruptedException {
+  synchronized ReloadResponse reload(boolean apply) throws InterruptedException {
+    NodeId self = running.settings().node().id();
     if (over) {
-      throw new Refusal(Refusal.Kind.NOT_LEADER, node.self() + " is taking up its configuration.");
+      throw new Refusal(Refusal.Kind.NOT_LEADER, self + " is taking up its configuration.");
     }
     Configuration next = read();
     List<String> changed = running.changesIn(next);
@@ -50,26 +63,31 @@ final class Reloads {
       throw new Refusal(
           Refusal.Kind.INVALID, "Only a restart changes %s.".formatted(String.join(", ", fixed)));
     }
-    Optional<Catalog> catalog = node.feeds().committed().map(CommittedState::catalog);
     ReloadResponse.Builder answer =
         ReloadResponse.newBuilder()
-            .setNode(node.self().value())
+            .setNode(self.value())
             .addAllChanged(changed)
-            .setCapture(SchemaHistory.digest(next.settings().capture()))
-            .putAllDigests(SharedSettings.digests(next.settings()))
-            .setReady(
-                catalog.isPresent()
-                    || node.roster().members().stream()
-                        .anyMatch(it -> it.id().equals(node.self()) && it.able()))
-            .setInForce(catalog.filter(this::isInForce).isPresent());
+            .setCapture(
+                next.sources().stream()
+                    .map(it -> it.stream().prefix() + SchemaHistory.digest(it.capture()))
+                    .collect(Collectors.joining(",")))
+            .setReady(sources.stream().allMatch(this::isReady))
+            .setInForce(sources.stream().allMatch(Reloads::isInForce));
+    for (Settings source : next.sources()) {
+      SharedSettings.digests(source)
+          .forEach((key, digest) -> answer.putDigests(source.stream().prefix() + key, digest));
+    }
+    if (running.settings().stream().sharesTargets()) {
+      sources.forEach(
+          it -> answer.putSourcesInForce(it.settings().stream().source(), isInForce(it)));
+    }
     if (!changed.isEmpty()) {
-      Connections connections = Connections.open(next.settings());
+      Connections connections = Connections.open(next);
       try {
-        Optional<Problem> outage = connections.outage();
-        if (outage.isPresent()) {
-          throw new ProblemException(outage.get());
+        requireServers(connections, changed);
+        if (!apply) {
+          answer.addAllTables(preview(connections));
         }
-        catalog.filter(it -> !apply).ifPresent(it -> answer.addAllTables(preview(it, connections)));
         over = apply;
       } finally {
         if (over) {
@@ -82,6 +100,41 @@ final class Reloads {
     return answer.build();
   }
 
+  /** One of several sources may be down, unless the way to it has changed. */
+  private static void requireServers(Connections next, List<String> changed) {
+    Optional<Problem> outage =
+        next.sources().stream()
+            .filter(
+                it ->
+                    next.sources().size() == 1
+                        || changed.stream()
+                            .anyMatch(
+                                key ->
+                                    key.startsWith("database.")
+                                        || key.startsWith(
+                                            "sources." + it.settings().stream().source() + ".")))
+            .flatMap(it -> it.source().outage().stream())
+            .findFirst()
+            .or(next.clickHouse()::outage);
+    if (outage.isPresent()) {
+      throw new ProblemException(outage.get());
+    }
+  }
+
+  private boolean isReady(NodeComponents source) {
+    return catalog(source).isPresent()
+        || source.roster().members().stream()
+            .anyMatch(
+                it ->
+                    it.id().equals(source.self())
+                        && (it.able()
+                            || (sources.size() > 1 && source.source().outage().isPresent())));
+  }
+
+  private static Optional<Catalog> catalog(NodeComponents source) {
+    return source.feeds().committed().map(CommittedState::catalog);
+  }
+
   private Configuration read() {
     try {
       return reader.get();
@@ -90,16 +143,43 @@ final class Reloads {
     }
   }
 
-  private boolean isInForce(Catalog catalog) {
-    CaptureConfig own = running.settings().capture();
+  private static boolean isInForce(NodeComponents source) {
+    Catalog catalog = catalog(source).orElse(null);
+    if (catalog == null) {
+      // A source that has never been reached has nothing to change.
+      return source.coordinator().view().leading()
+          && !source.coordinator().view().ledger().hasStarted()
+          && source.source().outage().isPresent();
+    }
+    CaptureConfig own = source.settings().capture();
     return catalog.capture().learningFrom(own).equals(own)
         && !catalog.ddlPlan().hasSteps()
         && catalog.backlogs().firstPlans().stream()
             .allMatch(it -> !catalog.backlogs().blocking(it).isEmpty());
   }
 
-  /** Throws if the settings would halt a table. */
-  private static List<String> preview(Catalog catalog, Connections next) {
+  /** For the sources that this node leads. Throws if the settings would halt a table. */
+  private List<String> preview(Connections next) {
+    Map<StreamName, SourceConnections> coming =
+        Maps.uniqueIndex(next.sources(), it -> it.settings().stream());
+    List<String> lines = new ArrayList<>();
+    for (NodeComponents source : sources) {
+      StreamName stream = source.settings().stream();
+      SourceConnections then = coming.get(stream);
+      catalog(source)
+          .ifPresent(
+              catalog -> {
+                if (then == null) {
+                  lines.add(stream + " is no longer replicated; its rows stay");
+                } else if (then.source().outage().isEmpty()) {
+                  preview(catalog, then).forEach(line -> lines.add(stream.prefix() + line));
+                }
+              });
+    }
+    return lines;
+  }
+
+  private static List<String> preview(Catalog catalog, SourceConnections next) {
     CaptureConfig capture = next.settings().capture().learningFrom(catalog.capture());
     if (capture.equals(catalog.capture())) {
       return List.of();
@@ -114,7 +194,7 @@ final class Reloads {
                 .tables()
                 .values(),
             new TargetInspector(
-                next.settings().name(), next.clickHouse().targetServers, PreviousWriter.NONE));
+                next.settings().stream(), next.clickHouse().targetServers, PreviousWriter.NONE));
     if (!preview.refusals().isEmpty()) {
       throw new Refusal(Refusal.Kind.INVALID, preview.refusals().get(0).toString());
     }

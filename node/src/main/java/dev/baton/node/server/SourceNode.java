@@ -9,9 +9,8 @@ import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.role.Coordinator;
 import dev.baton.coordinator.role.Observer;
-import dev.baton.node.altinity.ImportWarning;
-import dev.baton.node.api.ApiServer;
 import dev.baton.node.api.PeerWatch;
+import dev.baton.node.api.ServedSource;
 import dev.baton.node.cascade.CascadeWorker;
 import dev.baton.node.catalog.AdjustedValues;
 import dev.baton.node.clickhouse.store.EventLog;
@@ -47,12 +46,9 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One node, under one configuration. */
-final class Node {
-  private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+/** One source's part of a node: it leads that source, or stands by for it. */
+final class SourceNode {
 
   private static final Duration SUPERVISE_EVERY = Duration.ofMillis(250);
   private static final Duration TASKS_EVERY = Duration.ofSeconds(1);
@@ -68,23 +64,35 @@ final class Node {
   private final MonitoredNode monitored;
   private final Consumer<Problem> fatal;
   private final TableMetrics tableMetrics;
+  private final MeterRegistry meters;
+  private final CascadeWorker cascades;
+  private final TableStatuses tables;
+  private final TargetWatch targets;
+  private final ExclusionWatch exclusions;
+  private final EraseWatch erasures;
+  private final StatusReport report;
+  private final StatusPublisher publisher;
+  private final NodeOperations operations;
   private final ThreadLoop loop = new ThreadLoop();
   private final Deque<Runnable> closers = new ArrayDeque<>();
 
-  private Node(Connections connections, Consumer<Problem> fatal) {
-    MeterRegistry meters = connections.meters().all();
+  /**
+   * Enters the election, but does not stand yet. {@code fatal} is told why the process must exit.
+   */
+  SourceNode(SourceConnections connections, Meters all, Reloads reloads, Consumer<Problem> fatal) {
+    this.meters = connections.meters();
     this.settings = connections.settings();
     this.source = connections.source();
     this.clickHouse = connections.clickHouse();
     this.fatal = fatal;
-    this.tableMetrics = new TableMetrics(connections.meters().prometheus());
+    this.tableMetrics = new TableMetrics(Meters.of(settings.stream().source(), all.prometheus()));
     this.election = new ElectionMembership(settings, clickHouse.ledgerServers);
     this.agreement =
         new SettingsAgreement(election.elector(), SchemaHistory.digest(settings.capture()));
     AdjustedValues adjustments = new AdjustedValues();
-    PipelineServices pipeline = feedServices(adjustments, meters);
+    PipelineServices pipeline = feedServices(adjustments);
     FeedFactory feeds = new FeedFactory(source, pipeline);
-    SnapshotServices snapshotting = snapshotServices(adjustments, meters);
+    SnapshotServices snapshotting = snapshotServices(adjustments);
     Snapshotter snapshotter = new Snapshotter(feeds::term, snapshotting);
     Coordinator coordinator = coordinator(feeds);
     Verifier verifier =
@@ -103,7 +111,7 @@ final class Node {
             source,
             pipeline,
             clickHouse.targetServers,
-            clickHouse::outage,
+            clickHouse.servers::outage,
             snapshotter,
             new ChangelogSnapshotter(feeds::term, snapshotting),
             verifier,
@@ -113,70 +121,57 @@ final class Node {
                 meters.counter("baton.rows.streamed")::count,
                 meters.counter("baton.rows.copied")::count),
             new Bottlenecks(() -> feeds.current().flatMap(BinlogFeed::bottleneck)));
-  }
-
-  /** Joins the cluster. {@code fatal} is told why the process must exit. */
-  static Node start(Connections connections, Reloads reloads, Consumer<Problem> fatal) {
-    ImportWarning.warn(connections.settings(), () -> connections.clickHouse().ledger.fetch());
-    Node node = new Node(connections, fatal);
-    try {
-      node.serve(connections.meters(), reloads);
-    } catch (RuntimeException e) {
-      node.election.leave();
-      throw e;
-    }
-    return node;
-  }
-
-  /** Hands the lead over, if it has it, and leaves. {@code why} goes on from the node's id. */
-  void stop(String why) {
-    components.coordinator().stop(components.self() + " " + why).join();
-    election.leave();
-    closers.forEach(Runnable::run);
-  }
-
-  private void serve(Meters meters, Reloads reloads) {
-    closers.add(meters.showInJmx());
-    CascadeWorker cascades =
-        new CascadeWorker(
-            components.feeds()::current, source, components.verifier(), clickHouse.cascades);
-    Maintenance maintenance = new Maintenance(clickHouse, components.feeds()::committed);
-    TableStatuses tables = new TableStatuses(monitored);
-    TargetWatch targets = new TargetWatch(clickHouse, components.feeds(), election::allUpgraded);
-    ExclusionWatch exclusions = new ExclusionWatch(components.feeds(), source);
-    EraseWatch erasures = new EraseWatch(clickHouse, components.feeds());
-    StatusReport report =
+    this.cascades = new CascadeWorker(feeds::current, source, verifier, clickHouse.cascades);
+    this.tables = new TableStatuses(monitored);
+    this.targets =
+        new TargetWatch(clickHouse, feeds, election::allUpgraded, settings.sources().size());
+    this.exclusions = new ExclusionWatch(feeds, source);
+    this.erasures = new EraseWatch(clickHouse, feeds);
+    this.report =
         new StatusReport(
             monitored,
             List.of(cascades, targets, erasures, exclusions::problems, agreement::problems),
             tables);
+    this.publisher = new StatusPublisher(report, components, clickHouse.status);
+    this.operations =
+        new NodeOperations(
+            components, report, targets, cascades, election.elector(), reloads, publisher);
+    Metrics.register(meters, monitored, report);
+  }
+
+  NodeComponents components() {
+    return components;
+  }
+
+  ServedSource served() {
+    return new ServedSource(settings.stream().source(), operations, election.elector());
+  }
+
+  /** Hands the lead over, if it has it. {@code why} goes on from the node's id. */
+  CompletableFuture<Void> stepDown(String why) {
+    return components.coordinator().stop(components.self() + " " + why);
+  }
+
+  void leave() {
+    election.leave();
+    closers.forEach(Runnable::run);
+  }
+
+  /** Stands for election. The API must be up, as followers call at once. */
+  void start() {
+    Maintenance maintenance = new Maintenance(clickHouse, components.feeds()::committed);
     Supervisor supervisor = new Supervisor(components, monitored, standby, report);
-    closers.add(Metrics.register(meters.all(), monitored, report));
-    StatusPublisher publisher = new StatusPublisher(report, components, clickHouse.status);
-    ApiServer api =
-        ApiServer.start(
-            settings.node(),
-            new NodeOperations(
-                components, report, targets, cascades, election.elector(), reloads, publisher),
-            election.elector(),
-            meters.prometheus());
-    LOG.info(
-        "Node {} of {} listens on {} (gRPC) and port {} (HTTP)",
-        components.self(),
-        settings.name(),
-        settings.node().advertised(),
-        api.httpPort());
-    if (!clickHouse.fenced()) {
-      LOG.info(
-          "The ledger is on other servers than the targets, so inserts are guarded by deduplication alone");
-    }
     closers.add(Threads.repeat("supervisor", () -> SUPERVISE_EVERY, supervisor::round)::interrupt);
-    closers.add(monitored.bottlenecks().start(meters.all()));
+    closers.add(monitored.bottlenecks().start(meters));
     runInBackground("standby", standby::round);
     runInBackground(
         "tables",
         () -> components.feeds().committed().ifPresent(now -> tables.note(now.catalog())));
     runInBackground("settings", agreement::round);
+    clickHouse.replayWindow.ifPresent(
+        window ->
+            runInBackground(
+                "replay", () -> components.feeds().committed().ifPresent(window::watch)));
     closers.add(
         Threads.repeat("exclusions", () -> ExclusionWatch.PAUSE, exclusions::round)::interrupt);
     closers.add(Threads.repeat("targets", () -> TargetWatch.TICK, targets::roundIfDue)::interrupt);
@@ -193,14 +188,16 @@ final class Node {
         Threads.repeat("history", maintenance::interval, maintenance::restoreHistory)::interrupt);
     closers.add(
         Threads.repeat("spool", () -> PRUNE_SPOOL_EVERY, maintenance::pruneSpool)::interrupt);
-    closers.add(PeerWatch.start(settings.node(), election.elector(), election.elector())::close);
+    closers.add(
+        PeerWatch.start(
+                settings.node(), settings.stream().source(), election.elector(), election.elector())
+            ::close);
     closers.addAll(
         List.of(
             monitored.snapshotter()::close,
             monitored.changelogs()::close,
             components.verifier()::close,
             cascades::close,
-            api::close,
             loop::close));
     monitored.snapshotter().start();
     monitored.changelogs().start();
@@ -213,13 +210,17 @@ final class Node {
     closers.add(Threads.repeat(name, () -> TASKS_EVERY, step)::interrupt);
   }
 
-  private PipelineServices feedServices(AdjustedValues adjustments, MeterRegistry meters) {
+  private PipelineServices feedServices(AdjustedValues adjustments) {
     return new PipelineServices(
         source,
         clickHouse.target,
         clickHouse.ddlService,
         clickHouse.spool,
         clickHouse.history,
+        clickHouse.turns,
+        settings.stream().prefix(),
+        (ledger, catalog) ->
+            clickHouse.replayWindow.filter(it -> it.mayHavePassed(ledger, catalog)).isPresent(),
         clickHouse.events,
         adjustments,
         settings.buffer(),
@@ -233,7 +234,7 @@ final class Node {
         tableMetrics::addRows);
   }
 
-  private SnapshotServices snapshotServices(AdjustedValues adjustments, MeterRegistry meters) {
+  private SnapshotServices snapshotServices(AdjustedValues adjustments) {
     return new SnapshotServices(
         source,
         clickHouse.target,

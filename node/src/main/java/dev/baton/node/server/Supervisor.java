@@ -66,7 +66,7 @@ final class Supervisor {
     if (standby.isFormatTooNew()) {
       return Optional.of("is too old for the ledger");
     }
-    if (!components.clickHouse().isReached()) {
+    if (!components.clickHouse().servers.isReached()) {
       return Optional.of("lost ClickHouse");
     }
     return components.source().outage().map(why -> "lost MySQL");

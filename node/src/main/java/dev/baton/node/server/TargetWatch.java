@@ -46,6 +46,7 @@ final class TargetWatch implements BackgroundWork {
   private final ClickHouseServices clickHouse;
   private final FeedFactory feeds;
   private final BooleanSupplier allUpgraded;
+  private final int sources;
   private final TargetDrift drift;
   private final KeptRows kept;
   private volatile List<Problem> problems = List.of();
@@ -53,7 +54,10 @@ final class TargetWatch implements BackgroundWork {
   private volatile @Nullable BinlogFeed lookedUnder;
   private Deadline next = Deadline.now();
 
-  TargetWatch(ClickHouseServices clickHouse, FeedFactory feeds, BooleanSupplier allUpgraded) {
+  /** All {@code sources} together look at the targets about as often as one would. */
+  TargetWatch(
+      ClickHouseServices clickHouse, FeedFactory feeds, BooleanSupplier allUpgraded, int sources) {
+    this.sources = Math.max(1, sources);
     this.clickHouse = clickHouse;
     this.feeds = feeds;
     this.allUpgraded = allUpgraded;
@@ -88,7 +92,8 @@ final class TargetWatch implements BackgroundWork {
 
   private Duration pause() {
     return (clickHouse.targetServers.isBalanced() ? LEAST_BALANCED_PAUSE : LEAST_PAUSE)
-        .plus(work.multipliedBy(PAUSE_PER_WORK));
+        .plus(work.multipliedBy(PAUSE_PER_WORK))
+        .multipliedBy(sources);
   }
 
   /** Returns once the snapshots are requested that the targets need. */

@@ -1,5 +1,6 @@
 package dev.baton.node.targets;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
@@ -16,10 +17,17 @@ import java.util.stream.Collectors;
  * The DDL steps that must run in ClickHouse before their tables' next rows.
  *
  * @param settle the source tables whose inserts must have ended first, under their old names
+ * @param turn its place among the plans of all sources, if they share targets; otherwise 0
  */
 public record DdlPlan(
-    @JsonProperty("settle") List<TableId> settle, @JsonProperty("works") List<DdlStep> steps) {
+    @JsonProperty("settle") List<TableId> settle,
+    @JsonProperty("works") List<DdlStep> steps,
+    @JsonProperty("turn") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long turn) {
   public static final DdlPlan NONE = new DdlPlan(List.of(), List.of());
+
+  public DdlPlan(List<TableId> settle, List<DdlStep> steps) {
+    this(settle, steps, 0);
+  }
 
   /** Plans that share no table, as one. */
   public static DdlPlan of(List<DdlPlan> parts) {
@@ -37,6 +45,22 @@ public record DdlPlan(
     Set<TableId> sources = new HashSet<>(settle);
     steps.forEach(step -> sources.addAll(step.sources()));
     return sources;
+  }
+
+  /** The names whose tables it waits for another source to change. */
+  public List<TableId> followed() {
+    return steps.stream()
+        .filter(DdlStep.Follow.class::isInstance)
+        .map(step -> step.names().get(0))
+        .toList();
+  }
+
+  /** The source tables or queues of the steps that {@link DdlStep#reshapes}. */
+  public Set<TableId> reshaped() {
+    return steps.stream()
+        .filter(DdlStep::reshapes)
+        .flatMap(step -> step.sources().stream())
+        .collect(Collectors.toSet());
   }
 
   /** The names in ClickHouse whose tables it changes. */
@@ -60,7 +84,8 @@ public record DdlPlan(
         parts.add(
             new DdlPlan(
                 settled.containsAll(source) ? source : List.of(),
-                List.copyOf(steps.subList(from, to))));
+                List.copyOf(steps.subList(from, to)),
+                turn));
         from = to;
       }
     }
@@ -78,6 +103,7 @@ public record DdlPlan(
         .allMatch(
             step ->
                 step instanceof DdlStep.Retire
+                    || step instanceof DdlStep.Follow
                     || (step instanceof DdlStep.Create create && create.fill().isEmpty())
                     || (step instanceof DdlStep.Alter alter && !alter.changesColumns()));
   }

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = DdlStep.Empty.class, name = "empty"),
   @JsonSubTypes.Type(value = DdlStep.KeepHistory.class, name = "keepHistory"),
   @JsonSubTypes.Type(value = DdlStep.Publish.class, name = "publish"),
-  @JsonSubTypes.Type(value = DdlStep.Attach.class, name = "attach")
+  @JsonSubTypes.Type(value = DdlStep.Attach.class, name = "attach"),
+  @JsonSubTypes.Type(value = DdlStep.Follow.class, name = "follow")
 })
 public sealed interface DdlStep {
   /**
@@ -33,6 +34,14 @@ public sealed interface DdlStep {
 
   /** The names in ClickHouse whose tables it changes. */
   List<TableId> names();
+
+  /** Whether it changes what the tables of those names are, and not only their rows. */
+  default boolean reshapes() {
+    return !(this instanceof Empty
+        || this instanceof KeepHistory
+        || this instanceof Publish
+        || this instanceof Follow);
+  }
 
   /**
    * Puts a new table or view under a name that is free, or in the place of the one that it
@@ -166,6 +175,28 @@ public sealed interface DdlStep {
       @JsonProperty("marker") Marker marker,
       @JsonProperty("upTo") Version upTo,
       @JsonProperty("tenant") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Tenant tenant)
+      implements DdlStep {
+    @Override
+    public List<TableId> names() {
+      return List.of(target);
+    }
+
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  /**
+   * Stops one source's rows while another's plan changes a target that they share, and then checks
+   * the outcome.
+   *
+   * @param marker that the target must have by then; {@link Marker#NONE} if any will do
+   */
+  record Follow(
+      @JsonProperty("source") TableId source,
+      @JsonProperty("target") TableId target,
+      @JsonProperty("marker") Marker marker)
       implements DdlStep {
     @Override
     public List<TableId> names() {

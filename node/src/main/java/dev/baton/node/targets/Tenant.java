@@ -27,12 +27,15 @@ public record Tenant(
   /** No table of MySQL's has a name that ends in a space. */
   private static final String QUEUE = " ";
 
-  /** For a table whose main target has this name. */
-  public static Tenant of(TableId source, TableId target, String column) {
+  /**
+   * For a table whose main target has this name. {@code prefix} names its source, if there are
+   * several.
+   */
+  public static Tenant of(String prefix, TableId source, TableId target, String column) {
     return new Tenant(
         new TableId(target.database(), target.table() + QUEUE),
         column,
-        source.toString(),
+        prefix + source,
         List.of(),
         0);
   }

@@ -5,15 +5,35 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 
 /**
- * The heap's size, and each use's share of it. The stream's half and the snapshots' 3/16 leave 5/16
- * for large rows and the program.
+ * One source's equal share of the heap, and each use's part of that. The stream's half and the
+ * snapshots' 3/16 leave 5/16 for large rows and the program.
  */
-public record Heap(long bytes) {
+public record Heap(long bytes, int sources) {
+  private static volatile Heap current = new Heap(Runtime.getRuntime().maxMemory());
+
   /** In any heap, since an event and its rows must each fit into an array. */
   private static final long MOST_ROW = 1 << 29;
 
+  public Heap(long bytes) {
+    this(bytes, 1);
+  }
+
+  public static Heap shareOf(long whole, int sources) {
+    return new Heap(whole / Math.max(1, sources), Math.max(1, sources));
+  }
+
+  /** The share of each source that this process runs. */
   public static Heap ofThisProcess() {
-    return new Heap(Runtime.getRuntime().maxMemory());
+    return current;
+  }
+
+  public static void setForThisProcess(Heap share) {
+    current = share;
+  }
+
+  /** The shares of all sources together. */
+  public long whole() {
+    return bytes * sources;
   }
 
   /** For the read queue and all batches, whatever the settings ask. */
@@ -71,11 +91,11 @@ public record Heap(long bytes) {
         Code.VALUE_UNSUPPORTED,
         table,
         "a row of about %d MiB is too large: a heap of %d MiB carries %d MiB, and less with a changelog, a changed key or text that grows as it is converted"
-            .formatted(needed >> 20, bytes >> 20, mostRow() >> 20),
+            .formatted(needed >> 20, whole() >> 20, mostRow() >> 20),
         (needed > MOST_ROW
                 ? "Leave"
                 : "Restart the nodes with BATON_OPTS=-Xmx%dm or more, or leave"
-                    .formatted(Math.max(2 * bytes, 8 * needed) >> 20))
+                    .formatted((sources * Math.max(2 * bytes, 8 * needed)) >> 20))
             + " the column out with column.exclude.list. Then run \"baton resync %s\"."
                 .formatted(table));
   }

@@ -34,8 +34,10 @@ public final class Threads {
   }
 
   public static ThreadFactory named(String name) {
+    // A pool starts its threads from whichever thread gives it work.
+    String source = LogScope.source();
     return work -> {
-      Thread thread = new Thread(work, "baton-" + name);
+      Thread thread = new Thread(() -> LogScope.run(source, work), "baton-" + name);
       thread.setDaemon(true);
       return thread;
     };

@@ -116,7 +116,7 @@ final class DifferenceSearch {
     long bytes = 0;
     for (; fit < Math.min(peers.size(), MOST_LISTED); fit++) {
       bytes += peers.get(fit).listBytes();
-      if (bytes > SuspectKeys.MAX_BYTES) {
+      if (bytes > SuspectKeys.maxBytes()) {
         break;
       }
     }

@@ -72,7 +72,7 @@ final class KeyWalk implements Portion.Cutter {
           new KeySlice(attempt.entry.definition().key(), at.after(), upper), first);
     }
     // No key is longer than its row.
-    long fit = 1 + SuspectKeys.MAX_BYTES / ChecksumDifference.listBytes(1, rowBytes);
+    long fit = 1 + SuspectKeys.maxBytes() / ChecksumDifference.listBytes(1, rowBytes);
     rows = (int) Math.min(rows, Math.min(fit, LONGEST_LIST));
     Tolerance tolerance = table.tolerance();
     Stage afterRows = attempt.entry.changelog() == null ? Stage.DONE : Stage.CHANGELOG;

@@ -7,14 +7,16 @@ import java.util.Set;
 /** The keys to recheck, as many as fit into a share of the memory. */
 final class SuspectKeys {
   /** For this, and for each other list of keys. */
-  static final long MAX_BYTES = Heap.ofThisProcess().keyList();
+  static long maxBytes() {
+    return Heap.ofThisProcess().keyList();
+  }
 
   private final Set<String> keys = new LinkedHashSet<>();
   private long bytes;
   private boolean overflowed;
 
   void add(String key) {
-    if (bytes > MAX_BYTES) {
+    if (bytes > maxBytes()) {
       overflowed = true;
     } else if (keys.add(key)) {
       bytes += ChecksumDifference.listBytes(1, key.length() / 2);

@@ -170,7 +170,7 @@ public final class FakeCluster implements Roster, AutoCloseable {
 
     private FakeNode(NodeSettings settings) {
       id = settings.id().value();
-      server = ApiServer.start(settings, this, FakeCluster.this, metrics, statusPatience);
+      server = ApiServer.start(settings, served(), metrics, statusPatience);
       member = member(id, server.grpcPort());
     }
 
@@ -281,6 +281,10 @@ public final class FakeCluster implements Roster, AutoCloseable {
     @Override
     public CompletableFuture<ReloadResponse> reload(boolean apply) {
       return CompletableFuture.completedFuture(ReloadResponse.getDefaultInstance());
+    }
+
+    List<ServedSource> served() {
+      return List.of(new ServedSource("", this, FakeCluster.this));
     }
 
     private Position position() {

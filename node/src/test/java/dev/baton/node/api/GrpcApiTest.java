@@ -280,11 +280,11 @@ class GrpcApiTest {
   void aPortInUseNamesItsKey() {
     int taken = n1.server.httpPort();
     assertThatThrownBy(
-            () -> ApiServer.start(FakeCluster.settings("x", taken, 0, ""), n1, cluster, n1.metrics))
+            () -> ApiServer.start(FakeCluster.settings("x", taken, 0, ""), n1.served(), n1.metrics))
         .isInstanceOf(ConfigurationException.class)
         .hasMessageContainingAll("127.0.0.1:" + taken, "grpc.port");
     assertThatThrownBy(
-            () -> ApiServer.start(FakeCluster.settings("x", 0, taken, ""), n1, cluster, n1.metrics))
+            () -> ApiServer.start(FakeCluster.settings("x", 0, taken, ""), n1.served(), n1.metrics))
         .isInstanceOf(ConfigurationException.class)
         .hasMessageContainingAll("127.0.0.1:" + taken, "http.port");
   }
@@ -299,7 +299,7 @@ class GrpcApiTest {
 
   private Connection connect(FakeNode node, String token) {
     Optional<Secret> secret = Optional.of(token).filter(t -> !t.isEmpty()).map(Secret::new);
-    Connection link = new Connection(node.member.address(), Credentials.of(secret));
+    Connection link = new Connection(node.member.address(), Credentials.of(secret), "");
     links.add(link);
     return link;
   }

@@ -19,6 +19,7 @@ class PeerWatchTest {
   private final PeerWatch watch =
       PeerWatch.start(
           FakeCluster.settings("me", 0, 0, "token"),
+          "",
           cluster,
           (leader, why) -> suspicions.add(leader.id() + " " + why));
 
@@ -40,7 +41,7 @@ class PeerWatchTest {
     await().until(() -> Collections.frequency(suspicions, "n1 GONE") >= 2);
 
     ApiServer back =
-        ApiServer.start(FakeCluster.settings("n1", port, 0, "token"), n1, cluster, n1.metrics);
+        ApiServer.start(FakeCluster.settings("n1", port, 0, "token"), n1.served(), n1.metrics);
     try (back) {
       awaitCalm(Duration.ofSeconds(1));
     }
@@ -71,7 +72,7 @@ class PeerWatchTest {
     awaitAnswering(Map.of("live", false, "refusing", true, "dead", false, "frozen", false));
     ApiServer back =
         ApiServer.start(
-            FakeCluster.settings("live", port, 0, "token"), live, cluster, live.metrics);
+            FakeCluster.settings("live", port, 0, "token"), live.served(), live.metrics);
     try (back) {
       awaitAnswering(Map.of("live", true, "refusing", true, "dead", false, "frozen", false));
     }

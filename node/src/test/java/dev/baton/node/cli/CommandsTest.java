@@ -271,6 +271,7 @@ class CommandsTest {
         new NodeFinder(
             () -> new Candidates(addresses, List.of()),
             Optional.empty(),
+            "",
             Credentials.of(Optional.empty()),
             minute);
     n1.behind = true;

@@ -73,6 +73,6 @@ class LoggingTest {
   private void configure(String override) throws IOException {
     Path file = Files.writeString(folder.resolve("shop.yaml"), CONFIG);
     context.setMDCAdapter(new LogbackMDCAdapter());
-    Logging.configure(context, Configuration.read(file, List.of(override)).settings(), out);
+    Logging.configure(context, Configuration.read(file, List.of(override)), out);
   }
 }

@@ -23,9 +23,11 @@ import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Poll;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -41,6 +43,7 @@ final class DdlExecutor {
   private static final int MOST_AT_ONCE = 25;
 
   private final KeptRows kept;
+  private final boolean shared;
   private final ServerGroup group;
   private final TargetTables targets;
   private final Sink sink;
@@ -57,6 +60,7 @@ final class DdlExecutor {
       Sink sink,
       Supplier<Ledger> ledger) {
     this.servers = servers;
+    this.shared = ddlService.sharesTargets();
     this.kept = new KeptRows(ddlService);
     this.group = ddlService.group();
     this.targets = targets;
@@ -71,12 +75,16 @@ final class DdlExecutor {
     if (!ddlPlan.settle().isEmpty()) {
       await("an earlier insert is still running", () -> !sink.isInserting(ddlPlan.settle()));
     }
+    Set<TableId> reshaped = ddlPlan.reshaped();
+    if (shared && !reshaped.isEmpty()) {
+      await("another source's insert is still running", () -> !sink.isAnySourceInserting(reshaped));
+    }
     List<DdlStep> steps = ddlPlan.steps();
     for (int at = 0; at < steps.size(); ) {
       List<DdlStep.Create> fresh = freshTables(steps, at);
       if (fresh.size() < 2 || !tryTogether(fresh)) {
         for (DdlStep step : steps.subList(at, at + Math.max(1, fresh.size()))) {
-          attempt(step);
+          attempt(step, ddlPlan);
         }
       }
       at += Math.max(1, fresh.size());
@@ -119,12 +127,12 @@ final class DdlExecutor {
     }
   }
 
-  private void attempt(DdlStep step) throws InterruptedException {
+  private void attempt(DdlStep step, DdlPlan whole) throws InterruptedException {
     if (!(step instanceof DdlStep.Move) && refused.containsKey(step.sources().get(0))) {
       return;
     }
     try {
-      perform(step);
+      perform(step, whole);
     } catch (ProblemException e) {
       for (TableId source : step.sources()) {
         refused.put(source, Sink.refusal(source, e).orElseThrow(() -> e).about(source));
@@ -132,8 +140,10 @@ final class DdlExecutor {
     }
   }
 
-  private void perform(DdlStep step) throws InterruptedException {
-    if (step instanceof DdlStep.Create create) {
+  private void perform(DdlStep step, DdlPlan whole) throws InterruptedException {
+    if (step instanceof DdlStep.Follow follow) {
+      requireFollowed(follow, whole);
+    } else if (step instanceof DdlStep.Create create) {
       swapper.create(create);
     } else if (step instanceof DdlStep.Move move) {
       swapper.move(move);
@@ -159,6 +169,32 @@ final class DdlExecutor {
       group.ddl().create(servers, "MATERIALIZED VIEW", attach.view(), attach.definition());
       // So that no insert goes through a server that has yet to get it.
       Ddl.onEach(servers, group::readViews);
+    }
+  }
+
+  /**
+   * The other source's plan may have been refused. When a plan is run again, its own later steps
+   * may be done.
+   */
+  private void requireFollowed(DdlStep.Follow step, DdlPlan whole) {
+    Set<Marker> expected = new HashSet<>(Set.of(step.marker()));
+    whole
+        .steps()
+        .forEach(
+            later ->
+                new DdlPlan(List.of(), List.of(later))
+                    .placements()
+                    .values()
+                    .forEach(it -> expected.add(it.marker())));
+    if (step.marker().exists()
+        && group.alive().stream()
+            .flatMap(server -> TargetTables.marker(server, step.target()).stream())
+            .noneMatch(expected::contains)) {
+      throw group.replicates() && !group.allAnswer()
+          ? waiting(
+              "only a replica that is away can have another source's change of " + step.target())
+          : new ProblemException(
+              TargetTables.replaced(step.source(), step.target(), step.marker()));
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.baton.node.clickhouse.ddl;
 
 import com.google.common.base.Suppliers;
+import com.google.common.collect.ArrayListMultimap;
+import com.google.common.collect.ListMultimap;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
@@ -18,6 +20,7 @@ import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
+import dev.baton.node.targets.Sharing;
 import dev.baton.node.targets.StagingTable;
 import dev.baton.node.targets.Tenant;
 import java.util.ArrayList;
@@ -40,6 +43,7 @@ public final class DdlPlanner {
       "non_replicated_deduplication_window = " + Deduplication.WINDOW;
 
   private final String cluster;
+  private final Sharing sharing;
   private final ServerGroup group;
   private final TargetTables targets;
   private final PreviousWriter previousWriter;
@@ -55,11 +59,18 @@ public final class DdlPlanner {
 
   private final Set<TableId> created = new HashSet<>();
 
+  /** By queue, the steps that wait for other sources' plans; and the queues that need theirs. */
+  private final ListMultimap<TableId, DdlStep> follows = ArrayListMultimap.create();
+
+  private final Set<TableId> following = new TreeSet<>();
+  private boolean hasRead;
+
   /** For targets that no catalog names yet. */
   public DdlPlanner(
       String cluster, ServerGroup group, TargetTables targets, PreviousWriter previousWriter) {
     this(
         cluster,
+        Sharing.NONE,
         group,
         targets,
         previousWriter,
@@ -69,6 +80,7 @@ public final class DdlPlanner {
 
   DdlPlanner(
       String cluster,
+      Sharing sharing,
       ServerGroup group,
       TargetTables targets,
       PreviousWriter previousWriter,
@@ -76,6 +88,7 @@ public final class DdlPlanner {
       Function<TableId, Optional<TableId>> tuningNames) {
     this.tuning = new DroppedTuning(this, tuningNames);
     this.cluster = cluster;
+    this.sharing = sharing;
     this.schema = Suppliers.memoize(schema::get);
     this.previousWriter = previousWriter;
     this.group = group;
@@ -83,7 +96,59 @@ public final class DdlPlanner {
   }
 
   public DdlPlan ddlPlan() {
-    return steps.isEmpty() ? DdlPlan.NONE : new DdlPlan(List.copyOf(settle), List.copyOf(steps));
+    List<DdlStep> all =
+        Stream.concat(
+                following.stream().flatMap(queue -> follows.get(queue).stream()), steps.stream())
+            .toList();
+    return all.isEmpty() ? DdlPlan.NONE : new DdlPlan(List.copyOf(settle), all, sharing.turn());
+  }
+
+  public Sharing sharing() {
+    return sharing;
+  }
+
+  /** Whether anything in it rests on what the targets are like. */
+  public boolean restsOnTargets() {
+    return hasRead || ddlPlan().hasSteps();
+  }
+
+  /** Takes a queue's targets to be as these plans of other sources will leave them. */
+  public void expect(TableId queue, List<DdlPlan> plans) {
+    List<DdlStep> theirs =
+        DdlPlan.of(plans).steps().stream().filter(step -> step.sources().contains(queue)).toList();
+    new DdlPlan(List.of(), theirs)
+        .placements()
+        .forEach(
+            (name, it) -> {
+              expect(name, it.marker());
+              if (!(it.step() instanceof DdlStep.Create create && create.view())) {
+                follows.put(queue, new DdlStep.Follow(queue, name, it.marker()));
+              }
+            });
+    if (!follows.containsKey(queue)) {
+      follows.put(queue, new DdlStep.Follow(queue, theirs.get(0).names().get(0), Marker.NONE));
+    }
+  }
+
+  /** Takes a target to have a marker that another source gave it. */
+  public void expect(TableId name, Marker marker) {
+    markers.put(name, marker);
+  }
+
+  /** Has a queue's rows wait for the plans that it expects, if any. */
+  public void follow(TableId queue) {
+    following.add(queue);
+  }
+
+  /** Whether a target has rows of this table of this source. */
+  public boolean holdsRowsOf(TableId table, TableId target) {
+    String column = schema().table(target).flatMap(it -> it.sourceColumn(Set.of())).orElse(null);
+    return column != null
+        && schema().server().has(target)
+        && TargetTables.holds(
+            schema().server(),
+            target,
+            TargetTables.rowsOf(Tenant.of(sharing.prefix(), table, target, column)));
   }
 
   /** The views that this plan leaves wrong or idle, which only their owner can fix. */
@@ -129,7 +194,11 @@ public final class DdlPlanner {
   public boolean isOwn(TableId name) {
     return schema()
         .table(name)
-        .filter(it -> it.owner().map(cluster::equals).orElse(it.marker().exists()))
+        .filter(
+            it ->
+                it.owner().isPresent()
+                    ? it.claimedFrom(cluster, name).isEmpty()
+                    : it.marker().exists())
         .isPresent();
   }
 
@@ -294,6 +363,7 @@ public final class DdlPlanner {
   void add(DdlStep step) {
     steps.add(step);
     if (Tenant.isQueue(step.sources().get(0))) {
+      follow(step.sources().get(0));
       schema().foresee(step);
       new DdlPlan(List.of(), List.of(step))
           .placements()
@@ -349,7 +419,7 @@ public final class DdlPlanner {
 
     Marker marker = Marker.fresh();
     List<String> all = new ArrayList<>(clauses);
-    boolean claims = table.owner().isEmpty() && !table.isView();
+    boolean claims = !table.owner().equals(Optional.of(cluster)) && !table.isView();
     if (claims) {
       all.addAll(TargetNote.OWNER.set(table.statement(), cluster));
     }
@@ -388,6 +458,7 @@ public final class DdlPlanner {
   }
 
   PlannedSchema schema() {
+    hasRead = true;
     return schema.get();
   }
 }

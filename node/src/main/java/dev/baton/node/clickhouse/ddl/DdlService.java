@@ -12,9 +12,11 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.sink.Sink;
 import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
+import dev.baton.node.targets.Sharing;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,7 +34,7 @@ public final class DdlService {
   private final ServerGroup group;
   private final TargetTables targets;
   private final Sink sink;
-  private final String cluster;
+  private final StreamName stream;
   private final WorkingTables working;
   private final Supplier<Ledger> ledger;
   private final PreviousWriter previousWriter;
@@ -48,7 +50,7 @@ public final class DdlService {
    * @param ledger reads it afresh
    */
   public DdlService(
-      String cluster,
+      StreamName stream,
       ServerGroup group,
       TargetTables targets,
       Sink sink,
@@ -58,10 +60,10 @@ public final class DdlService {
       PreviousWriter previousWriter) {
     this.previousWriter = previousWriter;
     this.group = group;
-    this.cluster = cluster;
+    this.stream = stream;
     this.targets = targets;
     this.sink = sink;
-    this.working = new WorkingTables(cluster, database, group, this::confirm);
+    this.working = new WorkingTables(stream.toString(), database, group, this::confirm);
     this.ledger = ledger;
     this.ownTables = ownTables;
     this.sync = new ReplicaSchemaSync(this);
@@ -73,20 +75,32 @@ public final class DdlService {
    * run.
    */
   public DdlPlanner plan(
-      Supplier<List<Layout>> layouts, Supplier<List<DdlPlan>> deferred, Supplier<Ledger> under) {
+      Supplier<List<Layout>> layouts,
+      Supplier<List<DdlPlan>> deferred,
+      Sharing sharing,
+      Supplier<Ledger> under) {
     return new DdlPlanner(
-        cluster,
+        cluster(),
+        sharing,
         group,
         targets,
         previousWriter,
         () -> {
-          DdlPlan earlier = DdlPlan.of(deferred.get());
+          DdlPlan earlier = DdlPlan.of(sharing.before(deferred.get()));
           Map<TableId, Marker> wanted = withOwnTables(layouts.get());
           Server server =
               group.replicates()
                   ? sync.reference(wanted, earlier.names(), under.get())
                   : group.active();
-          return new PlannedSchema(group, server, wanted, earlier.steps(), lock);
+          return new PlannedSchema(
+              group,
+              server,
+              name ->
+                  Optional.ofNullable(wanted.get(name))
+                      .or(() -> sharing.marker().apply(name))
+                      .orElse(Marker.NONE),
+              earlier.steps(),
+              lock);
         },
         target -> Optional.of(working.tuning(target)));
   }
@@ -182,8 +196,13 @@ public final class DdlService {
     return group;
   }
 
+  /** Whom its targets name as their writer. */
   String cluster() {
-    return cluster;
+    return stream.owner();
+  }
+
+  boolean sharesTargets() {
+    return stream.sharesTargets();
   }
 
   RenameLock lock() {

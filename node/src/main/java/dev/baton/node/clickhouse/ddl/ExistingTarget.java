@@ -12,6 +12,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.MarkerSql;
 import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.codec.TypeMapping;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
@@ -130,7 +131,8 @@ record ExistingTarget(
   /** The problem of a table that another cluster writes. */
   Optional<FixableProblem> claimedFrom(String cluster, TableId source) {
     return owner()
-        .filter(owner -> !owner.equals(cluster))
+        // A cluster that turns to several sources keeps its targets.
+        .filter(owner -> !owner.equals(cluster) && !cluster.equals(owner + StreamName.ALL_SOURCES))
         .map(
             owner ->
                 new FixableProblem(

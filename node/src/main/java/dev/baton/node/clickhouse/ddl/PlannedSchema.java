@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +35,7 @@ final class PlannedSchema {
   private final Map<String, Integer> asked = new HashMap<>();
   private final Map<String, Map<TableId, ExistingTarget>> whole = new HashMap<>();
   private final Map<TableId, Optional<ExistingTarget>> known = new HashMap<>();
-  private final Map<TableId, Marker> expected;
+  private final Function<TableId, Marker> expected;
   private final Set<TableId> unsettled;
   private final List<DdlStep> deferred;
   private final RenameLock lock;
@@ -44,17 +45,17 @@ final class PlannedSchema {
   private @Nullable Map<TableId, String> views;
 
   PlannedSchema(ServerGroup group) {
-    this(group, group.active(), Map.of(), List.of(), new RenameLock());
+    this(group, group.active(), name -> Marker.NONE, List.of(), new RenameLock());
   }
 
   /**
-   * @param expected the markers that the catalog gives the names
+   * @param expected the marker that the catalogs give a name
    * @param deferred the steps of earlier plans that may not have run yet
    */
   PlannedSchema(
       ServerGroup group,
       Server server,
-      Map<TableId, Marker> expected,
+      Function<TableId, Marker> expected,
       List<DdlStep> deferred,
       RenameLock lock) {
     this.unsettled =
@@ -147,7 +148,7 @@ final class PlannedSchema {
   }
 
   private Optional<ExistingTarget> lookUp(TableId id) {
-    Marker due = expected.getOrDefault(id, Marker.NONE);
+    Marker due = expected.apply(id);
     if (isForecast(id)) {
       // A replica is brought no table that has deferred steps, so this one may lack it.
       Optional<ExistingTarget> future = forecast(server, id);

@@ -128,9 +128,12 @@ public final class RemovalPlanner {
   }
 
   /** Enough of a layout to tell one table's rows in a target, for a table that has none. */
-  private static Layout rowsOf(TableId source, TableId target, ExistingTarget found) {
+  private Layout rowsOf(TableId source, TableId target, ExistingTarget found) {
     Tenant tenant =
-        found.sourceColumn(Set.of()).map(column -> Tenant.of(source, target, column)).orElse(null);
+        found
+            .sourceColumn(Set.of())
+            .map(column -> Tenant.of(plan.sharing().prefix(), source, target, column))
+            .orElse(null);
     List<String> own =
         found.engineColumns().size() == 2
             ? found.engineColumns()

@@ -1,7 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
 import com.google.common.collect.Sets;
-import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Tenant;
@@ -26,7 +25,7 @@ public final class RuleColumns {
   final Map<String, String> added = new LinkedHashMap<>();
 
   /** Whose the rows so far are. */
-  private final TableId writer;
+  private final String writer;
 
   private final Set<String> taken;
   private final Optional<String> source;
@@ -34,7 +33,7 @@ public final class RuleColumns {
   private final Optional<String> needless;
 
   RuleColumns(ExistingTarget target, TargetSpec spec, ColumnLineage lineage) {
-    this.writer = target.notes().source().orElse(spec.source().id());
+    this.writer = spec.prefix() + target.notes().source().orElse(spec.source().id());
     Set<String> ofSource = new HashSet<>(spec.source().columnNames());
     lineage.before().forEach(column -> ofSource.add(column.name()));
     ofSource.addAll(spec.sentByOthers());
@@ -92,7 +91,7 @@ public final class RuleColumns {
   Map<String, String> values() {
     return source
         .filter(added::containsKey)
-        .map(name -> Map.of(name, Sql.text(writer.toString())))
+        .map(name -> Map.of(name, Sql.text(writer)))
         .orElse(Map.of());
   }
 

@@ -100,6 +100,7 @@ public final class TablePlanner {
               "several tables are written to it, and no %s in its sorting key tells whose its rows are"
                   .formatted(RuleColumns.SOURCE)));
     }
+    requireNamedSources(found, spec, present);
     // A user may have cloned it from another target, marker and all.
     ExistingTarget marked = plan.mark(spec.queue(), found, encodings.declarations());
     // The statements that fixed it say so, and the key of a row may have changed with them.
@@ -158,8 +159,11 @@ public final class TablePlanner {
    *
    * @param stillUnfilled as for {@link #adopt}
    * @param isNew whether the table has no rows, so that the target's may spare it a snapshot
+   * @param first whether the others are all of other sources, whose counters tell nothing of this
+   *     one's
    */
-  public PlannedTarget join(TargetSpec spec, List<String> stillUnfilled, boolean isNew) {
+  public PlannedTarget join(
+      TargetSpec spec, List<String> stillUnfilled, boolean isNew, boolean first) {
     Layout other = spec.others().get(0);
     Tenant tenant =
         spec.tenant().orElseThrow().in(other.tenant().orElseThrow().column(), List.of());
@@ -169,7 +173,7 @@ public final class TablePlanner {
         Mapping.PLAIN.with(
             tenant.in(tenant.column(), empty ? Set.of() : plan.columns(spec.target())));
     PlannedTarget planned =
-        follow(spec, other.withUnfilled(stillUnfilled), ColumnLineage.UNKNOWN.with(unknown), false);
+        follow(spec, other.withUnfilled(stillUnfilled), ColumnLineage.UNKNOWN.with(unknown), first);
     return empty
         ? new PlannedTarget(
             planned.layout().withUnfilled(List.of()), planned.floor(), Content.NOTHING)
@@ -221,6 +225,24 @@ public final class TablePlanner {
     return !table.marker().exists() && table.owner().isEmpty();
   }
 
+  /**
+   * No source would ever replace the rows that tables were merged under before the cluster had
+   * several.
+   */
+  private void requireNamedSources(ExistingTarget table, TargetSpec spec, boolean present) {
+    String column = table.sourceColumn(spec.source().columnNames()).orElse(null);
+    if (plan.sharing().isShared()
+        && present
+        && column != null
+        && TargetTables.holds(
+            plan.schema().server(),
+            table.id(),
+            "position(%s, ':') = 0".formatted(Sql.name(column)))) {
+      throw table.unsuitable(
+          spec, List.of("it has rows whose %s names no source".formatted(column)));
+    }
+  }
+
   private void requireOwn(ExistingTarget table, TargetSpec spec) {
     FixableProblem claimed = table.claimedFrom(plan.cluster(), spec.source().id()).orElse(null);
     if (claimed != null) {
@@ -241,7 +263,9 @@ public final class TablePlanner {
     List<String> identity = found.identity().stream().filter(spec.names()::contains).toList();
     Layout layout = spec.layout(identity, own.get(0), own.get(1), found.marker());
     Optional<Version> floor =
-        written == null && !plan.schema().isForecast(found.id())
+        written == null
+                && (!plan.schema().isForecast(found.id())
+                    || (plan.sharing().isShared() && plan.schema().server().has(found.id())))
             ? plan.floor(layout)
             : Optional.of(Version.ZERO);
 

@@ -79,12 +79,14 @@ public final class TargetDrift {
           + " WHERE database IN (%s) GROUP BY database, table";
 
   private final String cluster;
+  private final boolean shared;
   private final ServerGroup group;
   private Map<TableId, Seen> seen = Map.of();
   private @Nullable Server seenOn;
 
   public TargetDrift(DdlService ddlService) {
     this.cluster = ddlService.cluster();
+    this.shared = ddlService.sharesTargets();
     this.group = ddlService.group();
   }
 
@@ -98,9 +100,11 @@ public final class TargetDrift {
   public Map<Layout, Finding> look(Map<Layout, ?> eras, Set<TableId> copying) {
     Server server = group.active();
     Set<TableId> names = eras.keySet().stream().map(Layout::target).collect(Collectors.toSet());
-    Map<TableId, String> mutationsBefore = mutations(server, copying);
+    // Another source may delete its rows at any time.
+    Set<TableId> mutable = shared ? names : copying;
+    Map<TableId, String> mutationsBefore = mutations(server, mutable);
     Map<TableId, TargetParts> parts = TargetParts.read(server, names);
-    Map<TableId, String> mutationsAfter = mutations(server, copying);
+    Map<TableId, String> mutationsAfter = mutations(server, mutable);
     Map<TableId, List<String>> tables =
         byName(
             server,

@@ -7,6 +7,7 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.codec.Encoding;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import java.util.ArrayList;
@@ -22,17 +23,21 @@ import java.util.Set;
  * rows, and changes nothing.
  */
 public final class TargetInspector {
-  private final String cluster;
+  private final StreamName stream;
   private final ServerGroup group;
   private final PreviousWriter previousWriter;
 
   private final Map<String, Map<TableId, ExistingTarget>> databases = new HashMap<>();
   private final Set<TableId> seen = new HashSet<>();
 
-  public TargetInspector(String cluster, ServerGroup group, PreviousWriter previousWriter) {
-    this.cluster = cluster;
+  public TargetInspector(StreamName stream, ServerGroup group, PreviousWriter previousWriter) {
+    this.stream = stream;
     this.previousWriter = previousWriter;
     this.group = group;
+  }
+
+  public StreamName stream() {
+    return stream;
   }
 
   /** How many of the names that it was asked about are taken. */
@@ -46,7 +51,7 @@ public final class TargetInspector {
     if (found == null || (found.isView() && found.marker().exists())) {
       return Optional.empty();
     }
-    Optional<FixableProblem> claimed = found.claimedFrom(cluster, spec.source().id());
+    Optional<FixableProblem> claimed = found.claimedFrom(stream.owner(), spec.source().id());
     if (claimed.isPresent()) {
       return claimed;
     }

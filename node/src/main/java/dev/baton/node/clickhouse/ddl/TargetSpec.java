@@ -143,6 +143,14 @@ public record TargetSpec(
     return Optional.ofNullable(mapping.tenant());
   }
 
+  /** What precedes its table's name in a merged target. */
+  String prefix() {
+    return tenant()
+        .map(Tenant::source)
+        .map(it -> it.substring(0, it.length() - source.id().toString().length()))
+        .orElse("");
+  }
+
   boolean isNamedAfterSource() {
     return target.equals(source.id())
         || (kind == Kind.CHANGES && target.toString().equals(source.id() + CHANGELOG));

@@ -19,6 +19,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.SqlClient;
 import dev.baton.node.clickhouse.Upload;
 import dev.baton.node.codec.CheckedCast;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.Rows;
@@ -51,7 +52,7 @@ import java.util.stream.Stream;
 /** Inserts encoded rows. Each attempt has a thread of its own; callers bound how many there are. */
 public final class Sink {
 
-  private final String cluster;
+  private final StreamName stream;
   private final ServerGroup group;
   private final Fences fences;
   private final DeduplicationWindows windows;
@@ -63,8 +64,8 @@ public final class Sink {
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("insert"));
 
   public Sink(
-      String cluster, ServerGroup group, Fences fences, Duration timeout, MeterRegistry meters) {
-    this.cluster = cluster;
+      StreamName stream, ServerGroup group, Fences fences, Duration timeout, MeterRegistry meters) {
+    this.stream = stream;
     this.group = group;
     this.fences = fences;
     this.windows = new DeduplicationWindows(group);
@@ -116,13 +117,19 @@ public final class Sink {
   public boolean hasRunningInsertBelow(TableId source, Version start) {
     String prefix = queryIdPrefix(source);
     return running(List.of(source))
+        .filter(this::isOwn)
         .map(id -> id.substring(prefix.length()))
         .anyMatch(rest -> Long.parseLong(rest.substring(0, rest.indexOf('-'))) < start.value());
   }
 
   /** Whether any insert for these source tables is still running on a reachable replica. */
   public boolean isInserting(Collection<TableId> sources) {
-    return running(sources).findAny().isPresent();
+    return running(sources).anyMatch(this::isOwn);
+  }
+
+  /** The same for the inserts of all sources that share these queues' targets. */
+  public boolean isAnySourceInserting(Collection<TableId> queues) {
+    return running(queues).findAny().isPresent();
   }
 
   /**
@@ -363,10 +370,19 @@ public final class Sink {
 
   /** {@link #hasRunningInsertBelow} reads the version back. */
   private String queryId(TableId source, Version above, Epoch epoch) {
-    return "%s%s-%s-%s".formatted(queryIdPrefix(source), above, epoch, UUID.randomUUID());
+    return "%s%s-%s-%s%s"
+        .formatted(queryIdPrefix(source), above, epoch, UUID.randomUUID(), queryIdSuffix());
+  }
+
+  private boolean isOwn(String queryId) {
+    return queryId.endsWith(queryIdSuffix());
+  }
+
+  private String queryIdSuffix() {
+    return stream.sharesTargets() ? ":" + stream.source() : "";
   }
 
   private String queryIdPrefix(TableId source) {
-    return "baton-" + Hashes.of(cluster + "/" + Sql.path(source)) + "-";
+    return "baton-" + Hashes.of(stream.cluster() + "/" + Sql.path(source)) + "-";
   }
 }

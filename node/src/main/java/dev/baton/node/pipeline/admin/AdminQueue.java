@@ -2,6 +2,7 @@ package dev.baton.node.pipeline.admin;
 
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
+import dev.baton.node.catalog.Turns;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -21,6 +22,8 @@ public final class AdminQueue {
           beforeAnswer.run();
           answer.complete(result);
         }
+      } catch (Turns.Missed again) {
+        throw again;
       } catch (ProblemException | IllegalArgumentException e) {
         answer.completeExceptionally(e);
       }
@@ -57,7 +60,10 @@ public final class AdminQueue {
     }
   }
 
-  /** Serves the oldest request, if there is one. It stays listed meanwhile, for {@link #close}. */
+  /**
+   * Serves the oldest request, if there is one. It stays listed meanwhile, for {@link #close}, and
+   * if it misses its turn.
+   */
   public void serveOne(AdminCommands commands, Runnable beforeAnswer) throws InterruptedException {
     Request<?> request;
     synchronized (this) {

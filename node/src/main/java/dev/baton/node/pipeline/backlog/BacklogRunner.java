@@ -11,8 +11,10 @@ import dev.baton.node.catalog.Backlog;
 import dev.baton.node.catalog.Backlogs;
 import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.catalog.DeferredPlan;
+import dev.baton.node.catalog.Peers;
 import dev.baton.node.pipeline.PipelineServices;
 import dev.baton.node.targets.DdlPlan;
+import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,6 +65,11 @@ public final class BacklogRunner implements AutoCloseable {
   /** The counters of the queued plans that have been seen to wait for earlier work. */
   private final Set<Version> waited = ConcurrentHashMap.newKeySet();
 
+  /** The plans that wait for another source. */
+  private volatile Map<DeferredPlan, Wait> waits = Map.of();
+
+  private record Wait(String source, Deadline shown) {}
+
   public BacklogRunner(PipelineServices services, Supplier<CommittedState> committed) {
     this.services = services;
     this.committed = committed;
@@ -87,10 +94,13 @@ public final class BacklogRunner implements AutoCloseable {
         .forEach(plan -> waited.add(plan.at()));
     waited.retainAll(queue.plans().stream().map(DeferredPlan::at).collect(Collectors.toSet()));
     List<DeferredPlan> quick = new ArrayList<>();
+    waits = waitsAmong(ready);
     for (DeferredPlan plan : first) {
       Set<TableId> tables = plan.plan().sources();
       List<TableId> blocking = queue.blocking(plan);
-      if (!Collections.disjoint(tables, busy) || !tables.stream().allMatch(retries::isDue)) {
+      if (!Collections.disjoint(tables, busy)
+          || !tables.stream().allMatch(retries::isDue)
+          || waits.containsKey(plan)) {
         continue;
       }
       if (!blocking.isEmpty()) {
@@ -116,6 +126,25 @@ public final class BacklogRunner implements AutoCloseable {
                   .thenComparingLong(it -> it.written().value()))
           .forEach(backlog -> drain(backlog, first, busy));
     }
+  }
+
+  private Map<DeferredPlan, Wait> waitsAmong(Set<DeferredPlan> ready) {
+    Peers peers = services.turns().latest();
+    Map<DeferredPlan, Wait> now = new HashMap<>();
+    for (DeferredPlan plan : ready) {
+      peers
+          .awaitedBy(plan.plan())
+          .ifPresent(
+              source ->
+                  now.put(
+                      plan,
+                      new Wait(
+                          source,
+                          Optional.ofNullable(waits.get(plan))
+                              .map(Wait::shown)
+                              .orElseGet(() -> Deadline.after(LONG_TASK)))));
+    }
+    return now;
   }
 
   /**
@@ -181,6 +210,22 @@ public final class BacklogRunner implements AutoCloseable {
   /** Why tables are behind, under the names that they had then. For any thread. */
   public List<Problem> problems() {
     List<Problem> problems = new ArrayList<>(retries.all());
+    waits.forEach(
+        (plan, wait) -> {
+          if (wait.shown().hasPassed()) {
+            plan.plan()
+                .sources()
+                .forEach(
+                    table ->
+                        problems.add(
+                            new Problem(
+                                Code.SCHEMA_CHANGE_WAITING,
+                                table,
+                                "a schema change of its target waits for the source "
+                                    + wait.source(),
+                                "The table goes on as soon as that source has written its earlier rows, and made its own earlier changes.")));
+          }
+        });
     for (BacklogTask task : running) {
       if (System.nanoTime() - task.startedNanos > LONG_TASK.toNanos()) {
         task.tables.stream()
@@ -231,7 +276,7 @@ public final class BacklogRunner implements AutoCloseable {
                               it,
                               List.copyOf(
                                   Maps.filterKeys(refused, it.plan().sources()::contains).values()),
-                              waited.contains(it.at())))
+                              waited.contains(it.at()) || !it.plan().followed().isEmpty()))
                   .toList();
             }),
         busy);

@@ -62,7 +62,7 @@ final class HeapBudget {
     return new ProblemException(
         Code.HEAP_TOO_SMALL,
         "an earlier leader left a batch that a heap of %d MiB can't hold"
-            .formatted(heap.bytes() >> 20),
+            .formatted(heap.whole() >> 20),
         "Restart this node with the heap that the earlier leader had, through -Xmx in BATON_OPTS.");
   }
 }

@@ -13,6 +13,7 @@ import dev.baton.node.catalog.Backlogs;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Changelog;
 import dev.baton.node.catalog.DeferredPlan;
+import dev.baton.node.catalog.Peers;
 import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableLifecycle;
 import dev.baton.node.catalog.TableLifecycle.Completed;
@@ -30,6 +31,7 @@ import dev.baton.node.source.SourceLookup;
 import dev.baton.node.source.SourcePosition;
 import dev.baton.node.source.TransactionId;
 import dev.baton.node.targets.DdlPlan;
+import dev.baton.node.targets.Marker;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -58,6 +60,7 @@ public final class CatalogEdit {
 
   private final SetMultimap<TableId, TableId> queues = LinkedHashMultimap.create();
   private final Source source;
+  private final Peers peers;
 
   private final DdlPlanner planner;
   private final Set<String> outdated;
@@ -75,9 +78,11 @@ public final class CatalogEdit {
   public CatalogEdit(
       Mark mark,
       Catalog catalog,
+      Peers peers,
       Source source,
       Function<Supplier<List<DdlPlan>>, DdlPlanner> planning) {
     this.source = source;
+    this.peers = peers;
     this.backlogs = catalog.queue(mark.version());
     this.dates = catalog.dates();
     catalog.tables().values().forEach(this::put);
@@ -150,6 +155,20 @@ public final class CatalogEdit {
   Stream<TableState.Live> writers(TableId target) {
     return writers.get(target).stream()
         .map(table -> (TableState.Live) Objects.requireNonNull(entry(table)));
+  }
+
+  /** Those, and then the other sources', with the markers that all plans will leave. */
+  Stream<TableState.Live> allWriters(TableId target) {
+    return Stream.concat(writers(target), peers.writers(target).stream().map(this::current));
+  }
+
+  Peers peers() {
+    return peers;
+  }
+
+  /** The marker that the other sources know a target by. */
+  Optional<Marker> sharedMarker(TableId target) {
+    return planner.sharing().marker().apply(target);
   }
 
   /** Whether any table for this target, live or not, has its old rows kept there. */

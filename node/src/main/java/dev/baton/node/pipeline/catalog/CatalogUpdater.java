@@ -1,6 +1,7 @@
 package dev.baton.node.pipeline.catalog;
 
 import com.google.common.base.Ticker;
+import com.google.common.collect.ListMultimap;
 import dev.baton.coordinator.ledger.CatalogId;
 import dev.baton.coordinator.ledger.Pending;
 import dev.baton.coordinator.ledger.Position;
@@ -12,7 +13,9 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Backlog;
 import dev.baton.node.catalog.Backlogs;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.Peers;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.catalog.Turns;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.config.InheritedExclusion;
 import dev.baton.node.pipeline.PipelineServices;
@@ -51,6 +54,9 @@ public final class CatalogUpdater {
   /** A table whose inserts the stream can afford must be able to catch up. */
   private static final Duration FOR_A_LAST_DRAIN = Duration.ofMillis(1300);
 
+  /** The leaders of all sources take up new settings within this time of each other. */
+  private static final Duration FOR_THE_SAME_RULES = Duration.ofSeconds(3);
+
   private final StreamCheckpoint checkpoint;
   private final Outbox outbox;
   private final PipelineServices services;
@@ -63,6 +69,11 @@ public final class CatalogUpdater {
 
   /** Of the last edit. */
   private @Nullable BacklogUpdater backlogs;
+
+  private @Nullable PeerFollower follower;
+
+  /** Until when a plan under other rules is left for this source to get those too. */
+  private @Nullable Deadline sameRules;
 
   public CatalogUpdater(
       StreamCheckpoint checkpoint, Outbox outbox, BacklogRunner runner, PipelineServices services) {
@@ -81,25 +92,63 @@ public final class CatalogUpdater {
   }
 
   private CatalogEdit begin() {
+    Peers peers = services.turns().read();
     CatalogEdit edit =
         new CatalogEdit(
             checkpoint.mark(),
             checkpoint.catalog(),
+            peers,
             services.source(),
             deferred ->
                 services
                     .ddlService()
-                    .plan(checkpoint.catalog()::layouts, deferred, outbox::ledger));
+                    .plan(
+                        checkpoint.catalog()::layouts,
+                        deferred,
+                        peers.sharing(services.prefix()),
+                        outbox::ledger));
     backlogs = new BacklogUpdater(edit, runner);
+    follower = new PeerFollower(edit);
+    follower.begin();
     return edit;
   }
 
   /**
-   * Starts the queued work that is due, and tells whether an amendment should record its progress.
+   * Starts the queued work that is due, and tells whether an amendment should record its progress,
+   * or other sources wait for one.
    */
   public boolean hasProgress() {
     runner.dispatch(checkpoint.catalog().queue(checkpoint.mark().version()));
-    return BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner);
+    return BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner) || isAwaited();
+  }
+
+  private boolean isAwaited() {
+    Catalog catalog = checkpoint.catalog();
+    Peers peers = services.turns().latest();
+    ListMultimap<TableId, Peers.Pending> due =
+        PeerFollower.unfollowed(peers, catalog.queue(checkpoint.mark().version()));
+    Map<Boolean, Long> bySameRules =
+        due.entries().stream()
+            .flatMap(
+                it ->
+                    catalog.presentNames(it.getKey()).stream()
+                        .map(
+                            table ->
+                                catalog
+                                    .capture()
+                                    .hasRulesOf(it.getValue().catalog().capture(), table)))
+            .collect(Collectors.partitioningBy(same -> same, Collectors.counting()));
+    if (bySameRules.getOrDefault(false, 0L) > 0) {
+      sameRules =
+          Objects.requireNonNullElseGet(sameRules, () -> Deadline.after(FOR_THE_SAME_RULES));
+      return sameRules.hasPassed();
+    }
+    sameRules = null;
+    return bySameRules.getOrDefault(true, 0L) > 0 || owesTurn(peers);
+  }
+
+  private boolean owesTurn(Peers peers) {
+    return !peers.knowsSelf() || services.turns().isOwed(outbox.ledger());
   }
 
   /**
@@ -133,6 +182,18 @@ public final class CatalogUpdater {
    * be made before.
    */
   public void finish() throws InterruptedException {
+    do {
+      try {
+        finishOnce();
+      } catch (Turns.Missed again) {
+        // The caller's own amendment is made, and must not be repeated.
+        Turns.Missed.pause();
+      }
+    } while (!checkpoint.replaying() && checkpoint.catalog().ddlPlan().hasSteps());
+  }
+
+  /** Its own amendment may bring another plan. */
+  private void finishOnce() throws InterruptedException {
     Catalog catalog = checkpoint.catalog();
     if (checkpoint.replaying() || (!catalog.ddlPlan().hasSteps() && catalog.backlogs().isEmpty())) {
       return;
@@ -164,6 +225,7 @@ public final class CatalogUpdater {
     if (!changes(edit)) {
       return;
     }
+    Objects.requireNonNull(follower).end();
     Set<TableId> stale = Objects.requireNonNull(backlogs).takeStale();
     if (!stale.isEmpty()) {
       // Plans are told apart by their counters, and the new one has not waited.
@@ -181,6 +243,9 @@ public final class CatalogUpdater {
       edit.forgetComments();
     }
     edit.startDueSnapshots(pacing);
+    if (edit.planner().restsOnTargets() || owesTurn(edit.peers())) {
+      services.turns().take(edit.peers(), outbox.ledger());
+    }
     Catalog before = checkpoint.catalog();
     checkpoint.amend(edit.position(), edit.version(), edit.catalog(), spooled, cause);
     Objects.requireNonNull(backlogs)
@@ -270,6 +335,7 @@ public final class CatalogUpdater {
 
   private boolean changes(CatalogEdit edit) {
     return checkpoint.mark().catalogId().equals(CatalogId.NONE)
+        || owesTurn(edit.peers())
         || BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner)
         || !edit.position().equals(checkpoint.mark().position())
         || !edit.version().equals(checkpoint.mark().version())

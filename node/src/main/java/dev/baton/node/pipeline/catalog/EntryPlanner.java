@@ -141,7 +141,7 @@ final class EntryPlanner {
         specs.obstacles(
             logs,
             request.before() == null ? List.of() : edit.hashedSoFar(request.before().id()),
-            name -> edit.writers(name).findFirst().map(TableState.Live::definition));
+            name -> edit.allWriters(name).findFirst().map(TableState.Live::definition));
     if (!obstacles.isEmpty()) {
       throw new ProblemException(obstacles.get(0));
     }
@@ -155,6 +155,7 @@ final class EntryPlanner {
             specs.written().get(0),
             request.lineage(),
             () -> edit.capture().archives(definition.id()) || edit.archivesInto(target));
+    planner.follow(specs.main().queue());
     if (last != null && !last.queue().equals(specs.main().queue())) {
       planner.settle(last.queue());
     }
@@ -190,13 +191,17 @@ final class EntryPlanner {
   private TargetSpecs merging(TargetSpecs specs, TableState.@Nullable Live last) {
     TableId target = specs.main().target();
     TableState.Live other = edit.writers(target).findFirst().orElse(null);
-    if (other != null || (last == null ? holdsOthersRows(specs) : last.merged())) {
+    if (planner.sharing().isShared()
+        || other != null
+        || (last == null ? holdsOthersRows(specs) : last.merged())) {
       merged.add(target);
     }
     if (other != null && !other.merged()) {
       planAlone(Request.renewing(other, other.since(), SourceRows.SAME, false));
     }
-    return merged.contains(target) ? specs.merged(edit.writers(target).toList()) : specs;
+    return merged.contains(target)
+        ? specs.merged(planner.sharing().prefix(), edit.allWriters(target).toList())
+        : specs;
   }
 
   /** Also those of one table that has halted, or was dropped and is kept. */
@@ -240,7 +245,8 @@ final class EntryPlanner {
     }
     return spec.others().isEmpty()
         ? tables.adopt(spec, stillUnfilled)
-        : tables.join(spec, stillUnfilled, request.rows() == SourceRows.NONE);
+        : tables.join(
+            spec, stillUnfilled, request.rows() == SourceRows.NONE, !edit.isWritten(spec.target()));
   }
 
   /**

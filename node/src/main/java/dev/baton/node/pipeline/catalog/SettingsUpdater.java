@@ -4,6 +4,7 @@ import dev.baton.coordinator.ledger.Position;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.clickhouse.ddl.DdlPlanner;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.ExclusionMemory;
@@ -12,6 +13,7 @@ import dev.baton.node.pipeline.commit.StreamCheckpoint;
 import dev.baton.node.source.SchemaSnapshot;
 import dev.baton.node.targets.RowRetention;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,8 +51,7 @@ public final class SettingsUpdater {
     // A cluster that has lost its ledger has missed changes, which no setting means to skip.
     boolean first =
         schemaSnapshot.tables().keySet().stream()
-            .map(capture::target)
-            .noneMatch(edit.planner()::isOwn);
+            .noneMatch(table -> wasWritten(edit.planner(), table, capture.target(table)));
     for (TableId table : schemaSnapshot.tables().keySet()) {
       registrar.admit(
           table,
@@ -61,6 +62,12 @@ public final class SettingsUpdater {
     }
     rememberExcluded(edit);
     updater.store(edit, "first start");
+  }
+
+  private static boolean wasWritten(DdlPlanner planner, TableId table, TableId target) {
+    return planner.sharing().isShared() && planner.isMerged(target, Set.of())
+        ? planner.holdsRowsOf(table, target)
+        : planner.isOwn(target);
   }
 
   public boolean isDue() {

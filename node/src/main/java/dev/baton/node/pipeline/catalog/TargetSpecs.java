@@ -120,8 +120,10 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
         .collect(Collectors.toSet());
   }
 
-  /** For a merged target that has these other live tables. */
-  public TargetSpecs merged(List<TableState.Live> others) {
+  /**
+   * For a merged target that has these other live tables. {@code prefix} is as in {@link Sharing}.
+   */
+  public TargetSpecs merged(String prefix, List<TableState.Live> others) {
     for (String name : main.mapping().hashed()) {
       if (!rules().hashed().contains(name.toLowerCase(Locale.ROOT))
           && others.stream()
@@ -132,7 +134,8 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
             "a hashed column was renamed to %s, which another has in clear".formatted(name));
       }
     }
-    Mapping mapping = main.mapping().with(Tenant.of(table(), main.target(), RuleColumns.SOURCE));
+    Mapping mapping =
+        main.mapping().with(Tenant.of(prefix, table(), main.target(), RuleColumns.SOURCE));
     return new TargetSpecs(
         main.with(mapping, others.stream().map(TableState.Live::layout).toList()),
         log.with(

@@ -229,13 +229,15 @@ public final class SchemaFollower {
             !live.definition().traits().comments().equals(found.traits().comments());
         if (live.definition().sameShape(found) && commented) {
           // Otherwise they would not be stored, and differ again.
-          if (checkpoint.isUpgraded()) {
+          if (checkpoint.isUpgraded() && edit.entry(found.id()) instanceof TableState.Live now) {
             new TableRegistrar(edit, schemaSnapshot.executed()::toString)
-                .alter(live, Altered.unchanged(found));
+                .alter(now, Altered.unchanged(found));
           }
           updater.commit(edit, "the comments of " + found.id());
         } else if (live.definition().sameShape(found)) {
-          edit.put(live.with(found));
+          if (edit.entry(found.id()) instanceof TableState.Live now) {
+            edit.put(now.with(found));
+          }
           updater.commit(edit, "the indexes or the default character set of " + found.id());
         } else {
           reload(

@@ -13,6 +13,7 @@ import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.catalog.SnapshotReports;
 import dev.baton.node.catalog.SnapshotWatermarks;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.catalog.Turns;
 import dev.baton.node.mysql.MySqlSource;
 import dev.baton.node.mysql.binlog.BinlogReader;
 import dev.baton.node.mysql.binlog.Fingerprints;
@@ -259,6 +260,8 @@ public final class BinlogFeed implements Feed {
       while (!closed) {
         try {
           attempt();
+        } catch (Turns.Missed e) {
+          Turns.Missed.pause();
         } catch (ProblemException e) {
           problem = e.problem();
         }
@@ -401,6 +404,11 @@ public final class BinlogFeed implements Feed {
               checkpoint, schemas, updater, source, services, watermarks, cascades, this);
       try (BinlogReader open = streamer.connect()) {
         streamer.requireSameHistory(open);
+        if (checkpoint.replaying()
+            && services.mayLackTokens().test(outbox.ledger(), checkpoint.catalog())) {
+          throw new ReplayDivergedException(
+              "other sources have filled the targets' deduplication windows since");
+        }
         resync.reset();
         reader = open;
         connected = true;

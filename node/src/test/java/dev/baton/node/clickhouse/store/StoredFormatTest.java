@@ -129,7 +129,7 @@ class StoredFormatTest {
             List.of("mail"),
             "ab",
             "_committed_at",
-            Tenant.of(ORDERS, new TableId("all", "orders"), "_source")
+            Tenant.of("", ORDERS, new TableId("all", "orders"), "_source")
                 .in("_source", List.of("gone"))
                 .emptiedAt(new Version(8)));
     assertThat(Json.write(mapping)).isEqualTo(golden(2, "mapping"));

@@ -1,0 +1,68 @@
+package dev.baton.node.catalog;
+
+import dev.baton.coordinator.ledger.Ledger;
+import dev.baton.coordinator.problem.Code;
+import dev.baton.coordinator.problem.ProblemException;
+import java.util.concurrent.ThreadLocalRandom;
+
+/**
+ * Orders the amendments of sources that share targets. A method that fails throws a {@link
+ * ProblemException}.
+ */
+public interface Turns {
+  /** For a source that has its targets to itself. */
+  Turns ALONE =
+      new Turns() {
+        @Override
+        public Peers latest() {
+          return Peers.NONE;
+        }
+
+        @Override
+        public Peers read() {
+          return Peers.NONE;
+        }
+
+        @Override
+        public boolean isOwed(Ledger ledger) {
+          return false;
+        }
+
+        @Override
+        public void take(Peers seen, Ledger ledger) {}
+      };
+
+  /** Another source has planned since this one looked, so this one plans again. */
+  final class Missed extends ProblemException {
+    private static final long serialVersionUID = 1;
+
+    public Missed() {
+      super(
+          Code.SCHEMA_CHANGE_WAITING,
+          "another source has just changed its targets",
+          "Baton keeps trying.");
+    }
+
+    /** Keeps the sources that missed a turn from all planning again at once. */
+    public static void pause() throws InterruptedException {
+      Thread.sleep(ThreadLocalRandom.current().nextLong(20, 200));
+    }
+  }
+
+  /** As last read. It does not block. */
+  Peers latest();
+
+  Peers read();
+
+  /**
+   * Whether this source took the last turn and has made no amendment since, for which the others
+   * wait.
+   */
+  boolean isOwed(Ledger ledger);
+
+  /**
+   * Takes the turn after {@code seen}'s, for the amendment that follows {@code ledger}. Throws
+   * {@link Missed} if that turn is taken.
+   */
+  void take(Peers seen, Ledger ledger);
+}
