@@ -29,6 +29,10 @@ GRANT CREATE ARBITRARY TEMPORARY TABLE ON *.* TO baton;
 -- Only with clickhouse.cluster.
 GRANT CLUSTER ON *.* TO baton;
 
+-- Only if that cluster has several shards: for the Distributed tables, and to move rows between shards.
+GRANT REMOTE ON *.* TO baton;
+GRANT TABLE ENGINE ON Distributed TO baton;
+
 -- Only where table_engines_require_grant is on.
 GRANT TABLE ENGINE ON KeeperMap TO baton;
 GRANT TABLE ENGINE ON `Null` TO baton;

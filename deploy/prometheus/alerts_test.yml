@@ -89,3 +89,30 @@ tests:
       - expr: count(ALERTS{alertname="BatonNotScraped", alertstate="firing"})
         eval_time: 20m
         exp_samples: [{labels: '{}', value: 1}]
+
+  - name: each source is judged by its own leader, and one that was removed is not missed
+    interval: 1m
+    input_series:
+      - {series: 'baton_leader{job="shop", instance="a", source="eu"}', values: 1x10}
+      - {series: 'baton_leader{job="shop", instance="b", source="eu"}', values: 0x10}
+      - {series: 'baton_leader{job="shop", instance="a", source="us"}', values: 0x10}
+      - {series: 'baton_leader{job="shop", instance="b", source="us"}', values: 1x10}
+      - {series: 'baton_leader{job="shop", instance="a", source="asia"}', values: 0x10}
+      - {series: 'baton_leader{job="shop", instance="a", source="removed"}', values: 1 stale}
+      - {series: 'baton_lag_seconds{job="shop", instance="a", source="eu"}', values: 0x10}
+      - {series: 'baton_lag_seconds{job="shop", instance="b", source="eu"}', values: 900x10}
+      - {series: 'baton_lag_seconds{job="shop", instance="b", source="us"}', values: 120x10}
+    promql_expr_test:
+      - expr: count by (alertname, source) (ALERTS{alertstate="firing"})
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="BatonNoLeader", source="asia"}', value: 1}
+          - {labels: '{alertname="BatonLagging", source="us"}', value: 1}
+    alert_rule_test:
+      - alertname: BatonLagging
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {job: shop, source: us, severity: warning}
+            exp_annotations:
+              summary: shop:us is 2m 0s behind MySQL.
+              description: The status tells whether it is paused or waits, and otherwise which stage limits it.

@@ -22,6 +22,7 @@ import picocli.CommandLine.Spec;
     subcommands = {
       CascadeBenchCommand.class,
       CopyBenchCommand.class,
+      SourcesBenchCommand.class,
       TablesBenchCommand.class,
       TuningCommand.class,
       VerifyBenchCommand.class

@@ -205,21 +205,25 @@ public final class Node {
   }
 
   public long residentMebibytes() {
-    return memory("VmRSS");
+    return fromProc("VmRSS") >> 10;
   }
 
   public long peakResidentMebibytes() {
-    return memory("VmHWM");
+    return fromProc("VmHWM") >> 10;
   }
 
-  /** One series of a metric, named with its labels if it has any. */
+  public long threads() {
+    return fromProc("Threads");
+  }
+
+  /** One series of a metric, named with its labels; or, named without, the sum of all. */
   public double metric(String name) {
     return get("/metrics")
         .orElseThrow(() -> new Failure(id + " doesn't serve its metrics"))
         .lines()
-        .filter(line -> line.startsWith(name + " "))
+        .filter(line -> line.startsWith(name + " ") || line.startsWith(name + "{"))
         .map(line -> Double.valueOf(line.substring(line.lastIndexOf(' ') + 1)))
-        .findFirst()
+        .reduce(Double::sum)
         .orElseThrow(() -> new Failure(id + " has no metric " + name));
   }
 
@@ -259,13 +263,13 @@ public final class Node {
     }
   }
 
-  private long memory(String field) {
+  private long fromProc(String field) {
     String status = new Log(Path.of("/proc", Long.toString(pid()), "status")).text();
-    Matcher kibibytes = Pattern.compile(field + ":\\s*(\\d+)").matcher(status);
-    if (!kibibytes.find()) {
+    Matcher number = Pattern.compile(field + ":\\s*(\\d+)").matcher(status);
+    if (!number.find()) {
       throw new Failure("A node's memory is read from /proc. Run this on Linux.");
     }
-    return Long.parseLong(kibibytes.group(1)) >> 10;
+    return Long.parseLong(number.group(1));
   }
 
   private Status parse(String json) {

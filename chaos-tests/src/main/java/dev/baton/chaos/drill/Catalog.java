@@ -202,6 +202,7 @@ final class Catalog {
           new LostReplica(),
           new Aggregates(),
           new SourcePromoted(),
+          new SourcesAndShards(),
           new Soak(SHARED));
 
   private Catalog() {}

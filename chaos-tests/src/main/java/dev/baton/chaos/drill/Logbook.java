@@ -1,10 +1,14 @@
 package dev.baton.chaos.drill;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.baton.chaos.check.Checker;
+import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.terminal.Screen;
+import dev.baton.chaos.workload.CountingViews;
+import dev.baton.chaos.workload.Tally;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,6 +63,22 @@ final class Logbook implements AutoCloseable {
 
   void check(boolean held, String text) {
     checks.add(new Check(held, text));
+  }
+
+  /** Checks that a database has tables, and that each is equal. */
+  void compare(Checker checker, String database, String ifEqual) {
+    List<Comparison> tables = checker.compare(database);
+    boolean equal = !tables.isEmpty() && tables.stream().allMatch(Comparison::isEqual);
+    check(equal, equal ? ifEqual : tables.toString());
+  }
+
+  /** Checks that the views saw each change once, and nothing else. */
+  Rows tally(CountingViews views) {
+    Tally tally = views.tally();
+    if (!tally.isExactlyOnce()) {
+      check(false, "the views saw " + tally);
+    }
+    return new Rows(tally.committed(), tally.lost(), tally.duplicated());
   }
 
   /** Waits until some hundred more rows have arrived. */

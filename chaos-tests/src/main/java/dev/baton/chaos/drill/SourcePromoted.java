@@ -1,15 +1,12 @@
 package dev.baton.chaos.drill;
 
 import dev.baton.chaos.check.Checker;
-import dev.baton.chaos.check.Comparison;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.MySqlReplica;
 import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.workload.CountingViews;
 import dev.baton.chaos.workload.SteadyWriter;
-import dev.baton.chaos.workload.Tally;
-import java.util.List;
 
 /** MySQL's primary dies, and a second real MySQL that has all its transactions takes its place. */
 final class SourcePromoted implements Drill {
@@ -46,17 +43,11 @@ final class SourcePromoted implements Drill {
 
         writer.stop();
         cluster.awaitCaughtUp(replica.mysql());
-        List<Comparison> tables =
-            new Checker(replica.mysql(), stack.replicas()).compare(cluster.name());
-        boolean equal = !tables.isEmpty() && tables.stream().allMatch(Comparison::isEqual);
-        log.check(
-            equal, equal ? "ClickHouse equals the new primary in every value" : tables.toString());
-        Tally tally = views.tally();
-        if (!tally.isExactlyOnce()) {
-          log.check(false, "the views saw " + tally);
-        }
-        return log.result(
-            this, timeline, new Rows(tally.committed(), tally.lost(), tally.duplicated()));
+        log.compare(
+            new Checker(replica.mysql(), stack.replicas()),
+            cluster.name(),
+            "ClickHouse equals the new primary in every value");
+        return log.result(this, timeline, log.tally(views));
       }
     } finally {
       site.close();

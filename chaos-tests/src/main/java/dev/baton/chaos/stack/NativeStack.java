@@ -213,6 +213,11 @@ public final class NativeStack implements Stack {
     return server;
   }
 
+  /** How many requests the ensemble has received, from nodes and from ClickHouse. */
+  public long keeperRequests() {
+    return keepers.stream().mapToLong(it -> NativeZooKeeper.requests(it.address())).sum();
+  }
+
   public Path mysqlbinlog() {
     return downloads.source(kind).resolve("bin/mysqlbinlog");
   }

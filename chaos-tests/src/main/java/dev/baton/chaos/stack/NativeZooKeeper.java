@@ -4,12 +4,15 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Child;
+import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.process.Folders;
 import java.io.IOException;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Sets up ZooKeeper servers from this module's class path. */
 final class NativeZooKeeper {
@@ -55,13 +58,32 @@ final class NativeZooKeeper {
 
   /** Whether it serves clients. ClickHouse Keeper understands the question too. */
   static boolean answers(Address address) {
+    try {
+      return statistics(address).contains("Mode:");
+    } catch (IOException notYet) {
+      return false;
+    }
+  }
+
+  /** How many requests it has received since its start, pings included. */
+  static long requests(Address address) {
+    try {
+      Matcher received = Pattern.compile("Received: (\\d+)").matcher(statistics(address));
+      if (!received.find()) {
+        throw new Failure("ZooKeeper at " + address + " serves no clients");
+      }
+      return Long.parseLong(received.group(1));
+    } catch (IOException e) {
+      throw new Failure("Can't ask ZooKeeper at " + address, e);
+    }
+  }
+
+  private static String statistics(Address address) throws IOException {
     try (Socket socket = new Socket()) {
       socket.connect(address.socket(), 1000);
       socket.setSoTimeout(1000);
       socket.getOutputStream().write("srvr".getBytes(US_ASCII));
-      return new String(socket.getInputStream().readAllBytes(), US_ASCII).contains("Mode:");
-    } catch (IOException notYet) {
-      return false;
+      return new String(socket.getInputStream().readAllBytes(), US_ASCII);
     }
   }
 }

@@ -172,13 +172,10 @@ public final class ReplicaSet implements AutoCloseable {
     return added;
   }
 
-  /** Has the cluster list so many shards with these weights, without a restart. */
+  /** Has the cluster list so many shards with these weights, and restarts each server in turn. */
   public void weigh(Integer... next) {
     weights = List.of(next);
-    configure();
-    all().stream()
-        .filter(it -> it.server().isUp())
-        .forEach(it -> it.execute("SYSTEM RELOAD CONFIG"));
+    reconfigure(edit);
   }
 
   /** Restarts each in turn, with the text of its configuration and of its users changed. */

@@ -94,7 +94,8 @@ public final class CountingViews {
         .forEach(
             replica ->
                 SteadyWriter.TABLES.forEach(
-                    table -> replica.sync(writer.database(), table + "_seen")));
+                    table ->
+                        replica.sync(writer.database(), stack.local(table + "_seen" + suffix))));
     return stack.replicas().stream()
         .filter(replica -> replica.server().isUp())
         .map(this::tally)

@@ -82,6 +82,20 @@ class BenchIT {
     }
   }
 
+  /** The benchmark itself fails if a source's rows are wrong. */
+  @Test
+  void twoSourcesAreMeasured(Stack stack) {
+    assumeTrue(stack instanceof NativeStack);
+    try {
+      SourcesBench.Result result =
+          new SourcesBench(Screen.standard(), (NativeStack) stack, 2, Duration.ofSeconds(2)).run();
+      assertThat(result.busy().keeperRequests()).isGreaterThan(result.idle().keeperRequests());
+      assertThat(result.idle().changes()).isZero();
+    } finally {
+      stack.dropDatabase(SourcesBench.DATABASE);
+    }
+  }
+
   @Test
   void bothCopyASmallTable(Stack stack) {
     assumeTrue(stack instanceof NativeStack);

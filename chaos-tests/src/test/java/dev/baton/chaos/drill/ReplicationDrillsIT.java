@@ -24,6 +24,12 @@ class ReplicationDrillsIT {
     requireCorrect(new SourcePromoted());
   }
 
+  @Test
+  void sourcesAndShards() {
+    Servers.require(NativeStack.hasReplicas(), Stack.WITHOUT_REPLICAS);
+    requireCorrect(new SourcesAndShards());
+  }
+
   private static void requireCorrect(Drill drill) {
     try (Site site = Site.untimed()) {
       Result result = site.run(drill);

@@ -224,11 +224,11 @@ class ReplicaLimitsIT {
   }
 
   @Test
-  void aClusterOfSeveralShardsIsRefused(NativeStack stack) {
-    try (Scene scene = new Scene(stack, "sharded", 1)) {
-      scene.cluster.set("clickhouse.cluster", "two_shards");
+  void aClusterThatTheServersLackIsRefused(NativeStack stack) {
+    try (Scene scene = new Scene(stack, "unknown", 1)) {
+      scene.cluster.set("clickhouse.cluster", "elsewhere");
 
-      assertThat(scene.refusal()).contains("two_shards has 2 shards", "clickhouse.cluster");
+      assertThat(scene.refusal()).contains("knows no cluster elsewhere", "clickhouse.cluster");
     }
   }
 

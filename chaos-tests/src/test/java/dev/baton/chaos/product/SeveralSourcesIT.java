@@ -322,7 +322,7 @@ class SeveralSourcesIT {
   @Test
   void aBatchIsNotRepeatedOnceOthersMayHavePushedItsTokenOutOfTheWindow() {
     try (Pair pair = new Pair("rolled", 1)) {
-      pair.both(ITEMS);
+      pair.both(ITEMS, "INSERT INTO items VALUES (9, 9)");
       Cluster cluster = pair.cluster.set("table.changelog.list", "rolled.items").start();
       Hold insert = pair.scene.traps().holdRequest(Wire.STREAMED);
       pair.on(pair.us, "INSERT INTO items VALUES (1, 1)");
@@ -338,14 +338,16 @@ class SeveralSourcesIT {
                   .select("SELECT 1 FROM baton.state WHERE name = 'rolled:us/replay'")
                   .isEmpty());
 
-      // As so many inserts of another source would.
-      pair.scene.clickhouse(
-          "INSERT INTO $db.items__changes (_source, id) SELECT 'other:', number FROM numbers(5100) SETTINGS max_block_size = 1, min_insert_block_size_rows = 1, min_insert_block_size_bytes = 1, max_insert_block_size = 1");
+      // As if the other source had inserted so many blocks since, which would take minutes.
+      stack
+          .clickhouse()
+          .execute(
+              "ALTER TABLE baton.state UPDATE pending = replaceRegexpOne(pending, '\\\\d+}}$', '-6000}}') WHERE name = 'rolled:us/replay'");
       pair.us.link().pass();
 
       cluster.awaitProblem("REPLAY_ABANDONED");
       pair.requireEqual();
-      assertThat(pair.rows("SELECT sum(_sign) FROM $db.items__changes")).containsExactly("1");
+      assertThat(pair.rows("SELECT sum(_sign) FROM $db.items__changes")).containsExactly("3");
     }
   }
 

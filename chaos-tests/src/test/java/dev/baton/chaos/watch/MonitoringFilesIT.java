@@ -74,7 +74,7 @@ class MonitoringFilesIT {
     List<String> names = matches("(?m)^(\\w+)[ {]", served);
     String used = Files.readString(ALERTS) + String.join("\n", dashboardQueries());
     assertThat(matches("\\b((?:baton|jvm|process)_\\w+)", used)).isNotEmpty().isSubsetOf(names);
-    for (String selector : matches("(?<!job)=~?\"([^\"]+)\"", used)) {
+    for (String selector : matches("(?<!job|source)=~?\"([^\"]+)\"", used)) {
       assertThat(Pattern.compile("\\|").splitAsStream(selector))
           .isSubsetOf(matches("=\"([^\"]+)\"", served));
     }

@@ -1,16 +1,22 @@
 package dev.baton.chaos.watch;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.baton.chaos.OneServer;
 import dev.baton.chaos.Servers;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.TcpProxy;
+import dev.baton.chaos.stack.MySql;
+import dev.baton.chaos.stack.NativeStack;
 import dev.baton.chaos.stack.Stack;
 import dev.baton.chaos.workload.SteadyWriter;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -95,6 +101,37 @@ class StatusPageIT {
 
       follower.kill();
       browser.awaitText("#offline", "n2 gives no status");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void showsAllSourcesOrOne(Stack stack) throws IOException {
+    assumeTrue(stack instanceof NativeStack);
+    MySql second = ((NativeStack) stack).addMySql("paged");
+    try (Cluster cluster = new Cluster(stack, "paged", 1);
+        Browser browser = new Browser()) {
+      for (MySql each : List.of(stack.mysql(), second)) {
+        each.execute("CREATE DATABASE paged", "CREATE TABLE paged.items (id INT PRIMARY KEY)");
+      }
+      cluster.addSource("eu", stack.mysql());
+      TcpProxy us = cluster.addSource("us", second).link();
+      cluster.start();
+      us.refuse();
+      browser.open(cluster.node("n1").http().url());
+      browser.awaitText("#problems", "SOURCE_UNREACHABLE us");
+      browser.awaitText("#sources tbody tr", "WAITING n1, epoch 1");
+      browser.awaitText("#figures", "Sources with a leader 2 of 2");
+      browser.awaitText("#history", "us 1 LEADER");
+      assertThat(browser.text("#tables")).contains("eu:paged.items", "us:paged.items");
+      browser.screenshot(1280, cluster.configFile().resolveSibling("page.png"));
+      browser.click("#sources a[href$=eu]");
+      browser.awaitText("#figures", "Leader n1 epoch 1");
+      assertThat(browser.text("#sources")).contains("RUNNING").doesNotContain("WAITING");
+      assertThat(browser.complaints()).isEmpty();
+    } finally {
+      second.server().kill();
+      stack.dropDatabase("paged");
     }
   }
 

@@ -79,6 +79,11 @@ public final class Importer {
   }
 
   private Done run(boolean stopped) throws InterruptedException {
+    if (targets.isSharded()) {
+      throw Offset.refusal(
+          "clickhouse.cluster has several shards, and the connector's tables are no local ones",
+          "Import into one shard, and add the others afterwards. Or start the nodes, which then copy each table.");
+    }
     Ledger before = unstarted();
     Offset offset =
         Offset.read(settings)

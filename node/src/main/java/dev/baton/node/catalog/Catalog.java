@@ -89,6 +89,11 @@ public final class Catalog {
     return capture;
   }
 
+  /** On how many shards its targets are; 0 if they are no local ones. */
+  public int shards() {
+    return capture.shards().weights().size();
+  }
+
   public RowRetention retention(TableId table) {
     return RowRetention.of(capture, table);
   }

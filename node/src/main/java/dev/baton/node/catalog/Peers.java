@@ -8,6 +8,7 @@ import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.config.Shards;
 import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Sharing;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -81,6 +83,26 @@ public final class Peers {
   /** Whether any source, this one too, has a plan to finish. */
   public boolean hasPlans() {
     return queues.get().values().stream().anyMatch(queue -> !queue.plans().isEmpty());
+  }
+
+  /** The latest that any source has taken up. All others take them up before they plan. */
+  public Shards shards() {
+    return catalogs.values().stream()
+        .map(it -> it.capture().shards())
+        .max(Comparator.comparingInt(Shards::change))
+        .orElse(Shards.NONE);
+  }
+
+  /** Whether no source has started. */
+  public boolean isEmpty() {
+    return catalogs.isEmpty();
+  }
+
+  /** The tables that take rows, of all sources. */
+  public Set<TableId> targets() {
+    return catalogs.values().stream()
+        .flatMap(it -> it.targets().stream())
+        .collect(Collectors.toSet());
   }
 
   /** In the order of their turns. */

@@ -54,7 +54,7 @@ record ClickHouseCheck(ProbedGroups probes, Settings settings) {
     List<Server> servers = group.servers(address);
     Set<Finding> findings = new LinkedHashSet<>();
     group.hiddenFaults(address).forEach(fault -> findings.add(Finding.error(fault)));
-    List<Server> examined = servers.stream().filter(group.healthy()::contains).toList();
+    List<Server> examined = servers.stream().filter(group.healthyOnAllShards()::contains).toList();
     examined.forEach(server -> findings.addAll(grants(group, server, tables)));
     String note =
         examined.isEmpty()
@@ -63,11 +63,14 @@ record ClickHouseCheck(ProbedGroups probes, Settings settings) {
                 .map(server -> server.capabilities().version())
                 .distinct()
                 .collect(Collectors.joining(", ", "version ", ""));
+    if (group.shardAt(address) > 0) {
+      note += ", shard " + group.shardAt(address);
+    }
     if (servers.size() > 1) {
       note += ", a load balancer before %d replicas".formatted(servers.size());
     }
     if (group.equals(probes.targets()) && findings.stream().noneMatch(Finding::fails)) {
-      Server server = group.server(address);
+      Server server = group.shard(Math.max(1, group.shardAt(address))).server(address);
       KeepAlive.doubt(server).map(Finding::warning).ifPresent(findings::add);
       findings.addAll(TrialInsert.through(server, settings.buffer().maxBytes()));
     }

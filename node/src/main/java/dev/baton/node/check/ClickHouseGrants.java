@@ -93,6 +93,9 @@ record ClickHouseGrants(ServerGroup group, SqlClient server) {
     advised.stream()
         .flatMap(Optional::stream)
         .forEach(it -> findings.add(Finding.warning(it.problem(), it.statements())));
+    if (group.isSharded()) {
+      lacking(List.of("REMOTE"), "*.*").ifPresent(findings::add);
+    }
     if (group.ddl().isQueued()) {
       lacking(List.of("CLUSTER"), "*.*").ifPresent(findings::add);
     }

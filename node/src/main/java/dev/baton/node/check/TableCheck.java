@@ -9,6 +9,7 @@ import dev.baton.node.altinity.LegacyEncodings;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.check.Section.Part;
 import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.ShardAdvice;
 import dev.baton.node.clickhouse.ddl.FixableProblem;
 import dev.baton.node.clickhouse.ddl.PreviousWriter;
 import dev.baton.node.clickhouse.ddl.TargetInspector;
@@ -47,25 +48,30 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
   }
 
   List<Section> run(Collection<TableDefinition> tables, Optional<Catalog> catalog) {
+    CaptureConfig capture =
+        catalog
+            .filter(it -> !it.tables().isEmpty())
+            .map(Catalog::capture)
+            .map(settings.capture()::learningFrom)
+            .orElseGet(() -> settings.capture().on(ShardAdvice.first(group)));
     List<Section> sections =
-        new ArrayList<>(List.of(guarded(Part.TABLES, () -> tables(tables, catalog))));
+        new ArrayList<>(List.of(guarded(Part.TABLES, () -> tables(tables, catalog, capture))));
     if (!settings.capture().rules().isEmpty()) {
       TargetInspector inspector =
           new TargetInspector(settings.stream(), group, PreviousWriter.NONE);
-      sections.add(
-          guarded(Part.RULES, () -> new RuleCheck(inspector, settings.capture()).run(tables)));
+      sections.add(guarded(Part.RULES, () -> new RuleCheck(inspector, capture).run(tables)));
     }
-    sections.add(guarded(Part.VIEWS, () -> views(tables)));
+    sections.add(guarded(Part.VIEWS, () -> views(tables, capture)));
     return sections;
   }
 
-  private Section tables(Collection<TableDefinition> tables, Optional<Catalog> catalog) {
+  private Section tables(
+      Collection<TableDefinition> tables, Optional<Catalog> catalog, CaptureConfig capture) {
     List<Finding> findings = new ArrayList<>();
-    CaptureConfig capture =
-        catalog
-            .map(Catalog::capture)
-            .map(settings.capture()::learningFrom)
-            .orElse(settings.capture());
+    ShardAdvice.of(group, capture.shards(), () -> targets(tables, capture))
+        .obstacle()
+        .map(Finding::warning)
+        .ifPresent(findings::add);
     source.ifPresent(
         it ->
             UnmatchedExclusions.find(it, capture)
@@ -148,13 +154,13 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
         findings);
   }
 
-  private Section views(Collection<TableDefinition> tables) {
+  private Section views(Collection<TableDefinition> tables, CaptureConfig capture) {
     Set<Finding> findings = new LinkedHashSet<>();
     ViewProblems views =
         new ViewProblems(group, new ClickHouseGrants(group, group.active())::mayNotSet);
     for (TableDefinition table : tables) {
       views
-          .of(table.id(), targets(List.of(table), settings.capture()))
+          .of(table.id(), targets(List.of(table), capture))
           .forEach(it -> findings.add(Finding.error(it.problem(), it.statements())));
     }
     return Section.of(Part.VIEWS, "", "", List.copyOf(findings));

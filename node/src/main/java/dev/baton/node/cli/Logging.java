@@ -12,6 +12,7 @@ import dev.baton.node.config.Secret;
 import dev.baton.node.config.Settings;
 import dev.baton.node.mysql.binlog.BinlogReader;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,14 @@ final class Logging {
     OutputStreamAppender<ILoggingEvent> appender = new OutputStreamAppender<>();
     appender.setContext(context);
     appender.setEncoder(encoder);
-    appender.setOutputStream(out);
+    // The next reset closes the appender, and the log must outlive a reload.
+    appender.setOutputStream(
+        new PrintStream(out) {
+          @Override
+          public void close() {
+            flush();
+          }
+        });
     appender.start();
 
     Level level = Level.toLevel(settings.log().level());

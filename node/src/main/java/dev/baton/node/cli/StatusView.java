@@ -211,18 +211,14 @@ final class StatusView {
   private static List<String> replica(Replica replica) {
     String state = !replica.getHealthy() ? "UNHEALTHY" : replica.getActive() ? "ACTIVE" : "STANDBY";
     double lag = replica.getLagSeconds();
+    String url =
+        replica.getUrl() + (replica.getShard() == 0 ? "" : " (shard " + replica.getShard() + ")");
     if (!replica.getHealthy()) {
       return List.of(
-          replica.getUrl(),
-          state,
-          lag > 0 ? seconds(lag) + " or more" : "unknown",
-          replica.getReason());
+          url, state, lag > 0 ? seconds(lag) + " or more" : "unknown", replica.getReason());
     }
     return List.of(
-        replica.getUrl(),
-        state,
-        seconds(lag),
-        lag >= REPLICA_BEHIND_SECONDS ? "its readers see old rows" : "");
+        url, state, seconds(lag), lag >= REPLICA_BEHIND_SECONDS ? "its readers see old rows" : "");
   }
 
   private static List<String> problem(Problem problem) {

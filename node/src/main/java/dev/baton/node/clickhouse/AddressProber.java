@@ -44,6 +44,9 @@ final class AddressProber {
 
   private static final int MOST_PROBES_PER_SERVER = 6;
 
+  /** In one round of this many, it asks for the shards of {@code clickhouse.cluster}. */
+  private static final int TOPOLOGY_EVERY = 3;
+
   private final ServerGroup group;
   private final Backends backends;
   private final SqlClient address;
@@ -137,6 +140,8 @@ final class AddressProber {
       requireCurrent(probe, tables);
       if (server == null) {
         server = admit(probe, timeout);
+      } else if (round % TOPOLOGY_EVERY == 0) {
+        requireSameShard(server, timeout);
       }
       update(server, probe, tables);
       return Optional.empty();
@@ -155,12 +160,22 @@ final class AddressProber {
     PinnedClient pinned =
         new PinnedClient(backends.endpoint(), probe.identity(), () -> backends.all().size() + 1);
     Server server = new Server(backends, pinned, Capabilities.of(pinned, timeout), probe);
-    group.countHosts(server, timeout);
-    if (server.capabilities().replicates()) {
+    group.readTopology(server, timeout);
+    if (server.capabilities().replicates() || server.topology().isSharded()) {
       group.readViews(server);
     }
     group.admit(backends, server, timeout);
     return server;
+  }
+
+  /** One that has moved is admitted anew. */
+  private void requireSameShard(Server server, Duration timeout) {
+    Topology now =
+        group.cluster().map(name -> Topology.read(server, name, timeout)).orElse(Topology.NONE);
+    if (now.shard() != server.topology().shard()) {
+      throw unfit("has become a host of shard " + now.shard());
+    }
+    server.setTopology(now);
   }
 
   private void update(Server server, ProbeResult probe, Set<TableId> tables) {
@@ -174,8 +189,8 @@ final class AddressProber {
     }
     Set<TableId> replicated = Sets.intersection(tables, probe.writable());
     if (!replicated.isEmpty()
-        && (round % COUNT_EVERY == 0 || !group.counts().hasCounted(replicated))) {
-      group.counts().count(server, tables);
+        && (round % COUNT_EVERY == 0 || !group.shardOf(server).counts().hasCounted(replicated))) {
+      group.shardOf(server).counts().count(server, tables);
     }
 
     if (returning) {
@@ -208,8 +223,14 @@ final class AddressProber {
 
   private void requireCurrent(ProbeResult probe, Set<TableId> tables) {
     long lag = probe.lagSeconds(tables);
+    List<Server> own = backends.all();
+    // On shards, which replicas it has is known only once it has been admitted.
+    List<Server> others =
+        !own.isEmpty()
+            ? group.shardOf(own.get(0)).fit()
+            : group.isSharded() ? List.of() : group.fit();
     if (lag > MAX_LAG_SECONDS
-        && group.fit().stream()
+        && others.stream()
             .filter(other -> !other.identity().equals(probe.identity()))
             .anyMatch(other -> other.probe().lagSeconds(tables) <= MAX_LAG_SECONDS)) {
       group.setLag(address.replica(), lag);

@@ -3,7 +3,6 @@ package dev.baton.node.clickhouse;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
@@ -71,22 +70,24 @@ final class Admission {
     }
   }
 
-  /** How many hosts the cluster has. Throws unless they are the replicas of one shard. */
-  static int requireOneShard(SqlClient client, String cluster, Duration timeout) {
-    List<List<String>> shardOfEachHost =
-        client.select(
-            "SELECT shard_num FROM system.clusters WHERE cluster = " + Sql.text(cluster), timeout);
-    int shards = Set.copyOf(shardOfEachHost).size();
-    if (shards != 1) {
+  /** Throws if servers of two shards would be taken for each other. */
+  static void requireOtherData(Server known, Server found) {
+    if (known.replica().equals(found.replica()) && !known.isLost()) {
       throw new ProblemException(
           Code.CLICKHOUSE_MISCONFIGURED,
-          shards == 0
-              ? "ClickHouse at %s knows no cluster %s".formatted(client.replica(), cluster)
-              : "the cluster %s has %d shards on %s, and Baton writes to exactly one"
-                  .formatted(cluster, shards, client.replica()),
-          "Set clickhouse.cluster to a cluster of one shard from system.clusters, or leave it out.");
+          found.replica() + " leads to servers of several shards",
+          "List each server, or a load balancer for each shard.");
     }
-    return shardOfEachHost.size();
+    if (known.capabilities().replicates()
+        && found.capabilities().replicates()
+        && known.capabilities().shard().equals(found.capabilities().shard())
+        && !known.isLost()) {
+      throw new ProblemException(
+          Code.CLICKHOUSE_MISCONFIGURED,
+          "%s and %s are in different shards of clickhouse.cluster, and have the same macro {shard}"
+              .formatted(known.replica(), found.replica()),
+          "Give each shard a {shard} of its own, or their tables would replicate to each other.");
+    }
   }
 
   /** Throws unless the two are one server, or replicas of each other. */
@@ -101,8 +102,8 @@ final class Admission {
     if (replicate && !one.shard().equals(other.shard())) {
       throw new ProblemException(
           Code.CLICKHOUSE_MISCONFIGURED,
-          both + " belong to different shards, and Baton writes to exactly one",
-          "List only the replicas of one shard in clickhouse.server.urls.");
+          both + " belong to different shards",
+          "Set clickhouse.cluster to a cluster that has those shards, or list only the replicas of one.");
     }
     if (known.identity().equals(found.identity())
         || (replicate && !one.name().equals(other.name()))

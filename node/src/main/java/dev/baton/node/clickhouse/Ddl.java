@@ -46,7 +46,8 @@ public final class Ddl {
 
   Ddl(ServerGroup group) {
     this.group = group;
-    this.cluster = group.cluster();
+    // The queue would take a statement to all shards, whose tables are made and filled one by one.
+    this.cluster = group.cluster().filter(name -> !group.isSharded());
   }
 
   /** The engine of a new table in a MergeTree family, replicated if the server is. */
@@ -70,7 +71,8 @@ public final class Ddl {
   }
 
   /**
-   * Whether {@code clickhouse.cluster} is set, so that ClickHouse's queue takes DDL to all hosts.
+   * Whether {@code clickhouse.cluster} is set and has one shard, so that ClickHouse's queue takes
+   * DDL to all hosts.
    */
   public boolean isQueued() {
     return cluster.isPresent();

@@ -63,6 +63,7 @@ public final class Server extends SqlClient {
 
   private volatile ViewGraph views = ViewGraph.EMPTY;
   private volatile ProbeResult probe;
+  private volatile Topology topology = Topology.NONE;
   private volatile @Nullable Problem requestFailure;
   private volatile @Nullable Problem loss;
 
@@ -92,6 +93,20 @@ public final class Server extends SqlClient {
 
   public Capabilities capabilities() {
     return capabilities;
+  }
+
+  /** As it was a moment ago. */
+  public Topology topology() {
+    return topology;
+  }
+
+  void setTopology(Topology latest) {
+    topology = latest;
+  }
+
+  /** The same for each address that leads to it. */
+  String name() {
+    return topology.shard() + "/" + capabilities.name();
   }
 
   /** Its materialized views, as they were a moment ago. */

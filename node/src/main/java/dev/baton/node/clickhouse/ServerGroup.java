@@ -13,20 +13,23 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Capabilities.Replication;
 import dev.baton.node.config.Servers;
 import dev.baton.node.config.TargetSettings;
+import dev.baton.node.config.TargetSettings.Acks;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Addresses of ClickHouse that hold the same data, and the choice among the servers behind them.
+ * The servers of one shard, which hold the same data, and the choice among them. A new group is
+ * that of the first shard, and shares its addresses with those of the others.
  */
 public final class ServerGroup implements AutoCloseable {
   public static final Problem NO_QUORUM =
@@ -36,31 +39,114 @@ public final class ServerGroup implements AutoCloseable {
           "Use three replicas and acks: auto. Otherwise Baton repairs the tables after such a loss, but their views stay short.");
 
   private final Servers login;
-  private final Quorum quorum;
+  private final Acks acks;
   private final Optional<String> cluster;
   private final Replicas replicas;
-  private final Map<Replica, Backends> addresses = new LinkedHashMap<>();
-  private final Map<Replica, Long> lagSeconds = new ConcurrentHashMap<>();
+  private final Map<Replica, Backends> addresses;
+  private final Map<Replica, Long> lagSeconds;
 
   /** When each view was last found to have gone from some server, in nanoTime. */
-  private final Map<TableId, Long> droppedAt = new ConcurrentHashMap<>();
+  private final Map<TableId, Long> droppedAt;
 
   /** The views' targets that Baton's user was not allowed to alter a moment ago. */
-  private final Cache<TableId, Boolean> unalterable =
-      CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+  private final Cache<TableId, Boolean> unalterable;
 
-  private volatile int clusterSize;
+  private final Map<Integer, ServerGroup> shards;
+  private final int number;
+  private final Quorum quorum;
 
   public ServerGroup(Servers login, TargetSettings settings) {
     this.login = login;
+    this.acks = settings.acks();
     this.cluster = login.equals(settings.servers()) ? settings.cluster() : Optional.empty();
     this.replicas =
         new Replicas(
             login.urls().stream().map(url -> new Replica(url.toString())).distinct().toList());
-    this.quorum = new Quorum(settings.acks(), this::size);
-    for (Replica replica : replicas.all()) {
-      addresses.put(replica, new Backends(new Endpoint(replica, login, settings), replicas));
-    }
+    this.addresses =
+        Maps.toMap(
+            replicas.all(),
+            replica -> new Backends(new Endpoint(replica, login, settings), replicas));
+    this.lagSeconds = new ConcurrentHashMap<>();
+    this.droppedAt = new ConcurrentHashMap<>();
+    this.unalterable = CacheBuilder.newBuilder().expireAfterWrite(Duration.ofMinutes(1)).build();
+    this.number = 1;
+    this.quorum = new Quorum(acks, this::size);
+    this.shards = new ConcurrentHashMap<>(Map.of(number, this));
+  }
+
+  private ServerGroup(ServerGroup other, int number) {
+    this.login = other.login;
+    this.acks = other.acks;
+    this.cluster = other.cluster;
+    this.replicas = other.replicas;
+    this.addresses = other.addresses;
+    this.lagSeconds = other.lagSeconds;
+    this.droppedAt = other.droppedAt;
+    this.unalterable = other.unalterable;
+    this.shards = other.shards;
+    this.number = number;
+    this.quorum = new Quorum(acks, this::size);
+  }
+
+  /** Of its shard, which counts from 1. */
+  public int number() {
+    return number;
+  }
+
+  public ServerGroup shard(int shard) {
+    return shards.computeIfAbsent(shard, it -> new ServerGroup(this, it));
+  }
+
+  public ServerGroup shardOf(Server server) {
+    return shard(server.topology().shard());
+  }
+
+  /** The shard that an address leads to; 0 if there is only one, or if it has never answered. */
+  public int shardAt(Replica address) {
+    return behind(address).all().stream()
+        .filter(it -> isSharded())
+        .map(it -> it.topology().shard())
+        .findFirst()
+        .orElse(0);
+  }
+
+  /** The address that each shard's inserts go to. */
+  public Set<Replica> inUse() {
+    return (isSharded()
+            ? reachableShards().stream()
+                .flatMap(shard -> shard.fit().stream().limit(1))
+                .map(Server::replica)
+            : replicas.active().stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** The first shard, and each other that has a healthy server. */
+  public List<ServerGroup> reachableShards() {
+    return Stream.concat(Stream.of(1), fitOnAllShards().stream().map(it -> it.topology().shard()))
+        .distinct()
+        .sorted()
+        .map(this::shard)
+        .toList();
+  }
+
+  /** Whether some server has said that {@code clickhouse.cluster} has several shards. */
+  public boolean isSharded() {
+    return cluster.isPresent() && everyServer().anyMatch(it -> it.topology().isSharded());
+  }
+
+  /** As {@link #healthy}, and then those of the other shards. */
+  public List<Server> healthyOnAllShards() {
+    return distinct(Stream.concat(healthy().stream(), fitOnAllShards().stream()));
+  }
+
+  /** As {@link #known}. */
+  public List<Server> knownOnAllShards() {
+    return distinct(Stream.concat(fitOnAllShards().stream(), everyServer()));
+  }
+
+  /** The name of {@code clickhouse.cluster}. */
+  public Optional<String> cluster() {
+    return cluster;
   }
 
   public Ddl ddl() {
@@ -81,14 +167,20 @@ public final class ServerGroup implements AutoCloseable {
     return behind(address).endpoint().anyServer();
   }
 
-  /** The fit servers behind an address, the preferred one first. */
+  /** The fit servers behind an address, of whichever shard, the preferred one first. */
   public List<Server> servers(Replica address) {
     return behind(address).fit();
   }
 
-  /** The preferred server behind an address. Throws why there is none. */
+  /**
+   * The preferred server behind an address, or the one in use if the address is not known to be
+   * this shard's. Throws why there is none.
+   */
   public Server server(Replica address) {
     Backends backends = behind(address);
+    if (isSharded() && (backends.fit().isEmpty() || !backends.all().stream().allMatch(this::has))) {
+      return fit().stream().findFirst().orElseThrow(this::unreachable);
+    }
     synchronized (backends) {
       return backends.fit().stream()
           .findFirst()
@@ -135,10 +227,13 @@ public final class ServerGroup implements AutoCloseable {
                         "Bring back the replica that has them, or create them on the others as REPLICA_LACKS_VIEW says."));
   }
 
-  /** False if another server, even one that is down, has all its views on a table and more. */
+  /**
+   * False if another server, even one that is down or of another shard, has all its views on a
+   * table and more.
+   */
   public boolean hasViews(Server server, TableId table) {
     Set<TableId> own = server.views().viewsFedBy(table);
-    return all().stream()
+    return everyServer()
         .map(other -> other.views().viewsFedBy(table))
         .noneMatch(views -> views.size() > own.size() && views.containsAll(own));
   }
@@ -155,7 +250,7 @@ public final class ServerGroup implements AutoCloseable {
   public void readViews(Server server) {
     ViewGraph now = ViewGraph.read(server);
     // It may be a server that was lost and has returned.
-    for (Server former : all()) {
+    for (Server former : everyServer().toList()) {
       if (former.identity().equals(server.identity())) {
         Sets.difference(former.views().names(), now.names())
             .forEach(view -> droppedAt.put(view, System.nanoTime()));
@@ -169,7 +264,7 @@ public final class ServerGroup implements AutoCloseable {
    * A view that was dropped after a lost server last answered is no reason to wait for that server.
    */
   void forgetDroppedViews() {
-    for (Server server : all()) {
+    for (Server server : everyServer().toList()) {
       if (server.isLost()) {
         long heard = server.probe().takenAt();
         server.setViews(
@@ -200,7 +295,7 @@ public final class ServerGroup implements AutoCloseable {
 
   /** Whether inserts may reach several servers, be it through one address. */
   public boolean hasSeveral() {
-    return addresses.size() > 1 || size() > 1;
+    return (addresses.size() > 1 && !isSharded()) || size() > 1;
   }
 
   /** Whether some address leads to several servers. */
@@ -210,13 +305,13 @@ public final class ServerGroup implements AutoCloseable {
 
   /** Whether {@code clickhouse.cluster} has hosts that no address leads to. Asks a server. */
   public boolean hasUnlistedHosts(Server server) {
-    countHosts(server, server.endpoint.requestTimeout());
-    return clusterSize > reached();
+    readTopology(server, server.endpoint.requestTimeout());
+    return hosts() > reached();
   }
 
   /** How many replicas there are at the least, whatever Keeper says of a table. */
   public int size() {
-    return Math.max(clusterSize, reached());
+    return Math.max(hosts(), reached());
   }
 
   public long lagSeconds(Replica replica) {
@@ -262,6 +357,10 @@ public final class ServerGroup implements AutoCloseable {
 
   /** As {@link #healthy}, but may be empty. */
   List<Server> fit() {
+    return fitOnAllShards().stream().filter(this::has).toList();
+  }
+
+  private List<Server> fitOnAllShards() {
     return distinct(
         Stream.concat(replicas.active().stream(), replicas.all().stream())
             .flatMap(address -> servers(address).stream()));
@@ -269,12 +368,22 @@ public final class ServerGroup implements AutoCloseable {
 
   /** Whether it matters which server takes an insert. */
   boolean hasChoice() {
-    return replicates() && reached() > 1;
+    return isSharded() || (replicates() && reached() > 1);
   }
 
-  /** Takes a server on. Throws unless it holds the same data as all others. */
+  /**
+   * Takes a server on. Throws unless it holds the same data as all others of its shard, and no
+   * other shard's.
+   */
   synchronized void admit(Backends backends, Server server, Duration timeout) {
-    all().forEach(known -> Admission.requireSameData(known, server, timeout));
+    ServerGroup own = shardOf(server);
+    for (Server known : everyServer().toList()) {
+      if (own.has(known)) {
+        Admission.requireSameData(known, server, timeout);
+      } else {
+        Admission.requireOtherData(known, server);
+      }
+    }
     backends.admit(server);
   }
 
@@ -303,12 +412,8 @@ public final class ServerGroup implements AutoCloseable {
         .filter(address -> !address.equals(fit.get(0).replica()));
   }
 
-  void countHosts(Server server, Duration timeout) {
-    cluster.ifPresent(name -> clusterSize = Admission.requireOneShard(server, name, timeout));
-  }
-
-  Optional<String> cluster() {
-    return cluster;
+  void readTopology(Server server, Duration timeout) {
+    cluster.ifPresent(name -> server.setTopology(Topology.read(server, name, timeout)));
   }
 
   void setLag(Replica replica, long seconds) {
@@ -319,14 +424,49 @@ public final class ServerGroup implements AutoCloseable {
     return quorum;
   }
 
-  /** Addresses that have not answered count as servers of their own. */
+  /** Of its shard, as {@code clickhouse.cluster} has them. */
+  private int hosts() {
+    return all().stream()
+        .max(Comparator.comparingLong(it -> it.probe().takenAt()))
+        .map(it -> it.topology().hosts())
+        .orElse(0);
+  }
+
+  /**
+   * Addresses that have not answered count as servers of their own. On shards, where nobody knows
+   * whose they are, each host must have one.
+   */
   private int reached() {
-    return distinct(all().stream()).size()
-        + (int) addresses.values().stream().filter(it -> it.all().isEmpty()).count();
+    return isSharded()
+        ? Math.max(hosts(), distinct(all().stream()).size())
+        : distinct(all().stream()).size()
+            + (int) addresses.values().stream().filter(it -> it.all().isEmpty()).count();
+  }
+
+  private ProblemException unreachable() {
+    return new ProblemException(
+        Code.CLICKHOUSE_UNREACHABLE,
+        "shard %d has no healthy replica%s"
+            .formatted(
+                number,
+                all().stream()
+                    .flatMap(it -> it.fault().stream())
+                    .findFirst()
+                    .map(why -> ": " + why.message())
+                    .orElse("")),
+        "Baton keeps trying. Bring one back, and check that clickhouse.server.urls has that shard's servers.");
+  }
+
+  private boolean has(Server server) {
+    return server.topology().shard() == number;
   }
 
   private List<Server> all() {
-    return addresses.values().stream().flatMap(backends -> backends.all().stream()).toList();
+    return everyServer().filter(this::has).toList();
+  }
+
+  private Stream<Server> everyServer() {
+    return addresses.values().stream().flatMap(backends -> backends.all().stream());
   }
 
   private Backends behind(Replica address) {
@@ -335,6 +475,6 @@ public final class ServerGroup implements AutoCloseable {
 
   private static List<Server> distinct(Stream<Server> servers) {
     Set<String> names = new HashSet<>();
-    return servers.filter(server -> names.add(server.capabilities().name())).toList();
+    return servers.filter(server -> names.add(server.name())).toList();
   }
 }

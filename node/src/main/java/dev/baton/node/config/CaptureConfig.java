@@ -9,6 +9,7 @@ import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -23,7 +24,8 @@ import java.util.stream.Stream;
  * @param keepsHistory whether the file is that of Altinity's connector, which leaves dropped
  *     partitions in ClickHouse
  * @param saltDigest of {@code hash.salt}, if a rule hashes. The salt itself is never stored
- * @param inherited and {@code excludedNames} are no settings, but what the stream has learnt
+ * @param inherited {@code excludedNames} and {@code shards} are no settings, but what the stream
+ *     has learnt
  */
 public record CaptureConfig(
     @JsonProperty("databaseInclude") List<String> databaseInclude,
@@ -58,7 +60,14 @@ public record CaptureConfig(
     @JsonProperty("excludedNames")
         @JsonInclude(JsonInclude.Include.NON_EMPTY)
         @JsonSetter(nulls = Nulls.AS_EMPTY)
-        List<ExcludedNames> excludedNames) {
+        List<ExcludedNames> excludedNames,
+    @JsonProperty("shards")
+        @JsonInclude(value = JsonInclude.Include.CUSTOM, valueFilter = Shards.None.class)
+        Shards shards) {
+  public CaptureConfig {
+    shards = Objects.requireNonNullElse(shards, Shards.NONE);
+  }
+
   public static final Problem NO_TABLES =
       Problem.of(
           Code.NO_TABLES,
@@ -88,7 +97,11 @@ public record CaptureConfig(
 
   /** The same settings, with what others have learnt in the place of their own. */
   public CaptureConfig learningFrom(CaptureConfig other) {
-    return learning(other.inherited, other.excludedNames);
+    return learning(other.inherited, other.excludedNames, other.shards);
+  }
+
+  public CaptureConfig on(Shards next) {
+    return learning(inherited, excludedNames, next);
   }
 
   CaptureConfig inheriting(List<InheritedExclusion> all) {
@@ -96,6 +109,11 @@ public record CaptureConfig(
   }
 
   CaptureConfig learning(List<InheritedExclusion> all, List<ExcludedNames> names) {
+    return learning(all, names, shards);
+  }
+
+  private CaptureConfig learning(
+      List<InheritedExclusion> all, List<ExcludedNames> names, Shards on) {
     return new CaptureConfig(
         databaseInclude,
         databaseExclude,
@@ -113,7 +131,8 @@ public record CaptureConfig(
         rules,
         saltDigest,
         List.copyOf(all),
-        List.copyOf(names));
+        List.copyOf(names),
+        on);
   }
 
   /** Whether the rows that a table has when it is first captured are copied. */
@@ -126,14 +145,16 @@ public record CaptureConfig(
     return NamePatterns.anyMatches(changelogs, table.toString()) || rulesOf(table).history();
   }
 
+  /** The table that takes its rows. On shards that is the local one. */
   public TableId target(TableId table) {
-    return rulesOf(table)
-        .target()
-        .orElseGet(
-            () ->
-                new TableId(
-                    databaseOverrides.getOrDefault(table.database(), table.database()),
-                    table.table()));
+    return shards.local(
+        rulesOf(table)
+            .target()
+            .orElseGet(
+                () ->
+                    new TableId(
+                        databaseOverrides.getOrDefault(table.database(), table.database()),
+                        table.table())));
   }
 
   public TableRules rulesOf(TableId table) {

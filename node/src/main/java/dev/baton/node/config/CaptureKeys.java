@@ -36,7 +36,8 @@ final class CaptureKeys {
             .map(Secret::digest)
             .orElse(""),
         List.of(),
-        List.of());
+        List.of(),
+        Shards.NONE);
   }
 
   /** Debezium has several names for each of the two. */

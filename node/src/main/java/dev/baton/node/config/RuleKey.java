@@ -16,6 +16,7 @@ record RuleKey(String label, String name) implements ConfigKey {
           TableRules.TARGET,
           TableRules.PARTITION,
           TableRules.ORDER,
+          TableRules.SHARD,
           TableRules.TTL,
           TableRules.SETTINGS,
           TableRules.WHERE,
@@ -28,7 +29,8 @@ record RuleKey(String label, String name) implements ConfigKey {
 
   private static final Pattern KEY = Pattern.compile("tables\\.([\\w-]{1,64})\\.(.+)");
   private static final Pattern SECTION =
-      Pattern.compile("tables(\\.[\\w-]{1,64}(\\.(partition|order|codecs|types|erase|commit))?)?");
+      Pattern.compile(
+          "tables(\\.[\\w-]{1,64}(\\.(partition|order|shard|codecs|types|erase|commit))?)?");
 
   static Optional<RuleKey> named(String text) {
     return parse(text)

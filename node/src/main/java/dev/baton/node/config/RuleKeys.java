@@ -59,9 +59,9 @@ final class RuleKeys {
     return switch (key.name()) {
       case TableRules.HASH -> {
         values.require(Key.HASH_SALT, "a long random text, without which hashes can be guessed");
-        yield lines(
-            values.list(key, name -> name.replaceAll("^`(.*)`$", "$1").toLowerCase(Locale.ROOT)));
+        yield columns(values, key);
       }
+      case TableRules.SHARD -> columns(values, key);
       case TableRules.KEEP -> lines(values.list(key, RuleKeys::keep));
       case TableRules.COMMIT_TIME, TableRules.HISTORY ->
           Optional.of(Boolean.toString(values.flag(key)));
@@ -75,6 +75,11 @@ final class RuleKeys {
       }
       default -> values.optional(key);
     };
+  }
+
+  private static Optional<String> columns(Values values, RuleKey key) {
+    return lines(
+        values.list(key, name -> name.replaceAll("^`(.*)`$", "$1").toLowerCase(Locale.ROOT)));
   }
 
   private static Optional<String> lines(List<String> items) {

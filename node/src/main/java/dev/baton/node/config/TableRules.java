@@ -27,6 +27,7 @@ public record TableRules(
   public static final String WHERE = "where";
   public static final String HASH = "hash";
   public static final String ERASE = "erase.after";
+  public static final String SHARD = "shard.by";
 
   /** A column's name follows. */
   public static final String CODECS = "codecs.";
@@ -92,6 +93,11 @@ public record TableRules(
   /** In lower case. */
   public List<String> hashed() {
     return items(HASH);
+  }
+
+  /** In lower case. */
+  public List<String> shardColumns() {
+    return items(SHARD);
   }
 
   public Optional<Duration> eraseAfter() {

@@ -50,8 +50,12 @@ final class Notices {
     }
     ServerGroup targets = components.targetServers();
     notices.addAll(components.pipeline().ddlService().problems());
+    components
+        .committed()
+        .flatMap(now -> components.pipeline().shardAdvice(now.catalog()).obstacle())
+        .ifPresent(notices::add);
     targets.replicas().all().forEach(address -> notices.addAll(targets.hiddenFaults(address)));
-    if (targets.lacksQuorum()) {
+    if (targets.reachableShards().stream().anyMatch(ServerGroup::lacksQuorum)) {
       notices.add(ServerGroup.NO_QUORUM);
     }
     if (components.committed().filter(now -> now.catalog().tables().isEmpty()).isPresent()) {

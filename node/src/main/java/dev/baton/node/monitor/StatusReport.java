@@ -249,14 +249,15 @@ public final class StatusReport {
 
   private void addReplicas(Status.Builder status) {
     ServerGroup group = components.targetServers();
-    Optional<Replica> active = group.replicas().active();
+    Set<Replica> active = group.inUse();
     for (Replica replica : group.replicas().all()) {
       Optional<Problem> fault = group.replicas().fault(replica);
       status
           .addReplicasBuilder()
           .setUrl(replica.url())
+          .setShard(group.shardAt(replica))
           .setHealthy(fault.isEmpty())
-          .setActive(active.equals(Optional.of(replica)))
+          .setActive(active.contains(replica))
           .setReason(fault.map(Problem::message).orElse(""))
           .setLagSeconds((double) group.lagSeconds(replica));
     }

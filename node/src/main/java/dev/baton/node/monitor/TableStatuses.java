@@ -71,9 +71,13 @@ public final class TableStatuses {
           Table.newBuilder()
               .setName(id.toString())
               .setTarget(
-                  (entry instanceof TableState.Live live
-                          ? live.layout().target()
-                          : now.catalog().capture().target(id))
+                  now.catalog()
+                      .capture()
+                      .shards()
+                      .shown(
+                          entry instanceof TableState.Live live
+                              ? live.layout().target()
+                              : now.catalog().capture().target(id))
                       .toString())
               .setLagSeconds(
                   seconds(

@@ -1,16 +1,19 @@
 package dev.baton.node.pipeline;
 
+import com.google.common.collect.Sets;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.AdjustedValues;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.Turns;
+import dev.baton.node.clickhouse.ShardAdvice;
 import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.clickhouse.store.SchemaHistory;
 import dev.baton.node.clickhouse.store.Spool;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.Shards;
 import dev.baton.node.source.Source;
 import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.Counter;
@@ -49,8 +52,24 @@ public record PipelineServices(
     BooleanSupplier allUpgraded,
     Counter committedRows,
     ObjLongConsumer<TableId> targetRows) {
-  /** Whether the catalog should now take up this node's capture settings. */
+  /** Whether the catalog should now take up this node's capture settings, or other shards. */
   public boolean settingsAreDue(Catalog catalog) {
+    return captureIsDue(catalog) || !nextShards(catalog).equals(catalog.capture().shards());
+  }
+
+  public ShardAdvice shardAdvice(Catalog catalog) {
+    return ddlService.shardAdvice(
+        catalog.capture().shards(), () -> Sets.union(catalog.targets(), turns.latest().targets()));
+  }
+
+  /** They change one step at a time, each once the plans before it are done. */
+  public Shards nextShards(Catalog catalog) {
+    return catalog.ddlPlan().hasSteps() || !catalog.backlogs().plans().isEmpty()
+        ? catalog.capture().shards()
+        : shardAdvice(catalog).next();
+  }
+
+  public boolean captureIsDue(Catalog catalog) {
     return !catalog.capture().learningFrom(capture).equals(capture) && agreed.getAsBoolean();
   }
 }

@@ -19,7 +19,7 @@ import dev.baton.node.clickhouse.store.SnapshotProgressStore;
 import dev.baton.node.clickhouse.store.Spool;
 import dev.baton.node.clickhouse.store.StatusTable;
 import dev.baton.node.clickhouse.store.VerificationStore;
-import dev.baton.node.clickhouse.writer.ClickHouseTarget;
+import dev.baton.node.clickhouse.writer.ShardedTarget;
 import dev.baton.node.config.Settings;
 import dev.baton.node.config.StreamName;
 import dev.baton.node.mysql.MySqlSource;
@@ -27,7 +27,6 @@ import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
@@ -87,7 +86,10 @@ final class ClickHouseServices {
                         it,
                         ledgerServers,
                         settings.ledger().table(),
-                        () -> List.of(targetServers.active())));
+                        () ->
+                            targetServers.reachableShards().stream()
+                                .map(ServerGroup::active)
+                                .toList()));
     TargetTables targets = new TargetTables(targetServers);
     sink =
         new Sink(
@@ -122,7 +124,7 @@ final class ClickHouseServices {
             ledger::fetch,
             LegacyEncodings.logging(
                 settings.connector(), source, targetServers, () -> ledger.fetch().hasStarted()));
-    target = new ClickHouseTarget(targetServers, sink, targets, ddlService);
+    target = new ShardedTarget(ddlService);
   }
 
   /** Whether another source is taking a snapshot into a target. Blocks. */
@@ -135,6 +137,10 @@ final class ClickHouseServices {
   void createOwnTables(ServerGroup group, Server server) {
     if (group.equals(ledgerServers)) {
       ledger.create(server);
+    }
+    // Each shard's inserts read the ledger. All else is on the first.
+    if (server.topology().shard() > 1) {
+      return;
     }
     if (group.equals(targetServers)) {
       spool.create(server);

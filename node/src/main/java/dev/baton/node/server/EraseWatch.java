@@ -117,7 +117,11 @@ final class EraseWatch implements BackgroundWork {
 
   /** False if the table has changed meanwhile. */
   private boolean erase(Erasure erasure) throws InterruptedException {
-    Long now = erasure.dueAt(clickHouse.targetServers.active()).orElse(null);
+    Long now =
+        clickHouse.ddlService.shards(erasure.layout().shards()).stream()
+            .flatMap(shard -> erasure.dueAt(shard.group().active()).stream())
+            .findFirst()
+            .orElse(null);
     return now == null
         || (!clickHouse.isCopiedByOthers(erasure.layout().target())
             && feeds

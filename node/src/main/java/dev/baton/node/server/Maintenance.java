@@ -1,9 +1,14 @@
 package dev.baton.node.server;
 
+import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.CommittedState;
+import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.util.Deadline;
+import dev.baton.node.util.Parallel;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -38,11 +43,17 @@ final class Maintenance {
   }
 
   /** Brings the tables to the replicas that lack them, at once if one has come back. */
-  void syncReplicas() {
+  void syncReplicas() throws InterruptedException {
     CommittedState now = betweenSchemaChanges().orElse(null);
-    if (now != null && (nextSync.hasPassed() || clickHouse.ddlService.isSyncDue(now.ledger()))) {
-      clickHouse.ddlService.syncReplicas(
-          now.catalog().layouts(), now.catalog().backlogs().unsettled(), now.ledger());
+    List<DdlService> shards = now == null ? List.of() : shards(now);
+    if (now != null
+        && (nextSync.hasPassed() || shards.stream().anyMatch(it -> it.isSyncDue(now.ledger())))) {
+      Parallel.each(
+          shards,
+          shard ->
+              () ->
+                  shard.syncReplicas(
+                      now.catalog().layouts(), now.catalog().backlogs().unsettled(), now.ledger()));
       nextSync = Deadline.after(interval());
     }
   }
@@ -51,17 +62,26 @@ final class Maintenance {
   void sweepWorkingTables() {
     betweenSchemaChanges()
         .ifPresent(
-            now ->
-                clickHouse
-                    .ddlService
-                    .working()
-                    .sweep(
-                        now.catalog()::stages,
-                        !now.catalog().backlogs().plans().isEmpty(),
-                        EraseWatch.in(now.catalog()).stream()
-                            .map(it -> it.layout().target())
-                            .collect(Collectors.toSet()),
-                        now.ledger()));
+            now -> {
+              Set<TableId> erased =
+                  EraseWatch.in(now.catalog()).stream()
+                      .map(it -> it.layout().target())
+                      .collect(Collectors.toSet());
+              shards(now)
+                  .forEach(
+                      shard ->
+                          shard
+                              .working()
+                              .sweep(
+                                  now.catalog()::stages,
+                                  !now.catalog().backlogs().plans().isEmpty(),
+                                  erased,
+                                  now.ledger()));
+            });
+  }
+
+  private List<DdlService> shards(CommittedState now) {
+    return clickHouse.ddlService.reachableShards(now.catalog().shards());
   }
 
   /** Deletes the rows of Baton's own tables that nothing reads any more. */

@@ -253,7 +253,7 @@ final class SourceNode {
     return new VerifyServices(
         source,
         clickHouse.target,
-        new TargetReaders(clickHouse.targetServers, clickHouse.sink),
+        new TargetReaders(clickHouse.ddlService),
         snapshotting.throttle(),
         clickHouse.events,
         clickHouse.verifications,

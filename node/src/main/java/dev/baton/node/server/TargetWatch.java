@@ -7,6 +7,7 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.clickhouse.ddl.KeptRows;
 import dev.baton.node.clickhouse.ddl.TargetDrift;
 import dev.baton.node.clickhouse.sink.TargetTables;
@@ -47,8 +48,7 @@ final class TargetWatch implements BackgroundWork {
   private final FeedFactory feeds;
   private final BooleanSupplier allUpgraded;
   private final int sources;
-  private final TargetDrift drift;
-  private final KeptRows kept;
+  private final Map<DdlService, TargetDrift> drifts = new HashMap<>();
   private volatile List<Problem> problems = List.of();
   private volatile Duration work = Duration.ZERO;
   private volatile @Nullable BinlogFeed lookedUnder;
@@ -61,8 +61,6 @@ final class TargetWatch implements BackgroundWork {
     this.clickHouse = clickHouse;
     this.feeds = feeds;
     this.allUpgraded = allUpgraded;
-    this.drift = new TargetDrift(clickHouse.ddlService);
-    this.kept = new KeptRows(clickHouse.ddlService);
   }
 
   @Override
@@ -100,12 +98,14 @@ final class TargetWatch implements BackgroundWork {
   synchronized void round() throws InterruptedException {
     BinlogFeed feed = feeds.current().orElse(null);
     Catalog catalog = feeds.committed().map(CommittedState::catalog).orElse(null);
-    if (feed == null || catalog == null) {
+    // A source that returns to the configuration first follows what the others have changed.
+    if (feed == null || catalog == null || !clickHouse.turns.latest().knowsSelf()) {
       problems = List.of();
       return;
     }
     Stopwatch watch = Stopwatch.createStarted();
-    clickHouse.ddlService.prepareViews(catalog.targets());
+    List<DdlService> shards = clickHouse.ddlService.reachableShards(catalog.shards());
+    shards.forEach(shard -> shard.prepareViews(catalog.targets()));
     Map<Layout, TableState.Live> tables = settled(catalog);
     Set<TableId> copying = new HashSet<>();
     tables.forEach(
@@ -115,8 +115,13 @@ final class TargetWatch implements BackgroundWork {
           }
         });
     Map<Layout, TargetDrift.Finding> findings =
-        tables.isEmpty() ? Map.of() : look(tables, copying, catalog);
-    List<Problem> found = new ArrayList<>(kept.problems());
+        tables.isEmpty() ? Map.of() : look(shards, tables, copying, catalog);
+    List<Problem> found =
+        new ArrayList<>(
+            shards.stream()
+                .flatMap(shard -> new KeptRows(shard).problems().stream())
+                .distinct()
+                .toList());
     work = watch.elapsed();
     Map<Layout, TableState.Live> still =
         feeds.committed().map(now -> settled(now.catalog())).orElse(Map.of());
@@ -160,7 +165,10 @@ final class TargetWatch implements BackgroundWork {
    */
   @SuppressWarnings("ReferenceEquality")
   private Map<Layout, TargetDrift.Finding> look(
-      Map<Layout, TableState.Live> tables, Set<TableId> copying, Catalog catalog) {
+      List<DdlService> shards,
+      Map<Layout, TableState.Live> tables,
+      Set<TableId> copying,
+      Catalog catalog) {
     Map<TableId, Layout> watched = new HashMap<>();
     Map<Layout, Object> eras = new HashMap<>();
     tables.forEach(
@@ -169,7 +177,13 @@ final class TargetWatch implements BackgroundWork {
             eras.put(layout, live.merged() ? catalog : live);
           }
         });
-    Map<Layout, TargetDrift.Finding> found = drift.look(eras, copying);
+    Map<Layout, TargetDrift.Finding> found = new HashMap<>();
+    for (DdlService shard : shards) {
+      drifts
+          .computeIfAbsent(shard, TargetDrift::new)
+          .look(eras, copying)
+          .forEach(found::putIfAbsent);
+    }
     boolean same = feeds.committed().filter(now -> now.catalog() == catalog).isPresent();
     Map<Layout, TargetDrift.Finding> findings = new HashMap<>();
     tables.forEach(

@@ -38,13 +38,11 @@ final class ThreadLoop implements Loop {
     thread.shutdownNow();
   }
 
-  /** An executor would keep the failure to itself. */
   private static void run(Runnable task) {
     try {
       task.run();
     } catch (RuntimeException | Error e) {
-      Thread current = Thread.currentThread();
-      current.getUncaughtExceptionHandler().uncaughtException(current, e);
+      Threads.fail(e);
     }
   }
 }

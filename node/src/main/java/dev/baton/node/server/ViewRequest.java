@@ -7,9 +7,11 @@ import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.ddl.AggregateQuery;
 import dev.baton.node.clickhouse.ddl.AggregateView;
+import dev.baton.node.config.Shards;
 import dev.baton.node.pipeline.admin.AdminCommands;
 import dev.baton.node.targets.Layout;
 import java.util.Objects;
+import java.util.stream.IntStream;
 
 /** A view that can be attached to the changelog of a live table. */
 record ViewRequest(TableState.Live table, AggregateView view) {
@@ -19,17 +21,22 @@ record ViewRequest(TableState.Live table, AggregateView view) {
     if (parts.length != 2 || parts[0].isEmpty() || parts[1].isEmpty()) {
       throw new Refusal(Refusal.Kind.INVALID, "Name the view as database.table.");
     }
-    if (group.replicates() && !group.allAnswer()) {
+    Shards shards = catalog.capture().shards();
+    if (IntStream.rangeClosed(1, Math.max(1, shards.weights().size()))
+        .mapToObj(group::shard)
+        .anyMatch(it -> it.replicates() && !it.allAnswer())) {
       throw new Refusal(
           Refusal.Kind.NOT_NOW,
           "A replica is down, and would lack the view. See \"baton status\".");
     }
     try {
-      AggregateQuery query = AggregateQuery.parse(group.active(), select);
+      AggregateQuery typed = AggregateQuery.parse(group.active(), select);
+      AggregateQuery query = typed.over(shards.local(shards.shown(typed.table())));
       TableState.Live table = AdminCommands.ownerOf(catalog, query.table());
       Layout changelog = Objects.requireNonNull(table.changelog()).layout();
       return new ViewRequest(
-          table, AggregateView.of(group, new TableId(parts[0], parts[1]), query, changelog));
+          table,
+          AggregateView.of(group, shards.local(new TableId(parts[0], parts[1])), query, changelog));
     } catch (IllegalArgumentException e) {
       throw new Refusal(Refusal.Kind.INVALID, String.valueOf(e.getMessage()));
     }

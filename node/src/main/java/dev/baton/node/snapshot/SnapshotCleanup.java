@@ -126,7 +126,7 @@ final class SnapshotCleanup {
 
   private SnapshotReports.End compare(TargetDatabase.RowStaging staging, RowRetention retention) {
     // A row that it had lost would count as gone from the source.
-    return !staging.holds(snapshot.plan.rows())
+    return staging.rows() < snapshot.plan.rows()
         ? new SnapshotReports.End.Invalidated()
         : staging
             .compare(snapshot.id.snapshot().start(), retention)

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.config.Shards;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -18,22 +19,30 @@ import java.util.stream.Collectors;
  *
  * @param settle the source tables whose inserts must have ended first, under their old names
  * @param turn its place among the plans of all sources, if they share targets; otherwise 0
+ * @param shards on how many it runs; 0 if its targets are no local ones
  */
 public record DdlPlan(
     @JsonProperty("settle") List<TableId> settle,
     @JsonProperty("works") List<DdlStep> steps,
-    @JsonProperty("turn") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long turn) {
+    @JsonProperty("turn") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long turn,
+    @JsonProperty("shards") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int shards) {
   public static final DdlPlan NONE = new DdlPlan(List.of(), List.of());
 
   public DdlPlan(List<TableId> settle, List<DdlStep> steps) {
-    this(settle, steps, 0);
+    this(settle, steps, 0, 0);
   }
 
-  /** Plans that share no table, as one. */
+  public DdlPlan on(Shards all) {
+    return hasSteps() ? new DdlPlan(settle, steps, turn, all.weights().size()) : this;
+  }
+
+  /** Plans that share no table, and are for the same shards, as one. */
   public static DdlPlan of(List<DdlPlan> parts) {
     return new DdlPlan(
         parts.stream().flatMap(it -> it.settle.stream()).toList(),
-        parts.stream().flatMap(it -> it.steps.stream()).toList());
+        parts.stream().flatMap(it -> it.steps.stream()).toList(),
+        0,
+        parts.isEmpty() ? 0 : parts.get(0).shards);
   }
 
   public boolean hasSteps() {
@@ -85,7 +94,8 @@ public record DdlPlan(
             new DdlPlan(
                 settled.containsAll(source) ? source : List.of(),
                 List.copyOf(steps.subList(from, to)),
-                turn));
+                turn,
+                shards));
         from = to;
       }
     }
@@ -123,7 +133,10 @@ public record DdlPlan(
   public Problem delay() {
     String what =
         steps.stream()
-            .filter(step -> step instanceof DdlStep.Create create && !create.fill().isEmpty())
+            .filter(
+                step ->
+                    step instanceof DdlStep.Reshard
+                        || (step instanceof DdlStep.Create create && !create.fill().isEmpty()))
             .findFirst()
             .map(step -> step.names().get(0) + " is being rebuilt inside ClickHouse")
             .orElse("ClickHouse is still at a schema change");
@@ -142,6 +155,8 @@ public record DdlPlan(
     for (DdlStep step : steps) {
       if (step instanceof DdlStep.Create create) {
         placed.put(create.target(), new Placement(step, create.marker()));
+      } else if (step instanceof DdlStep.Reshard reshard) {
+        placed.put(reshard.rebuild().target(), new Placement(step, reshard.rebuild().marker()));
       } else if (step instanceof DdlStep.Alter alter) {
         placed.put(alter.target(), new Placement(step, alter.to()));
       } else if (step instanceof DdlStep.Retire retire) {

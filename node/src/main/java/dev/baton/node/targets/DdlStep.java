@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = DdlStep.KeepHistory.class, name = "keepHistory"),
   @JsonSubTypes.Type(value = DdlStep.Publish.class, name = "publish"),
   @JsonSubTypes.Type(value = DdlStep.Attach.class, name = "attach"),
-  @JsonSubTypes.Type(value = DdlStep.Follow.class, name = "follow")
+  @JsonSubTypes.Type(value = DdlStep.Follow.class, name = "follow"),
+  @JsonSubTypes.Type(value = DdlStep.Reshard.class, name = "reshard")
 })
 public sealed interface DdlStep {
   /**
@@ -75,6 +76,29 @@ public sealed interface DdlStep {
         String fill,
         boolean keep) {
       this(source, target, marker, view, definition, replaces, fill, keep, null, null);
+    }
+
+    /**
+     * Whether the name has a table without rows afterwards, whatever it had. One that replaces
+     * itself only comes to the shards that lack it.
+     */
+    public boolean makesEmpty() {
+      return fill.isEmpty() && !replaces.equals(marker);
+    }
+
+    /** For one shard, which counts from 1. */
+    public Create on(int shard) {
+      return new Create(
+          source,
+          target,
+          marker,
+          view,
+          definition,
+          replaces,
+          fill,
+          keep,
+          reads == null ? null : reads.on(shard),
+          from);
     }
 
     public static Create table(TableId source, TableId target, Marker marker, String definition) {
@@ -206,6 +230,33 @@ public sealed interface DdlStep {
     @Override
     public List<TableId> sources() {
       return List.of(source);
+    }
+  }
+
+  /**
+   * Moves a local table's rows to the shards that they belong on. Readers use a second table
+   * meanwhile, which has them there already.
+   *
+   * @param via that table
+   * @param rebuild of the target, from that table
+   * @param columns all that the target stores
+   * @param replaces whether only the latest version of each row counts
+   */
+  record Reshard(
+      @JsonProperty("via") Create via,
+      @JsonProperty("rebuild") Create rebuild,
+      @JsonProperty("sharding") Sharding sharding,
+      @JsonProperty("columns") List<String> columns,
+      @JsonProperty("replaces") boolean replaces)
+      implements DdlStep {
+    @Override
+    public List<TableId> names() {
+      return rebuild.names();
+    }
+
+    @Override
+    public List<TableId> sources() {
+      return rebuild.sources();
     }
   }
 

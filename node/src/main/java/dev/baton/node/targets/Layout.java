@@ -10,6 +10,7 @@ import dev.baton.node.codec.DateRange;
 import dev.baton.node.codec.Encoding;
 import dev.baton.node.codec.RowEncoder;
 import dev.baton.node.config.Secret;
+import dev.baton.node.config.Shards;
 import dev.baton.node.schema.TableDefinition;
 import java.util.Collection;
 import java.util.Collections;
@@ -151,7 +152,21 @@ public record Layout(
     if (!mapping.timeColumn().isEmpty()) {
       more.put(mapping.timeColumn(), Mapping.TIME_TYPE);
     }
-    return plus(more).with(Mapping.PLAIN);
+    return plus(more).with(Mapping.PLAIN.on(mapping.sharding()));
+  }
+
+  public Optional<Sharding> sharding() {
+    return Optional.ofNullable(mapping.sharding());
+  }
+
+  /** On how many shards its target is. */
+  public int shards() {
+    return sharding().map(it -> it.weights().size()).orElse(1);
+  }
+
+  /** The table that has the rows of all shards. */
+  public TableId whole() {
+    return sharding().isPresent() ? Shards.distributed(target) : target;
   }
 
   public Optional<Tenant> tenant() {

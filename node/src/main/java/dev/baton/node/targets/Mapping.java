@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param saltDigest of the salt that the {@code hashed} columns have, if there are any
  * @param timeColumn the target's column for the commit time, or empty
  * @param tenant null unless the target is a merged one
+ * @param sharding null unless the target is a local one
  */
 @JsonInclude(JsonInclude.Include.NON_EMPTY)
 public record Mapping(
@@ -35,9 +36,10 @@ public record Mapping(
     @JsonProperty("hashed") @JsonSetter(nulls = Nulls.AS_EMPTY) List<String> hashed,
     @JsonProperty("saltDigest") @JsonSetter(nulls = Nulls.AS_EMPTY) String saltDigest,
     @JsonProperty("timeColumn") @JsonSetter(nulls = Nulls.AS_EMPTY) String timeColumn,
-    @JsonProperty("tenant") @Nullable Tenant tenant) {
+    @JsonProperty("tenant") @Nullable Tenant tenant,
+    @JsonProperty("sharding") @Nullable Sharding sharding) {
   /** That of a table without rules, which is not stored. */
-  public static final Mapping PLAIN = new Mapping("", Map.of(), List.of(), "", "", null);
+  public static final Mapping PLAIN = new Mapping("", Map.of(), List.of(), "", "", null, null);
 
   public static final String TIME_TYPE = "DateTime64(6, 'UTC')";
 
@@ -55,15 +57,19 @@ public record Mapping(
   }
 
   public Mapping with(@Nullable Tenant next) {
-    return new Mapping(where, collations, hashed, saltDigest, timeColumn, next);
+    return new Mapping(where, collations, hashed, saltDigest, timeColumn, next, sharding);
+  }
+
+  public Mapping on(@Nullable Sharding next) {
+    return new Mapping(where, collations, hashed, saltDigest, timeColumn, tenant, next);
   }
 
   public Mapping withTimeColumn(String name) {
-    return new Mapping(where, collations, hashed, saltDigest, name, tenant);
+    return new Mapping(where, collations, hashed, saltDigest, name, tenant, sharding);
   }
 
   public Mapping withCollations(Map<String, String> next) {
-    return new Mapping(where, Map.copyOf(next), hashed, saltDigest, timeColumn, tenant);
+    return new Mapping(where, Map.copyOf(next), hashed, saltDigest, timeColumn, tenant, sharding);
   }
 
   /** Whether both admit the same rows. */

@@ -109,8 +109,8 @@ public interface TargetDatabase {
     /** Creates it on the healthy replicas that lack it. */
     void create();
 
-    /** Whether it has so many distinct rows of the source's. */
-    boolean holds(long rows);
+    /** How many distinct rows of the source's it has. */
+    long rows();
 
     /**
      * Adds the target's rows, and moves aside the history that is to go. It may take long.
@@ -138,7 +138,8 @@ public interface TargetDatabase {
     /** Adds the changelog's rows up to a version, with their signs inverted. */
     void subtract(Version upTo);
 
-    long rows();
+    /** Of each shard. */
+    List<Long> rows();
 
     /** Not compressed. */
     long bytes();

@@ -3,6 +3,7 @@ package dev.baton.node.targets;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.table.TableId;
+import dev.baton.node.config.Shards;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
@@ -33,7 +34,7 @@ public record Tenant(
    */
   public static Tenant of(String prefix, TableId source, TableId target, String column) {
     return new Tenant(
-        new TableId(target.database(), target.table() + QUEUE),
+        new TableId(target.database(), Shards.distributed(target).table() + QUEUE),
         column,
         prefix + source,
         List.of(),

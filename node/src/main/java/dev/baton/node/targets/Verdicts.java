@@ -17,6 +17,19 @@ public final class Verdicts {
     return as(Verdict.Refused.class, outcome).map(Verdict.Refused::problem);
   }
 
+  /**
+   * Of two parts of a block. A refusal counts whatever else happened; otherwise any doubt has all
+   * parts sent again.
+   */
+  public static Outcome<Verdict> worse(Outcome<Verdict> one, Outcome<Verdict> other) {
+    boolean unconfirmed =
+        acknowledged(one).filter(Verdict.Acknowledged::awaitedQuorum).isPresent()
+            && acknowledged(other).isPresent();
+    return refusal(other).isPresent() || (acknowledged(one).isPresent() && !unconfirmed)
+        ? other
+        : one;
+  }
+
   private static <V extends Verdict> Optional<V> as(Class<V> kind, Outcome<Verdict> outcome) {
     return outcome instanceof Outcome.Known<Verdict> known && kind.isInstance(known.value())
         ? Optional.of(kind.cast(known.value()))

@@ -33,6 +33,12 @@ public final class Threads {
     return pool;
   }
 
+  /** Ends the node for a failure that a future or an executor would keep to itself. */
+  public static void fail(Throwable bug) {
+    Thread current = Thread.currentThread();
+    current.getUncaughtExceptionHandler().uncaughtException(current, bug);
+  }
+
   public static ThreadFactory named(String name) {
     // A pool starts its threads from whichever thread gives it work.
     String source = LogScope.source();

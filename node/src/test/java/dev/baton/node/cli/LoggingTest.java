@@ -8,8 +8,10 @@ import ch.qos.logback.classic.util.LogbackMDCAdapter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.baton.node.config.Configuration;
+import dev.baton.node.util.LogScope;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -68,6 +70,20 @@ class LoggingTest {
     assertThat(out.toString(UTF_8)).hasLineCount(1).doesNotContain("\u009b");
     assertThat(event.get("level").asText()).isEqualTo("WARN");
     assertThat(event.get("message").asText()).isEqualTo(message);
+  }
+
+  @Test
+  void theLogOutlivesAReload() throws IOException {
+    Path log = folder.resolve("log");
+    Configuration configuration =
+        Configuration.read(Files.writeString(folder.resolve("shop.yaml"), CONFIG), List.of());
+    context.setMDCAdapter(new LogbackMDCAdapter());
+    try (OutputStream file = Files.newOutputStream(log)) {
+      Logging.configure(context, configuration, file);
+      Logging.configure(context, configuration, file);
+      LogScope.run("eu", () -> context.getLogger("dev.baton.X").info("reloaded"));
+    }
+    assertThat(Files.readString(log)).endsWith(" INFO [eu] reloaded\n");
   }
 
   private void configure(String override) throws IOException {

@@ -180,9 +180,9 @@ class ConfigurationTest {
             "a.yaml, line 5: database.user is set twice; see a.yaml, line 4. Keep one.",
             "a.yaml, line 6: clickhose.server.urls is not a known key."
                 + " Did you mean clickhouse.server.urls?",
-            "a.yaml: database.hostname is missing. Set it to the host of MySQL.",
             "a.yaml: clickhouse.server.urls is missing."
-                + " Set it to the replicas' HTTP addresses, such as http://127.0.0.1:8123.");
+                + " Set it to the replicas' HTTP addresses, such as http://127.0.0.1:8123.",
+            "a.yaml: database.hostname is missing. Set it to the host of MySQL.");
   }
 
   @ParameterizedTest

@@ -97,7 +97,23 @@ class ExclusionsTest {
 
   static CaptureConfig capture(List<String> tables, List<String> columns) {
     return new CaptureConfig(
-        List.of(), List.of(), List.of(), tables, columns, Map.of(), false, false, true, List.of(),
-        List.of(), false, List.of(), List.of(), "", List.of(), List.of());
+        List.of(),
+        List.of(),
+        List.of(),
+        tables,
+        columns,
+        Map.of(),
+        false,
+        false,
+        true,
+        List.of(),
+        List.of(),
+        false,
+        List.of(),
+        List.of(),
+        "",
+        List.of(),
+        List.of(),
+        Shards.NONE);
   }
 }

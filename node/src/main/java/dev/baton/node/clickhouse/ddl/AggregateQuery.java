@@ -57,6 +57,13 @@ public record AggregateQuery(String sql, TableId table, List<String> items) {
         Expressions.split(String.join(" ", words.subList(1, from))));
   }
 
+  /** The same over another table. */
+  public AggregateQuery over(TableId other) {
+    List<String> words = new ArrayList<>(Expressions.words(sql));
+    words.set(words.indexOf("FROM") + 1, Sql.name(other));
+    return other.equals(table) ? this : new AggregateQuery(String.join(" ", words), other, items);
+  }
+
   /**
    * The table for its results. Throws {@link IllegalArgumentException} unless each item is a key or
    * a sum that can be taken back.

@@ -3,6 +3,7 @@ package dev.baton.node.clickhouse.ddl;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.config.Shards;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
@@ -33,14 +34,15 @@ public record AggregateView(TableId name, AggregateQuery query, CreateStatement 
   public Layout plan(DdlPlanner planner, TableId queue, Layout changelog) {
     TableId view = new TableId(name.database(), name.table() + "__view");
     ExistingTarget found = planner.schema().table(name).orElse(null);
+    TableId shown = changelog.sharding().isPresent() ? Shards.distributed(name) : name;
     if (found != null
         && found.comments().containsValue(note(query))
         && (planner.exists(view) || planner.schema().isForecast(view))) {
       return changelog;
-    } else if (found != null || planner.exists(view)) {
+    } else if (found != null || planner.exists(view) || planner.exists(shown)) {
       throw new IllegalArgumentException(
           "%s exists already. Choose another name, or drop %s and %s on every replica."
-              .formatted(found == null ? view : name, view, name));
+              .formatted(planner.exists(view) ? view : shown, view, name));
     }
     Marker marker = Marker.fresh();
     String engine = planner.engine("AggregatingMergeTree", name, marker, List.of());

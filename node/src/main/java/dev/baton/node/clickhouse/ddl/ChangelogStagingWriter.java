@@ -15,6 +15,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.targets.EncodedColumn;
 import dev.baton.node.targets.Layout;
+import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.StagingTable;
 import dev.baton.node.targets.TargetDatabase;
@@ -36,7 +37,7 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
   private final TableId table;
 
   public ChangelogStagingWriter(
-      DdlService ddlService, TableId source, Layout changelog, String snapshot) {
+      DdlService ddlService, TableId source, Layout changelog, String snapshot, TableId table) {
     this.ddlService = ddlService;
     this.source = source;
     this.changelog = changelog;
@@ -44,7 +45,7 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
     this.group = ddlService.group();
     this.servers = group.healthy();
     this.server = servers.get(0);
-    this.table = ddlService.working().stage(snapshot);
+    this.table = table;
   }
 
   @Override
@@ -53,7 +54,13 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
     changelog.kept().forEach((name, it) -> kept.put("c" + changelog.columns().indexOf(name), it));
     return new Layout(
             table, numbered(changelog), changelog.types(), List.of(), "v", "s", Marker.NONE)
-        .keeping(kept);
+        .keeping(kept)
+        .with(
+            Mapping.PLAIN.on(
+                changelog
+                    .sharding()
+                    .map(it -> it.renamed(name -> "c" + changelog.columns().indexOf(name)))
+                    .orElse(null)));
   }
 
   @Override
@@ -98,8 +105,8 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
   }
 
   @Override
-  public long rows() {
-    return TargetTables.count(server, table);
+  public List<Long> rows() {
+    return List.of(TargetTables.count(server, table));
   }
 
   @Override

@@ -28,19 +28,17 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
-/** Runs one DDL plan. Each statement is a compare-and-set, so another leader may do so too. */
+/**
+ * Runs the steps of a DDL plan on one shard. Each statement is a compare-and-set, so another leader
+ * may do so too.
+ */
 final class DdlExecutor {
 
   /** A longer wait is reported, and the DDL plan is then taken up again. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
-
-  /** New tables get their names together, as many as this. */
-  private static final int MOST_AT_ONCE = 25;
 
   private final KeptRows kept;
   private final boolean shared;
@@ -50,7 +48,6 @@ final class DdlExecutor {
   private final Supplier<Ledger> ledger;
   private final List<Server> servers;
   private final TableSwapper swapper;
-  private final Map<TableId, Problem> refused = new TreeMap<>();
 
   /** The first of the servers is the one that is most likely to have every table. */
   DdlExecutor(
@@ -70,7 +67,16 @@ final class DdlExecutor {
         new TableSwapper(ddlService, servers, () -> ddlService.confirmEpoch(ledger.get()));
   }
 
-  Map<TableId, Problem> run(DdlPlan ddlPlan) throws InterruptedException {
+  ServerGroup group() {
+    return group;
+  }
+
+  List<Server> servers() {
+    return servers;
+  }
+
+  /** Waits for the inserts that must end before a plan begins. */
+  void settle(DdlPlan ddlPlan) throws InterruptedException {
     // The fence is checked only as an insert begins, and one that stalls would land after the DDL.
     if (!ddlPlan.settle().isEmpty()) {
       await("an earlier insert is still running", () -> !sink.isInserting(ddlPlan.settle()));
@@ -79,43 +85,10 @@ final class DdlExecutor {
     if (shared && !reshaped.isEmpty()) {
       await("another source's insert is still running", () -> !sink.isAnySourceInserting(reshaped));
     }
-    List<DdlStep> steps = ddlPlan.steps();
-    for (int at = 0; at < steps.size(); ) {
-      List<DdlStep.Create> fresh = freshTables(steps, at);
-      if (fresh.size() < 2 || !tryTogether(fresh)) {
-        for (DdlStep step : steps.subList(at, at + Math.max(1, fresh.size()))) {
-          attempt(step, ddlPlan);
-        }
-      }
-      at += Math.max(1, fresh.size());
-    }
-    Ddl.awaitStarted(
-        servers,
-        steps.stream()
-            .filter(DdlStep.Create.class::isInstance)
-            .map(step -> ((DdlStep.Create) step).target())
-            .collect(Collectors.toSet()));
-    return refused;
-  }
-
-  private List<DdlStep.Create> freshTables(List<DdlStep> steps, int from) {
-    List<DdlStep.Create> fresh = new ArrayList<>();
-    for (int at = from;
-        at < steps.size() && fresh.size() < MOST_AT_ONCE && !group.replicates();
-        at++) {
-      if (!(steps.get(at) instanceof DdlStep.Create create)
-          || create.view()
-          || create.replaces().exists()
-          || !create.fill().isEmpty()) {
-        break;
-      }
-      fresh.add(create);
-    }
-    return fresh;
   }
 
   /** False if ClickHouse refuses one of them, which each alone will then show. */
-  private boolean tryTogether(List<DdlStep.Create> fresh) {
+  boolean tryTogether(List<DdlStep.Create> fresh) {
     try {
       swapper.createAll(fresh);
       return true;
@@ -127,24 +100,16 @@ final class DdlExecutor {
     }
   }
 
-  private void attempt(DdlStep step, DdlPlan whole) throws InterruptedException {
-    if (!(step instanceof DdlStep.Move) && refused.containsKey(step.sources().get(0))) {
-      return;
-    }
-    try {
-      perform(step, whole);
-    } catch (ProblemException e) {
-      for (TableId source : step.sources()) {
-        refused.put(source, Sink.refusal(source, e).orElseThrow(() -> e).about(source));
-      }
-    }
+  /** Does all but give a rebuilt table its name, and gives what does that. */
+  Runnable prepare(DdlStep.Create step) {
+    return swapper.prepare(step.on(group.number()));
   }
 
-  private void perform(DdlStep step, DdlPlan whole) throws InterruptedException {
+  /** Any step that each shard can take by itself. */
+  void perform(DdlStep step, DdlPlan whole) throws InterruptedException {
     if (step instanceof DdlStep.Follow follow) {
       requireFollowed(follow, whole);
-    } else if (step instanceof DdlStep.Create create) {
-      swapper.create(create);
+
     } else if (step instanceof DdlStep.Move move) {
       swapper.move(move);
     } else if (step instanceof DdlStep.Retire retire) {
@@ -289,7 +254,10 @@ final class DdlExecutor {
   }
 
   private void publish(DdlStep.Publish step) {
-    StagingTable stage = step.stage();
+    StagingTable stage = step.stage().on(group.number());
+    if (stage.rows() == 0) {
+      return;
+    }
     RowDifference difference = stage.difference();
     TableId target = step.layout().target();
     // Throws while only a server that is down has the views.

@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -52,6 +53,7 @@ public final class DdlPlanner {
   private final List<Problem> warnings = new ArrayList<>();
   private final Supplier<PlannedSchema> schema;
   private final DroppedTuning tuning;
+  private final ShardPlanner shards;
   private final Map<TableId, Optional<Version>> floors = new HashMap<>();
 
   /** Of the merged targets that it changes: their last markers, and which of them it creates. */
@@ -89,6 +91,7 @@ public final class DdlPlanner {
     this.tuning = new DroppedTuning(this, tuningNames);
     this.cluster = cluster;
     this.sharing = sharing;
+    this.shards = new ShardPlanner(this, group);
     this.schema = Suppliers.memoize(schema::get);
     this.previousWriter = previousWriter;
     this.group = group;
@@ -100,7 +103,7 @@ public final class DdlPlanner {
         Stream.concat(
                 following.stream().flatMap(queue -> follows.get(queue).stream()), steps.stream())
             .toList();
-    return all.isEmpty() ? DdlPlan.NONE : new DdlPlan(List.copyOf(settle), all, sharing.turn());
+    return all.isEmpty() ? DdlPlan.NONE : new DdlPlan(List.copyOf(settle), all, sharing.turn(), 0);
   }
 
   public Sharing sharing() {
@@ -145,10 +148,27 @@ public final class DdlPlanner {
     String column = schema().table(target).flatMap(it -> it.sourceColumn(Set.of())).orElse(null);
     return column != null
         && schema().server().has(target)
-        && TargetTables.holds(
-            schema().server(),
-            target,
-            TargetTables.rowsOf(Tenant.of(sharing.prefix(), table, target, column)));
+        && holds(target, TargetTables.rowsOf(Tenant.of(sharing.prefix(), table, target, column)));
+  }
+
+  /** Whether any shard has a row that meets a condition. */
+  boolean holds(TableId target, String condition) {
+    return shards.holders(target).stream()
+        .anyMatch(server -> TargetTables.holds(server, target, condition));
+  }
+
+  ShardPlanner shards() {
+    return shards;
+  }
+
+  /** Gives, whenever it is called, a table as the steps that are added from now on leave it. */
+  Supplier<ExistingTarget> track(ExistingTarget table) {
+    int from = steps.size();
+    return () -> {
+      Map<TableId, ExistingTarget> tables = new HashMap<>(Map.of(table.id(), table));
+      DeferredDdlForecast.apply(steps.subList(from, steps.size()), tables);
+      return Objects.requireNonNull(tables.get(table.id()));
+    };
   }
 
   /** The views that this plan leaves wrong or idle, which only their owner can fix. */
@@ -368,7 +388,7 @@ public final class DdlPlanner {
       new DdlPlan(List.of(), List.of(step))
           .placements()
           .forEach((name, it) -> markers.put(name, it.marker()));
-      if (step instanceof DdlStep.Create create && create.fill().isEmpty()) {
+      if (step instanceof DdlStep.Create create && create.makesEmpty()) {
         created.add(create.target());
       }
     }
@@ -382,7 +402,17 @@ public final class DdlPlanner {
   /** As {@link TargetTables#floor}, for all rows of a target. */
   Optional<Version> floor(Layout layout) {
     return floors.computeIfAbsent(
-        layout.target(), name -> targets.floor(layout.with(Mapping.PLAIN)));
+        layout.target(),
+        name ->
+            shards.holders(name).stream()
+                .map(
+                    server ->
+                        (server.topology().shard() == 1
+                                ? targets
+                                : new TargetTables(group.shardOf(server)))
+                            .floor(layout.with(Mapping.PLAIN)))
+                .reduce((one, other) -> one.flatMap(a -> other.map(b -> a.isBefore(b) ? b : a)))
+                .orElseThrow());
   }
 
   DroppedTuning tuning() {

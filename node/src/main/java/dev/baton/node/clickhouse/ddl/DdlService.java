@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.baton.coordinator.ledger.CatalogId;
@@ -10,13 +11,16 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.ShardAdvice;
 import dev.baton.node.clickhouse.sink.Sink;
 import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.config.Shards;
 import dev.baton.node.config.StreamName;
 import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.Sharing;
+import dev.baton.node.util.Parallel;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,9 +30,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Makes and runs DDL plans. */
+/** Makes and runs DDL plans. It is the first shard's, and has one for each other. */
 public final class DdlService {
 
   private final ServerGroup group;
@@ -42,6 +49,10 @@ public final class DdlService {
   private final ReplicaSchemaSync sync;
   private final UnlistedHosts unlisted;
   private final RenameLock lock = new RenameLock();
+  private final String database;
+
+  /** Those of the other shards, by their numbers. */
+  private final Map<Integer, DdlService> others = new ConcurrentHashMap<>();
 
   /**
    * Keeps its working tables in {@code database}, unless a target can't be renamed into it.
@@ -59,6 +70,7 @@ public final class DdlService {
       Supplier<Ledger> ledger,
       PreviousWriter previousWriter) {
     this.previousWriter = previousWriter;
+    this.database = database;
     this.group = group;
     this.stream = stream;
     this.targets = targets;
@@ -68,6 +80,56 @@ public final class DdlService {
     this.ownTables = ownTables;
     this.sync = new ReplicaSchemaSync(this);
     this.unlisted = new UnlistedHosts(group);
+  }
+
+  /** Counts from 1. */
+  public DdlService shard(int number) {
+    ServerGroup shard = group.shard(number);
+    return number == 1
+        ? this
+        : others.computeIfAbsent(
+            number,
+            it ->
+                new DdlService(
+                    stream,
+                    shard,
+                    new TargetTables(shard),
+                    sink.on(shard),
+                    database,
+                    Set.of(),
+                    ledger,
+                    previousWriter));
+  }
+
+  /** Of the first so many shards, and at least one. */
+  public List<DdlService> shards(int count) {
+    return IntStream.rangeClosed(1, Math.max(1, count)).mapToObj(this::shard).toList();
+  }
+
+  /** As {@link ServerGroup#reachableShards}, among the first so many. */
+  public List<DdlService> reachableShards(int count) {
+    return group.reachableShards().stream()
+        .filter(it -> it.number() <= Math.max(1, count))
+        .map(it -> shard(it.number()))
+        .toList();
+  }
+
+  /** As {@link ShardAdvice#of}. */
+  public ShardAdvice shardAdvice(Shards now, Supplier<Set<TableId>> written) {
+    return ShardAdvice.of(group, now, written);
+  }
+
+  /** As {@link ShardAdvice#first}. */
+  public Shards firstShards() {
+    return ShardAdvice.first(group);
+  }
+
+  public Sink sink() {
+    return sink;
+  }
+
+  public TargetTables targets() {
+    return targets;
   }
 
   /**
@@ -114,19 +176,33 @@ public final class DdlService {
    */
   public Map<TableId, Problem> run(DdlPlan plan, Supplier<Ledger> ledger)
       throws InterruptedException {
+    List<DdlService> shards = shards(plan.shards());
     Map<TableId, Problem> refused =
-        new DdlExecutor(this, sync.participants(ledger.get()), targets, sink, ledger).run(plan);
+        new PlanRun(plan, shards.stream().map(it -> it.executor(ledger)).toList()).run();
     Map<TableId, DdlPlan.Placement> placed = plan.placements();
     placed.values().removeIf(it -> refused.keySet().containsAll(it.step().sources()));
+    Map<TableId, Marker> markers = Maps.transformValues(placed, DdlPlan.Placement::marker);
     for (TableId name :
-        misplaced(Maps.transformValues(placed, DdlPlan.Placement::marker), ledger.get())) {
+        Iterables.concat(Parallel.map(shards, it -> it.misplaced(markers, ledger.get())))) {
       DdlPlan.Placement lost = Objects.requireNonNull(placed.get(name));
       lost.step()
           .sources()
           .forEach(
               source -> refused.put(source, TargetTables.replaced(source, name, lost.marker())));
     }
+    if (plan.shards() > 0 && !plan.reshaped().isEmpty()) {
+      Parallel.each(
+          shards,
+          it ->
+              () ->
+                  new DistributedTables(it.group)
+                      .follow(plan.names(), refused.isEmpty() ? markers : Map.of()));
+    }
     return refused;
+  }
+
+  private DdlExecutor executor(Supplier<Ledger> under) {
+    return new DdlExecutor(this, sync.participants(under.get()), targets, sink, under);
   }
 
   /**
@@ -166,12 +242,27 @@ public final class DdlService {
   /**
    * Brings Baton's own tables, and all targets but the unsettled, to the replicas that lack them.
    */
-  public void syncReplicas(Collection<Layout> layouts, Set<TableId> unsettled, Ledger under) {
+  public void syncReplicas(Collection<Layout> layouts, Set<TableId> unsettled, Ledger under)
+      throws InterruptedException {
     if (group.replicates()) {
       Map<TableId, Marker> wanted = withOwnTables(layouts);
       sync.passWhole(wanted, unsettled, under);
       unlisted.bring(
           group.active(), Sets.difference(wanted.keySet(), unsettled), () -> confirm(under));
+    }
+    if (layouts.stream().anyMatch(it -> it.sharding().isPresent())) {
+      DistributedTables distributed = new DistributedTables(group);
+      confirm(under);
+      distributed.follow(
+          layouts.stream()
+              .map(Layout::target)
+              .filter(it -> !unsettled.contains(it))
+              .distinct()
+              .toList(),
+          Map.of());
+      if (unsettled.isEmpty()) {
+        distributed.dropLeftOver();
+      }
     }
   }
 
@@ -185,14 +276,16 @@ public final class DdlService {
 
   /** What could not be brought to a replica. */
   public List<Problem> problems() {
-    return sync.problems();
+    return Stream.concat(Stream.of(this), others.values().stream())
+        .flatMap(it -> it.sync.problems().stream())
+        .toList();
   }
 
   public WorkingTables working() {
     return working;
   }
 
-  ServerGroup group() {
+  public ServerGroup group() {
     return group;
   }
 

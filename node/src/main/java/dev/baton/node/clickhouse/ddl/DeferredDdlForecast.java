@@ -18,7 +18,8 @@ final class DeferredDdlForecast {
 
   /** Changes {@code tables}, which has those of the steps' names that exist. */
   static void apply(List<DdlStep> steps, Map<TableId, ExistingTarget> tables) {
-    for (DdlStep step : steps) {
+    for (DdlStep given : steps) {
+      DdlStep step = given instanceof DdlStep.Reshard reshard ? reshard.rebuild() : given;
       ExistingTarget found = tables.get(step.names().get(0));
       if (step instanceof DdlStep.Move move) {
         move(move, tables);

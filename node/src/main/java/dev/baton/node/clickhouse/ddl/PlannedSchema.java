@@ -97,6 +97,17 @@ final class PlannedSchema {
     return unsettled.contains(id) || foreseen.contains(id);
   }
 
+  /** Whether a deferred step makes a table of this name. */
+  boolean isCreatedLater(TableId id) {
+    return unsettled.contains(id)
+        && deferred.stream()
+            .anyMatch(
+                step ->
+                    step instanceof DdlStep.Create create
+                        && create.target().equals(id)
+                        && create.fill().isEmpty());
+  }
+
   /** Whether the last deferred step on a table deletes its rows. */
   boolean endsEmptied(TableId id) {
     return Streams.findLast(deferred.stream().filter(step -> step.names().contains(id)))

@@ -108,18 +108,22 @@ record RowNotes(ExistingTarget target) {
   }
 
   private Map<String, String> read(TargetNote note) {
+    return parse(note.in(target.statement()).orElse(""));
+  }
+
+  static Map<String, String> parse(String text) {
     Map<String, String> values = new TreeMap<>();
     Splitter.on('&')
         .omitEmptyStrings()
         .withKeyValueSeparator('=')
-        .split(note.in(target.statement()).orElse(""))
+        .split(text)
         .forEach(
             (key, value) ->
                 values.put(URLDecoder.decode(key, UTF_8), URLDecoder.decode(value, UTF_8)));
     return values;
   }
 
-  private static String text(Map<String, String> values) {
+  static String text(Map<String, String> values) {
     return values.entrySet().stream()
         .map(
             it ->

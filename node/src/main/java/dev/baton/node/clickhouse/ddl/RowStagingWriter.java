@@ -51,7 +51,7 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
 
   /** As {@link TargetDatabase#needStaging}. */
   public static Set<TableId> needed(ServerGroup group, Map<Layout, List<String>> sourceColumns) {
-    group.healthy().forEach(group::readViews);
+    group.healthyOnAllShards().forEach(group::readViews);
     Multimap<TableId, Layout> layouts = Multimaps.index(sourceColumns.keySet(), Layout::target);
     Set<TableId> needed =
         new HashSet<>(Sets.filter(layouts.keySet(), name -> hasViews(group, name)));
@@ -101,14 +101,14 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
   }
 
   @Override
-  public boolean holds(long rows) {
+  public long rows() {
     create();
     Server server = upToDate(table);
     String sql =
         "SELECT count() FROM (SELECT 1 FROM %s WHERE NOT %s GROUP BY %s, %s SETTINGS optimize_aggregation_in_order = 1)"
             .formatted(
                 Sql.name(table), StagedRows.OLD, StagedRows.HASH, Sql.names(target.identity()));
-    return Long.parseLong(server.select(sql, Server.NO_TIMEOUT).get(0).get(0)) >= rows;
+    return Long.parseLong(server.select(sql, Server.NO_TIMEOUT).get(0).get(0));
   }
 
   @Override
@@ -225,7 +225,7 @@ public final class RowStagingWriter implements TargetDatabase.RowStaging {
 
   /** Also on a server that is down. */
   private static boolean hasViews(ServerGroup group, TableId name) {
-    return group.known().stream().anyMatch(server -> server.views().readers(name) > 0);
+    return group.knownOnAllShards().stream().anyMatch(server -> server.views().readers(name) > 0);
   }
 
   private static boolean isCarried(

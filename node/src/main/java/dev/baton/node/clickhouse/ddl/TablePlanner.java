@@ -18,6 +18,7 @@ import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
+import dev.baton.node.targets.Sharding;
 import dev.baton.node.targets.Tenant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +65,7 @@ public final class TablePlanner {
    * @param stillUnfilled what was unfilled when its table halted
    */
   public PlannedTarget adopt(TargetSpec spec, List<String> stillUnfilled) {
+    plan.shards().requirePossible(spec);
     ExistingTarget found = plan.schema().table(spec.target()).orElse(null);
     if (found == null || (found.isView() && found.marker().exists())) {
       return create(spec, found == null ? Marker.NONE : found.marker());
@@ -78,15 +81,15 @@ public final class TablePlanner {
     requireSameKeys(spec, encodings.unkeptKeys(found, spec));
     requireReplication(found, spec);
     // Rows that it has yet to fetch may have the highest versions of all.
-    Server server = plan.schema().server();
     boolean present = !plan.schema().isForecast(found.id());
     if (present) {
-      ReplicatedTables.requireCaughtUp(server, found.id());
+      plan.shards()
+          .holders(found.id())
+          .forEach(server -> ReplicatedTables.requireCaughtUp(server, found.id()));
     }
     boolean empty =
         present
-            ? !TargetTables.holds(
-                server,
+            ? !plan.holds(
                 found.id(),
                 spec.kind() == TargetSpec.Kind.ROWS ? Sql.name(own.get(1)) + " = 0" : "1")
             : plan.schema().endsEmptied(found.id());
@@ -103,6 +106,7 @@ public final class TablePlanner {
     requireNamedSources(found, spec, present);
     // A user may have cloned it from another target, marker and all.
     ExistingTarget marked = plan.mark(spec.queue(), found, encodings.declarations());
+    boolean unused = plan.shards().spread(spec, marked, Optional.empty());
     // The statements that fixed it say so, and the key of a row may have changed with them.
     List<String> unfilled =
         isForeign(found)
@@ -132,6 +136,9 @@ public final class TablePlanner {
     if (found == null || found.isView()) {
       return adopt(spec, List.of());
     }
+    if (before.sharding().isEmpty()) {
+      plan.shards().requirePossible(spec);
+    }
     requireOwn(found, spec);
     boolean replaced = !found.marker().sameTable(before.marker());
     List<String> own = found.ownColumns(spec, before);
@@ -142,15 +149,17 @@ public final class TablePlanner {
     if (!replaced) {
       requireSameKeys(spec, encodings.recodedKeys(found, spec, lineage, before::encoding));
     }
+    ExistingTarget marked = replaced ? plan.mark(spec.queue(), found) : found;
+    boolean lost = plan.shards().spread(spec, marked, before.sharding()) || replaced;
     return refit(
-        replaced ? plan.mark(spec.queue(), found) : found,
+        marked,
         own,
         encodings,
         spec,
         lineage,
         new Past(
-            maybeWrittenByOthers || replaced ? null : before,
-            (replaced ? before.refilling() : before).unfilled(),
+            maybeWrittenByOthers || lost ? null : before,
+            (lost ? before.refilling() : before).unfilled(),
             isForeign(found)));
   }
 
@@ -182,11 +191,11 @@ public final class TablePlanner {
 
   /** False too if that can't be told now. */
   private boolean lacksRows(Layout layout) {
-    Server server = plan.schema().server();
     return plan.isMovable(layout)
         && !plan.schema().isForecast(layout.target())
-        && ReplicatedTables.sync(server, layout.target())
-        && !TargetTables.holds(server, layout.target(), TargetTables.ownRows(layout));
+        && plan.shards().holders(layout.target()).stream()
+            .allMatch(server -> ReplicatedTables.sync(server, layout.target()))
+        && !plan.holds(layout.target(), TargetTables.ownRows(layout));
   }
 
   private PlannedTarget create(TargetSpec spec, Marker replaces) {
@@ -197,7 +206,12 @@ public final class TablePlanner {
     for (var note : model.notes().due(spec).entrySet()) {
       statement = statement.with(note.getKey(), note.getValue());
     }
+    Sharding sharding = ShardPlanner.of(spec, statement).orElse(null);
+    if (sharding != null) {
+      statement = statement.with(TargetNote.SHARDS, ShardNote.of(sharding));
+    }
     Layout layout = table.layout(statement);
+    layout = layout.with(layout.mapping().on(sharding));
     plan.add(
         new DdlStep.Create(
             spec.queue(),
@@ -234,10 +248,7 @@ public final class TablePlanner {
     if (plan.sharing().isShared()
         && present
         && column != null
-        && TargetTables.holds(
-            plan.schema().server(),
-            table.id(),
-            "position(%s, ':') = 0".formatted(Sql.name(column)))) {
+        && plan.holds(table.id(), "position(%s, ':') = 0".formatted(Sql.name(column)))) {
       throw table.unsuitable(
           spec, List.of("it has rows whose %s names no source".formatted(column)));
     }
@@ -259,6 +270,7 @@ public final class TablePlanner {
       Past past) {
     Layout written = past.written();
     ExistingTarget found = table;
+    Supplier<ExistingTarget> planned = plan.track(table);
     TableId queue = spec.queue();
     List<String> identity = found.identity().stream().filter(spec.names()::contains).toList();
     Layout layout = spec.layout(identity, own.get(0), own.get(1), found.marker());
@@ -315,6 +327,8 @@ public final class TablePlanner {
     } else {
       layout = rebuild(new NewTable(change, ruled), layout.marker(), floor.isPresent());
     }
+    layout =
+        plan.shards().place(spec, layout, planned, written != null && written.sharding().isEmpty());
     Set<String> unfilled = new HashSet<>(change.unfilled());
     if (ruled.endsTtl()) {
       unfilled.addAll(layout.refilling().unfilled());

@@ -87,14 +87,16 @@ final class TableSwapper {
     return draft;
   }
 
-  void create(DdlStep.Create step) {
+  /** Gives what is left to do: to put a table that was built in its place. */
+  Runnable prepare(DdlStep.Create step) {
     if (step.view() || step.replaces().exists() || !step.fill().isEmpty()) {
-      build(step);
+      return build(step);
     } else if (group.replicates()) {
       exclusively(() -> createReplicated(step));
     } else {
       createAll(List.of(step));
     }
+    return () -> {};
   }
 
   void retire(DdlStep.Retire step) {
@@ -189,8 +191,8 @@ final class TableSwapper {
     }
   }
 
-  /** Builds the table under a name of one use, then puts it in its place. */
-  private void build(DdlStep.Create step) {
+  /** Builds the table under a name of one use. */
+  private Runnable build(DdlStep.Create step) {
     TableId target = step.target();
     TableId draft =
         ddlService
@@ -199,23 +201,24 @@ final class TableSwapper {
     List<Server> due = new ArrayList<>();
     exclusively(() -> due.addAll(createDraft(draft, step)));
     if (due.isEmpty()) {
-      return;
+      return () -> {};
     }
     if (!step.fill().isEmpty()) {
       LOG.info("Building {} inside ClickHouse", target);
       fill(due, draft, step);
     }
-    exclusively(
-        () ->
-            onEach(
-                due.stream().map(Server::current).toList(),
-                target,
-                guard -> {
-                  rename(guard, () -> guard.place(draft, target));
-                  if (guard.server().has(draft)) {
-                    rename(guard, () -> guard.retire(draft, target, step.keep()));
-                  }
-                }));
+    return () ->
+        exclusively(
+            () ->
+                onEach(
+                    due.stream().map(Server::current).toList(),
+                    target,
+                    guard -> {
+                      rename(guard, () -> guard.place(draft, target));
+                      if (guard.server().has(draft)) {
+                        rename(guard, () -> guard.retire(draft, target, step.keep()));
+                      }
+                    }));
   }
 
   /** Gives the servers on which it has yet to take the target's place. */
@@ -276,13 +279,17 @@ final class TableSwapper {
 
   private void fill(List<Server> due, TableId draft, DdlStep.Create step) {
     StagingTable stage = step.reads();
+    Layout from = step.from();
     Server server =
         due.stream()
-            .filter(each -> stage == null || each.has(stage.table()))
+            .filter(
+                each ->
+                    stage == null
+                        ? from == null || each.has(from.target())
+                        : each.has(stage.table()))
             .findFirst()
             .orElse(due.get(0));
     if (group.replicates()) {
-      Layout from = step.from();
       TableId read = from == null ? step.target() : from.target();
       ReplicatedTables.requireCaughtUp(server, read);
       DdlExecutor.requireAltered(server, read, from == null ? step.replaces() : from.marker());

@@ -10,6 +10,7 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.codec.TypeMapping;
+import dev.baton.node.config.Shards;
 import dev.baton.node.config.TableRules;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
@@ -152,8 +153,9 @@ public record TargetSpec(
   }
 
   boolean isNamedAfterSource() {
-    return target.equals(source.id())
-        || (kind == Kind.CHANGES && target.toString().equals(source.id() + CHANGELOG));
+    TableId shown = mapping.sharding() == null ? target : Shards.distributed(target);
+    return shown.equals(source.id())
+        || (kind == Kind.CHANGES && shown.toString().equals(source.id() + CHANGELOG));
   }
 
   /** The name under which its plans are ordered. */

@@ -123,7 +123,7 @@ public final class WorkingTables {
   }
 
   /** A new name for the stage of a changelog's snapshot. */
-  TableId stage(String snapshot) {
+  public TableId stage(String snapshot) {
     return name(STAGE, snapshot);
   }
 

@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.sink;
 
+import com.google.common.collect.Streams;
 import dev.baton.node.clickhouse.Fault;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.Sql;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The text of an insert. */
 final class InsertStatement {
@@ -37,7 +39,11 @@ final class InsertStatement {
             columns(layout),
             values(layout),
             Sql.text(structure.toString()),
-            where(layout, fence, server, checks(layout)));
+            where(
+                layout,
+                fence,
+                server,
+                Stream.concat(checks(layout).stream(), ownRows(layout, server).stream()).toList()));
   }
 
   static String columns(Layout layout) {
@@ -96,6 +102,32 @@ final class InsertStatement {
         .toList();
   }
 
+  /** The condition that picks a shard's own rows, if it is sent those of all. */
+  private static Optional<String> ownRows(Layout layout, Server server) {
+    return layout
+        .sharding()
+        .filter(it -> RowSplitter.leavesToServers(layout))
+        .map(
+            sharding ->
+                ShardSql.isOn(
+                    sharding,
+                    Streams.zip(
+                            sharding.columns().stream(),
+                            sharding.types().stream(),
+                            (name, type) ->
+                                "CAST(%s, %s)"
+                                    .formatted(
+                                        value(layout, layout.columns().indexOf(name)),
+                                        Sql.text(type)))
+                        .toList(),
+                    server.topology().shard()));
+  }
+
+  private static String value(Layout layout, int at) {
+    EncodedColumn kept = layout.kept().get(layout.columns().get(at));
+    return kept == null ? "c" + at : kept.write("c" + at);
+  }
+
   private static String values(Layout layout) {
     String source = layout.tenant().map(it -> ", " + Sql.text(it.source())).orElse("");
     if (layout.kept().isEmpty()) {
@@ -103,8 +135,7 @@ final class InsertStatement {
     }
     StringJoiner values = new StringJoiner(", ", "", ", v, d" + source);
     for (int i = 0; i < layout.columns().size(); i++) {
-      EncodedColumn kept = layout.kept().get(layout.columns().get(i));
-      values.add(kept == null ? "c" + i : kept.write("c" + i));
+      values.add(value(layout, i));
     }
     return values.toString();
   }

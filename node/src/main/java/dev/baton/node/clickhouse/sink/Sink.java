@@ -59,6 +59,7 @@ public final class Sink {
   private final InsertFailures insertFailures;
   private final UnansweredInserts unanswered = new UnansweredInserts();
   private final Duration timeout;
+  private final MeterRegistry meters;
   private final Timer inserts;
   private final Counter failures;
   private final ExecutorService threads = Executors.newCachedThreadPool(Threads.named("insert"));
@@ -71,12 +72,18 @@ public final class Sink {
     this.windows = new DeduplicationWindows(group);
     this.insertFailures = new InsertFailures(group);
     this.timeout = timeout;
+    this.meters = meters;
     this.inserts =
         Timer.builder("baton.inserts").description("Acknowledged inserts").register(meters);
     this.failures =
         Counter.builder("baton.insert.failures")
             .description("Inserts that failed or went unanswered")
             .register(meters);
+  }
+
+  /** For the servers of another shard. */
+  public Sink on(ServerGroup shard) {
+    return new Sink(stream, shard, fences, timeout, meters);
   }
 
   /**

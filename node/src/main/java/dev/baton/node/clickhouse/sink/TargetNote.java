@@ -22,6 +22,9 @@ public enum TargetNote {
   HASHED(
       "baton_hashed",
       "These columns hold nothing but hashes, made with the salts of these digests:  "),
+  SHARDS(
+      "baton_shards",
+      "The rows of this table lie on the shards by these weights and these columns: "),
   SOURCE(
       "baton_source",
       "Unless it has become a merged one, this table has the rows of this source: ");

@@ -1,5 +1,5 @@
 /**
  * Inserts RowBinary into the targets, and tells what they hold: their markers and versions. May use
- * schema, codec, targets and clickhouse.
+ * config, schema, codec, targets and clickhouse.
  */
 package dev.baton.node.clickhouse.sink;

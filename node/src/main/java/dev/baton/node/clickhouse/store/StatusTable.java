@@ -71,7 +71,7 @@ public final class StatusTable {
 
   /** Writes nothing unless the ledger is still in the status's epoch. For one thread at a time. */
   public void write(Status status) {
-    List<Server> servers = group.healthy();
+    List<Server> servers = group.healthyOnAllShards();
     if (!prepared.containsAll(servers)) {
       servers.forEach(this::create);
     }

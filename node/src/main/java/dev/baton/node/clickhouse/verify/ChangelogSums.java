@@ -35,7 +35,7 @@ public record ChangelogSums(TargetReader reader, List<ComparedColumn> fields, Ke
                 Sql.name(reader.layout.versionColumn()),
                 from.forSnapshot(),
                 Sql.name(reader.layout.flagColumn()),
-                Sql.name(reader.layout.target()),
+                Sql.name(reader.layout.whole()),
                 reader.ownRows() + " AND " + slice.condition(Sql::name));
     reader.select(sql, handler);
   }
@@ -47,7 +47,7 @@ public record ChangelogSums(TargetReader reader, List<ComparedColumn> fields, Ke
             group,
             Sql.name(reader.layout.flagColumn()),
             TargetCanonicalSql.rowHash(fields),
-            Sql.name(reader.layout.target()),
+            Sql.name(reader.layout.whole()),
             condition + " AND " + reader.ownRows() + " AND " + slice.condition(Sql::name));
   }
 }

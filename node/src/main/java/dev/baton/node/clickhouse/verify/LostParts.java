@@ -7,11 +7,13 @@ import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
-import dev.baton.node.clickhouse.sink.Sink;
+import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.util.Backoff;
 import dev.baton.node.util.Deadline;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -35,29 +37,36 @@ public final class LostParts {
   private static final Duration FIRST_RETRY = Duration.ofSeconds(2);
   private static final Duration LONGEST_RETRY = Duration.ofMinutes(10);
 
-  private final ServerGroup group;
-  private final Sink sink;
+  private final DdlService ddlService;
   private final Map<TableId, Backoff> due = new TreeMap<>();
-  private Map<TableId, String> stuck = Map.of();
-  private Map<TableId, String> givenUp = Map.of();
+  private final Map<ServerGroup, Map<TableId, String>> stuck = new HashMap<>();
+  private final Map<ServerGroup, Map<TableId, String>> givenUp = new HashMap<>();
   private Deadline askKeeper = Deadline.now();
 
-  LostParts(ServerGroup group, Sink sink) {
-    this.group = group;
-    this.sink = sink;
+  LostParts(DdlService ddlService) {
+    this.ddlService = ddlService;
   }
 
   /** The source tables that have lost parts and have not been {@link #verified} as equal. */
   public Set<TableId> due(Catalog catalog) {
-    if (group.lacksQuorum()) {
-      Server server = group.active();
-      stuck = note(stuck, PendingFetches.stuck(server), catalog);
-      if (askKeeper.hasPassed()) {
-        givenUp = note(givenUp, PendingFetches.givenUp(server), catalog);
-        askKeeper = Deadline.after(ASK_KEEPER_EVERY);
+    boolean asksKeeper = askKeeper.hasPassed();
+    Set<String> late = new HashSet<>();
+    for (DdlService shard : ddlService.reachableShards(catalog.shards())) {
+      ServerGroup group = shard.group();
+      if (group.lacksQuorum()) {
+        Server server = group.active();
+        stuck.put(
+            group,
+            note(stuck.getOrDefault(group, Map.of()), PendingFetches.stuck(server), catalog));
+        if (asksKeeper) {
+          givenUp.put(
+              group,
+              note(givenUp.getOrDefault(group, Map.of()), PendingFetches.givenUp(server), catalog));
+          askKeeper = Deadline.after(ASK_KEEPER_EVERY);
+        }
       }
+      late.addAll(shard.sink().takeLateTargets());
     }
-    Set<String> late = sink.takeLateTargets();
     for (TableState.Live live : late.isEmpty() ? List.<TableState.Live>of() : catalog.live()) {
       if (live.written().stream().anyMatch(layout -> late.contains(layout.marker().table()))) {
         due.put(live.id(), new Backoff(FIRST_RETRY, LONGEST_RETRY));

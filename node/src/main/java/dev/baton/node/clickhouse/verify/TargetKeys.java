@@ -34,7 +34,7 @@ public record TargetKeys(TargetRows rows) {
                 order.stream()
                     .map("hex(toString(%s))"::formatted)
                     .collect(Collectors.joining(", ")),
-                Sql.name(rows.reader.layout.target()),
+                Sql.name(rows.reader.layout.whole()),
                 Sql.name(rows.reader.layout.flagColumn()),
                 rows.reader.ownRows()
                     + (bound.isEmpty() ? "" : " AND " + KeySlice.after(order, constants)),

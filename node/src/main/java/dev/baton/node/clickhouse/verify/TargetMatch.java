@@ -150,6 +150,6 @@ public record TargetMatch(TargetReader reader, List<ComparedColumn> columns) {
   }
 
   private String table() {
-    return Sql.name(reader.layout.target());
+    return Sql.name(reader.layout.whole());
   }
 }

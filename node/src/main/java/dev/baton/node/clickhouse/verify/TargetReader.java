@@ -32,9 +32,13 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Runs the queries on one target, through the replica in use. */
+/**
+ * Runs the queries on one target, through the replica in use, and on shards through its Distributed
+ * table.
+ */
 public final class TargetReader {
   /** Takes a row whose values need no unescaping. */
   public interface RowHandler {
@@ -80,6 +84,9 @@ public final class TargetReader {
             "use_query_cache",
             "use_query_condition_cache",
             "use_skip_indexes",
+            "skip_unavailable_shards",
+            "optimize_skip_unused_shards",
+            "distributed_group_by_no_merge",
             "do_not_merge_across_partitions_select_final")
         .forEach(off -> settings.put(off, "0"));
     Stream.of("max_query_size", "max_ast_elements", "max_expanded_ast_elements")
@@ -87,6 +94,8 @@ public final class TargetReader {
     Stream.of("max_bytes_before_external_group_by", "max_bytes_before_external_sort")
         .forEach(limit -> settings.put(limit, Integer.toString(256 << 20)));
     settings.put("max_threads", "2");
+    // Not a replica that has just come back.
+    settings.put("max_replica_delay_for_distributed_queries", "1");
     settings.put(
         "max_block_size",
         Long.toString(Math.max(16, Math.min(65_536, BLOCK_BYTES / (table.rowBytes() + 1)))));
@@ -158,7 +167,7 @@ public final class TargetReader {
         "SELECT max(%1$s) FROM %2$s WHERE %1$s <= %3$d AND %4$s"
             .formatted(
                 Sql.name(layout.versionColumn()),
-                Sql.name(layout.target()),
+                Sql.name(layout.whole()),
                 TargetDatabase.HIGHEST_USABLE_VERSION,
                 ownRows()),
         row -> highest.set(Long.parseLong(row[0])));
@@ -170,14 +179,24 @@ public final class TargetReader {
     if (!server.equals(group.active())) {
       throw VerifyException.passing("the replica in use keeps changing");
     }
-    if (table.engine().startsWith("Replicated")
-        && !Poll.until(
-            Deadline.after(FETCH_PATIENCE),
-            () -> PendingFetches.hasCaughtUp(server, layout.target()))) {
-      throw new VerifyException(
-          VerifyException.Kind.TABLE,
-          server.replica() + " has yet to fetch rows from other replicas");
+    Deadline deadline = Deadline.after(FETCH_PATIENCE);
+    for (Server each : table.engine().startsWith("Replicated") ? readable() : List.<Server>of()) {
+      if (!Poll.until(deadline, () -> PendingFetches.hasCaughtUp(each, layout.target()))) {
+        throw new VerifyException(
+            VerifyException.Kind.TABLE,
+            each.replica() + " has yet to fetch rows from other replicas");
+      }
     }
+  }
+
+  /** A Distributed table may read any replica of a shard. */
+  private List<Server> readable() {
+    return layout.sharding().isEmpty()
+        ? List.of(server)
+        : IntStream.rangeClosed(1, layout.shards())
+            .boxed()
+            .flatMap(shard -> group.shard(shard).healthy().stream())
+            .toList();
   }
 
   void select(String sql, RowHandler handler) throws SQLException, InterruptedException {

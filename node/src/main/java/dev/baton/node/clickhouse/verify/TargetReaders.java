@@ -5,7 +5,7 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
-import dev.baton.node.clickhouse.sink.Sink;
+import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.codec.Masking;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Layout;
@@ -17,11 +17,11 @@ import java.util.function.Supplier;
 /** Where verification gets its readers of the targets. */
 public final class TargetReaders {
   private final ServerGroup group;
-  private final Sink sink;
+  private final DdlService ddlService;
 
-  public TargetReaders(ServerGroup group, Sink sink) {
-    this.group = group;
-    this.sink = sink;
+  public TargetReaders(DdlService ddlService) {
+    this.group = ddlService.group();
+    this.ddlService = ddlService;
   }
 
   /** {@code check} ends the wait for an answer by throwing. */
@@ -31,7 +31,7 @@ public final class TargetReaders {
   }
 
   public LostParts lostParts() {
-    return new LostParts(group, sink);
+    return new LostParts(ddlService);
   }
 
   public ViewWatch views(Supplier<Optional<Catalog>> catalog) {
@@ -45,12 +45,17 @@ public final class TargetReaders {
   /** How many rows each target stores. */
   public Map<TableId, Long> rowCounts(Catalog catalog) {
     Map<TableId, Long> stored = new HashMap<>();
-    group
-        .active()
-        .select(
-            "SELECT database, name, ifNull(total_rows, 0) FROM system.tables WHERE "
-                + Sql.among(catalog.targets()))
-        .forEach(row -> stored.put(new TableId(row.get(0), row.get(1)), Long.valueOf(row.get(2))));
+    for (ServerGroup shard : group.reachableShards()) {
+      shard
+          .active()
+          .select(
+              "SELECT database, name, ifNull(total_rows, 0) FROM system.tables WHERE "
+                  + Sql.among(catalog.targets()))
+          .forEach(
+              row ->
+                  stored.merge(
+                      new TableId(row.get(0), row.get(1)), Long.valueOf(row.get(2)), Long::sum));
+    }
     return stored;
   }
 }

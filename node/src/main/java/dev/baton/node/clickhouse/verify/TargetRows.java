@@ -71,7 +71,7 @@ public final class TargetRows {
     compared =
         fields.stream().filter(field -> !fading.contains(field.name()) && !field.isJson()).toList();
     expiry = new TtlExpiry(reader.table, fields, layout.flagColumn());
-    table = Sql.name(layout.target());
+    table = Sql.name(layout.whole());
     version = Sql.name(layout.versionColumn());
     keyText = TargetCanonicalSql.join(key);
     rowHash = TargetCanonicalSql.rowHash(compared);

@@ -9,6 +9,7 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.ViewGraph;
 import dev.baton.node.clickhouse.ddl.FixableProblem;
+import dev.baton.node.config.Shards;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -27,7 +28,7 @@ public final class ViewProblems {
   public ViewProblems(ServerGroup group, Predicate<TableId> unalterable) {
     this.unalterable = unalterable;
     this.group = group;
-    this.healthy = group.healthy();
+    this.healthy = group.healthyOnAllShards();
     healthy.forEach(group::readViews);
   }
 
@@ -36,7 +37,7 @@ public final class ViewProblems {
     Set<FixableProblem> problems = new LinkedHashSet<>();
     for (TableId target : written) {
       for (Server server : healthy) {
-        boolean several = server.capabilities().replicates() && group.size() > 1;
+        boolean several = server.capabilities().replicates() && group.shardOf(server).size() > 1;
         for (ViewGraph.Edge edge : server.views().fedBy(target)) {
           edge.view()
               .target()
@@ -46,16 +47,35 @@ public final class ViewProblems {
               .ifPresent(problems::add);
         }
         problems.addAll(lacking(source, target, server));
+        problems.addAll(idle(source, target, server));
       }
     }
     return problems;
+  }
+
+  /** The views on a local table's Distributed one. */
+  private List<FixableProblem> idle(TableId source, TableId target, Server server) {
+    TableId whole = Shards.distributed(target);
+    return server.views().fedBy(whole).stream()
+        .filter(edge -> group.isSharded() && !whole.equals(target) && edge.fed().equals(whole))
+        .map(
+            edge ->
+                new FixableProblem(
+                    new Problem(
+                        Code.VIEW_OUTDATED,
+                        source,
+                        "the view %s reads %s, a Distributed table that Baton inserts nothing into"
+                            .formatted(edge.view().id(), whole),
+                        "Drop it, and create it on each server, on %s.".formatted(target)),
+                    List.of()))
+        .toList();
   }
 
   /** The views on a target that other servers have, in the order in which to create them. */
   private List<FixableProblem> lacking(TableId source, TableId target, Server server) {
     List<FixableProblem> problems = new ArrayList<>();
     Set<TableId> seen = new HashSet<>(server.views().viewsFedBy(target));
-    for (Server holder : group.known()) {
+    for (Server holder : group.knownOnAllShards()) {
       for (ViewGraph.Edge edge : holder.views().fedBy(target)) {
         if (seen.add(edge.view().id())) {
           problems.add(
@@ -91,7 +111,9 @@ public final class ViewProblems {
       statements.add(view.statement());
       return statements;
     }
-    if (!holder.isLost() && ReplicatedTables.isRegistered(server, holder, table.id())) {
+    if (!holder.isLost()
+        && holder.topology().shard() == server.topology().shard()
+        && ReplicatedTables.isRegistered(server, holder, table.id())) {
       ReplicatedTables.path(holder, table.id())
           .ifPresent(
               path ->

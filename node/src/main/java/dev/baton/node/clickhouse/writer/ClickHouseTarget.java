@@ -12,7 +12,6 @@ import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
-import dev.baton.node.clickhouse.ddl.ChangelogStagingWriter;
 import dev.baton.node.clickhouse.ddl.DdlService;
 import dev.baton.node.clickhouse.ddl.KeptRows;
 import dev.baton.node.clickhouse.ddl.RowStagingWriter;
@@ -36,8 +35,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Writes through whichever replica is in use. Every insert is fenced. */
-public final class ClickHouseTarget implements TargetDatabase {
+/** Writes to one shard, through whichever of its replicas is in use. Every insert is fenced. */
+final class ClickHouseTarget {
   private static final Duration RETRY = Duration.ofMillis(100);
 
   /** ClickHouse knows of a new catalog only a moment before its leader does. */
@@ -63,27 +62,23 @@ public final class ClickHouseTarget implements TargetDatabase {
   private final TargetTables targets;
   private final DdlService ddlService;
 
-  public ClickHouseTarget(
-      ServerGroup group, Sink sink, TargetTables targets, DdlService ddlService) {
-    this.group = group;
-    this.sink = sink;
-    this.targets = targets;
+  ClickHouseTarget(DdlService ddlService) {
+    this.group = ddlService.group();
+    this.sink = ddlService.sink();
+    this.targets = ddlService.targets();
     this.ddlService = ddlService;
   }
 
-  @Override
-  public DateRange dateRange() {
+  DateRange dateRange() {
     return targets.dateRange();
   }
 
-  @Override
-  public Insert insertStreamed(
+  TargetDatabase.Insert insertStreamed(
       Replica via, Rows rows, Ticket ticket, CompletableFuture<Boolean> finish) {
     return sink.insertStreamed(via, rows, ticket, finish);
   }
 
-  @Override
-  public void insertSnapshot(Rows rows, Version counter, Supplier<Ledger> ledger)
+  void insertSnapshot(Rows rows, Version counter, Supplier<Ledger> ledger)
       throws InterruptedException {
     Deadline deadline = Deadline.after(PATIENCE);
     while (true) {
@@ -100,8 +95,7 @@ public final class ClickHouseTarget implements TargetDatabase {
     }
   }
 
-  @Override
-  public boolean insertSpooled(Rows rows, Version start, String token, Supplier<Ledger> ledger)
+  boolean insertSpooled(Rows rows, Version start, String token, Supplier<Ledger> ledger)
       throws InterruptedException {
     Deadline deadline = Deadline.after(FENCED_AT_MOST);
     return Poll.forValue(
@@ -122,8 +116,7 @@ public final class ClickHouseTarget implements TargetDatabase {
         });
   }
 
-  @Override
-  public Layout locate(Rows rows, List<DdlStep.NameChange> renames) {
+  Layout locate(Rows rows, List<DdlStep.NameChange> renames) {
     Layout layout = rows.layout();
     Server server = group.active();
     for (DdlStep.NameChange rename : renames) {
@@ -134,43 +127,35 @@ public final class ClickHouseTarget implements TargetDatabase {
     return layout;
   }
 
-  @Override
-  public boolean isInserting(TableId source) {
+  boolean isInserting(TableId source) {
     return sink.isInserting(List.of(source));
   }
 
-  @Override
-  public Map<Layout, Version> floors(Collection<Layout> layouts) {
+  Map<Layout, Version> floors(Collection<Layout> layouts) {
     return targets.floors(layouts);
   }
 
-  @Override
-  public boolean hasRunningInsertBelow(TableId source, Version start) {
+  boolean hasRunningInsertBelow(TableId source, Version start) {
     return sink.hasRunningInsertBelow(source, start);
   }
 
-  @Override
-  public boolean deleteBefore(Layout layout, Version start) {
+  boolean deleteBefore(Layout layout, Version start) {
     return targets.deleteBefore(group.active(), layout, start);
   }
 
-  @Override
-  public boolean isDeleting(Layout layout) {
+  boolean isDeleting(Layout layout) {
     return TargetTables.isMutating(group.active(), layout.target());
   }
 
-  @Override
-  public boolean holdsRowsBefore(Layout layout, Version start) {
+  boolean holdsRowsBefore(Layout layout, Version start) {
     return TargetTables.holdsRowsBefore(group.active(), layout, start);
   }
 
-  @Override
-  public void keepHistory(Layout layout) {
+  void keepHistory(Layout layout) {
     keepHistory(layout, "WHERE " + TargetTables.ownRows(layout));
   }
 
-  @Override
-  public void keepHistory(Layout layout, String selection) {
+  void keepHistory(Layout layout, String selection) {
     Optional.ofNullable(layout.history())
         .ifPresent(
             upTo ->
@@ -183,19 +168,12 @@ public final class ClickHouseTarget implements TargetDatabase {
                         selection));
   }
 
-  @Override
-  public Set<TableId> needStaging(Map<Layout, List<String>> sourceColumns) {
+  Set<TableId> needStaging(Map<Layout, List<String>> sourceColumns) {
     return RowStagingWriter.needed(group, sourceColumns);
   }
 
-  @Override
-  public RowStaging rowStaging(Layout layout, TableDefinition source, String snapshot) {
+  TargetDatabase.RowStaging rowStaging(Layout layout, TableDefinition source, String snapshot) {
     return new RowStagingWriter(ddlService, layout, source, snapshot);
-  }
-
-  @Override
-  public StagingWriter stage(TableId source, Layout changelog, String snapshot) {
-    return new ChangelogStagingWriter(ddlService, source, changelog, snapshot);
   }
 
   private static Optional<Verdict.Acknowledged> unlessRefused(Outcome<Verdict> outcome) {

@@ -105,7 +105,9 @@ public final class BacklogRunner implements AutoCloseable {
       }
       if (!blocking.isEmpty()) {
         overtake(plan, blocking, busy);
-      } else if (plan.plan().touchesNoRows() && tables.stream().noneMatch(retries::has)) {
+      } else if (plan.plan().touchesNoRows()
+          && tables.stream().noneMatch(retries::has)
+          && quick.stream().limit(1).allMatch(it -> it.plan().shards() == plan.plan().shards())) {
         quick.add(plan);
       } else {
         apply(BacklogTask.Kind.PLAN, List.of(plan), busy);

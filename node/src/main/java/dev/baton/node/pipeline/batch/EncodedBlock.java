@@ -107,7 +107,7 @@ final class EncodedBlock implements Block {
     CompletableFuture<Void> unused =
         inserts.stream()
             .map(TargetDatabase.Insert::answer)
-            .reduce((one, other) -> one.thenCombine(other, EncodedBlock::worse))
+            .reduce((one, other) -> one.thenCombine(other, Verdicts::worse))
             .orElseThrow()
             .thenAccept(answer);
   }
@@ -146,7 +146,7 @@ final class EncodedBlock implements Block {
    * be uploading them.
    */
   void committed(ChunkPool pool) {
-    parts.forEach(rows -> services.targetRows().accept(rows.layout().target(), rows.count()));
+    parts.forEach(rows -> services.targetRows().accept(rows.layout().whole(), rows.count()));
     if (attempts == 1) {
       parts.forEach(rows -> pool.recycle(rows.pieces()));
     }
@@ -172,12 +172,5 @@ final class EncodedBlock implements Block {
                             finish))
             .toList(),
         finish);
-  }
-
-  /** A refusal counts whatever else happened; otherwise any doubt has all parts sent again. */
-  private static Outcome<Verdict> worse(Outcome<Verdict> one, Outcome<Verdict> other) {
-    return Verdicts.refusal(other).isPresent() || Verdicts.acknowledged(one).isPresent()
-        ? other
-        : one;
   }
 }

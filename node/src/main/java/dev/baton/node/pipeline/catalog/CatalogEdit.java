@@ -133,7 +133,7 @@ public final class CatalogEdit {
         capture,
         dates,
         Maps.transformValues(tables, it -> it instanceof TableState.Live live ? current(live) : it),
-        planner.ddlPlan(),
+        planner.ddlPlan().on(capture.shards()),
         backlogs,
         applied,
         stillUnderWay);

@@ -144,7 +144,9 @@ public final class CatalogUpdater {
       return sameRules.hasPassed();
     }
     sameRules = null;
-    return bySameRules.getOrDefault(true, 0L) > 0 || owesTurn(peers);
+    return bySameRules.getOrDefault(true, 0L) > 0
+        || owesTurn(peers)
+        || peers.shards().change() > catalog.capture().shards().change();
   }
 
   private boolean owesTurn(Peers peers) {

@@ -163,7 +163,9 @@ final class EntryPlanner {
     if (lastLog != null
         && lastLog.past() != null
         && (changelog == null || changelog.past() == null)) {
-      planner.removals().drop(specs.main().queue(), TargetSpecs.pastOf(target), false, null);
+      planner
+          .removals()
+          .drop(specs.main().queue(), TargetSpecs.pastOf(target, edit.capture()), false, null);
     }
     if (changelog != null && definition.key().isEmpty()) {
       Layout view = new ViewPlanner(planner, specs.log(), changelog.layout()).current(specs.main());
@@ -231,7 +233,7 @@ final class EntryPlanner {
         snapshot(planned, request.rows(), last == null ? null : last.snapshot()),
         specs.rules().history()
             ? new ViewPlanner(planner, specs.log(), planned.layout())
-                .past(TargetSpecs.pastOf(specs.main().target()))
+                .past(TargetSpecs.pastOf(specs.main().target(), edit.capture()))
             : null,
         last == null ? 0 : last.changedMicros());
   }

@@ -61,6 +61,9 @@ final class PeerFollower {
         .forEach(
             (queue, plans) ->
                 edit.planner().expect(queue, plans.stream().map(Peers.Pending::plan).toList()));
+    if (peers.shards().change() > edit.capture().shards().change()) {
+      ShardFollower.adopt(edit, peers.shards());
+    }
     for (TableId queue : Sets.union(missed, due.keySet())) {
       List<Peers.Pending> plans = due.get(queue);
       boolean lost =
@@ -133,7 +136,7 @@ final class PeerFollower {
         .anyMatch(
             step ->
                 step instanceof DdlStep.Create create
-                    ? !create.view() && create.fill().isEmpty()
+                    ? !create.view() && create.makesEmpty()
                     : step instanceof DdlStep.Alter alter && !alter.to().sameTable(alter.from()));
   }
 }

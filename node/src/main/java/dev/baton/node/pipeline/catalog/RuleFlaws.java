@@ -45,6 +45,17 @@ final class RuleFlaws {
             "%s is %s, which has no one text to hash".formatted(column.name(), column.type()));
       }
     }
+    for (String name : rules.shardColumns()) {
+      if ((table.key().isEmpty() ? spec.names() : table.key())
+          .stream().noneMatch(name::equalsIgnoreCase)) {
+        refuse.accept(
+            TableRules.SHARD,
+            table.key().isEmpty()
+                ? "the table has no column " + name
+                : name
+                    + " is not in the table's key, so the versions of a row could lie on different shards");
+      }
+    }
     if (rules.eraseAfter().isPresent() && capture.keeps(table.id(), Keep.DELETES)) {
       refuse.accept(TableRules.ERASE, "the table keeps its deleted rows");
     }

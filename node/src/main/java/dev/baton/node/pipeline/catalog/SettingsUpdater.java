@@ -8,6 +8,7 @@ import dev.baton.node.clickhouse.ddl.DdlPlanner;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.ExclusionMemory;
+import dev.baton.node.config.Shards;
 import dev.baton.node.pipeline.PipelineServices;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
 import dev.baton.node.source.SchemaSnapshot;
@@ -41,7 +42,10 @@ public final class SettingsUpdater {
   /** A new cluster streams from now on, and copies what is there. */
   public void bootstrap() throws InterruptedException {
     CatalogEdit edit = updater.edit();
-    CaptureConfig capture = services.capture();
+    if (edit.peers().isEmpty()) {
+      edit.inherit(edit.capture().on(services.ddlService().firstShards()));
+    }
+    CaptureConfig capture = edit.capture();
     SchemaSnapshot schemaSnapshot =
         updater.lookup(edit.position()).schemaSnapshot(capture::captures);
     String now = schemaSnapshot.executed().toString();
@@ -75,8 +79,11 @@ public final class SettingsUpdater {
   }
 
   public void adopt() throws InterruptedException {
-    if (services.settingsAreDue(checkpoint.catalog())) {
+    Shards shards = services.nextShards(checkpoint.catalog());
+    if (services.captureIsDue(checkpoint.catalog())) {
       adoptSettings();
+    } else if (!shards.equals(checkpoint.catalog().capture().shards())) {
+      adoptShards(shards);
     } else {
       CatalogEdit edit = updater.edit();
       rememberExcluded(edit);
@@ -103,11 +110,23 @@ public final class SettingsUpdater {
     lookedAtExcluded = true;
   }
 
+  private void adoptShards(Shards next) throws InterruptedException {
+    CatalogEdit edit = updater.edit();
+    // Another source may have been first.
+    if (edit.capture().shards().change() < next.change()) {
+      ShardFollower.adopt(edit, next);
+    }
+    String cause = "the shards have the weights " + edit.capture().shards().weights();
+    updater.commit(edit, cause);
+    updater.record(EventLog.Kind.SETTINGS, cause);
+    LOG.info("From now on, {}", cause);
+  }
+
   private void adoptSettings() throws InterruptedException {
-    CaptureConfig last = checkpoint.catalog().capture();
+    CatalogEdit edit = updater.edit();
+    CaptureConfig last = edit.capture();
     CaptureConfig next = services.capture().learningFrom(last);
     Predicate<TableId> hasNewRules = table -> !next.hasRulesOf(last, table);
-    CatalogEdit edit = updater.edit();
 
     edit.select(next);
     SchemaSnapshot schemaSnapshot = updater.lookup(edit.position()).schemaSnapshot(next::captures);

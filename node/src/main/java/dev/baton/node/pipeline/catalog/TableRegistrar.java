@@ -108,7 +108,9 @@ public final class TableRegistrar {
           ExactDates.datesOf(
               definition,
               planner.columns(
-                  definition.key().isEmpty() ? TargetSpecs.changelogOf(target) : target));
+                  definition.key().isEmpty()
+                      ? TargetSpecs.changelogOf(target, edit.capture())
+                      : target));
       entries.plan(
           new Request(definition, since, null, ColumnLineage.UNKNOWN, exactDates, rows, true));
     }
@@ -282,7 +284,9 @@ public final class TableRegistrar {
   private void leave(TableId table) {
     TableId target = edit.capture().target(table);
     planner.removals().leave(table, target, target, edit.raise());
-    planner.removals().leave(table, target, TargetSpecs.changelogOf(target), edit.raise());
+    planner
+        .removals()
+        .leave(table, target, TargetSpecs.changelogOf(target, edit.capture()), edit.raise());
   }
 
   /** A merged target stays, and loses only this table's rows. */
@@ -295,7 +299,7 @@ public final class TableRegistrar {
       return;
     }
     TableId target = edit.capture().target(table);
-    TableId changelog = TargetSpecs.changelogOf(target);
+    TableId changelog = TargetSpecs.changelogOf(target, edit.capture());
     if (entry instanceof TableState.Live live
         ? live.merged()
         : Stream.of(target, changelog).anyMatch(it -> planner.isMerged(it, Set.of()))) {
@@ -312,7 +316,7 @@ public final class TableRegistrar {
     if (!edit.isWritten(target)) {
       planner.removals().drop(table, target, entry instanceof TableState.Live, edit.raise());
     }
-    for (TableId name : List.of(TargetSpecs.pastOf(target), changelog)) {
+    for (TableId name : List.of(TargetSpecs.pastOf(target, edit.capture()), changelog)) {
       if (!edit.isWritten(name)) {
         planner.removals().drop(table, name, false, null);
       }

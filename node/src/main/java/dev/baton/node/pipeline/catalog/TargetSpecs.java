@@ -14,6 +14,7 @@ import dev.baton.node.codec.Masking;
 import dev.baton.node.codec.TypeMapping;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.Keep;
+import dev.baton.node.config.Shards;
 import dev.baton.node.config.TableRules;
 import dev.baton.node.mysql.sql.Charsets;
 import dev.baton.node.pipeline.StreamProblems;
@@ -21,6 +22,7 @@ import dev.baton.node.schema.Column;
 import dev.baton.node.schema.ExactDates;
 import dev.baton.node.schema.TableDefinition;
 import dev.baton.node.targets.Mapping;
+import dev.baton.node.targets.Sharding;
 import dev.baton.node.targets.Tenant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -66,6 +68,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
             .filter(column -> !own.contains(column.name()) || sent.contains(column.name()))
             .map(column -> hashed.contains(column.name()) ? Masking.masked(column) : column)
             .toList();
+    Shards shards = capture.shards();
     Mapping mapping =
         new Mapping(
             rules.value(TableRules.WHERE).map(TableRules.Value::text).orElse(""),
@@ -73,7 +76,16 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
             hashed,
             hashed.isEmpty() ? "" : capture.saltDigest(),
             rules.commitTime() ? RuleColumns.TIME : "",
-            null);
+            null,
+            shards.weights().isEmpty()
+                ? null
+                : new Sharding(
+                    shards.weights(),
+                    sent.stream()
+                        .filter(
+                            name -> rules.shardColumns().contains(name.toLowerCase(Locale.ROOT)))
+                        .toList(),
+                    List.of()));
     TableId target = capture.target(id);
     boolean keepsColumns = capture.keeps(id, Keep.DROPS);
     boolean keyed = !table.key().isEmpty();
@@ -91,7 +103,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
         new TargetSpec(
             TargetSpec.Kind.CHANGES,
             table,
-            changelogOf(target),
+            changelogOf(target, capture),
             columns,
             true,
             keepsColumns,
@@ -102,13 +114,13 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
         capture);
   }
 
-  public static TableId changelogOf(TableId target) {
-    return new TableId(target.database(), target.table() + TargetSpec.CHANGELOG);
+  public static TableId changelogOf(TableId target, CaptureConfig capture) {
+    return capture.shards().beside(target, TargetSpec.CHANGELOG);
   }
 
   /** The name of the view that shows a table at any time. */
-  static TableId pastOf(TableId target) {
-    return new TableId(target.database(), target.table() + "__at");
+  static TableId pastOf(TableId target, CaptureConfig capture) {
+    return capture.shards().beside(target, "__at");
   }
 
   /** The targets that several of these tables have. */
@@ -240,7 +252,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
                       StreamProblems.unsupported(table, why, "Rename it in MySQL, or exclude it")));
     }
     if (rules().history()) {
-      names.add(pastOf(main.target()));
+      names.add(pastOf(main.target(), capture));
     }
     names.forEach(
         name ->

@@ -215,6 +215,8 @@ final class TableRenames {
         live.since(),
         live.layout().at(target),
         live.snapshot(),
-        log == null ? null : log.with(log.layout().at(TargetSpecs.changelogOf(target))));
+        log == null
+            ? null
+            : log.with(log.layout().at(TargetSpecs.changelogOf(target, edit.capture()))));
   }
 }

@@ -17,6 +17,7 @@ import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Poll;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
@@ -132,7 +133,7 @@ final class ChangelogSnapshotAttempt {
       }
       await(() -> cut.isDone() && !services.target().isInserting(layout.target()));
       await(() -> stage.hasCaughtUp(layout));
-      if (stage.rows() != read) {
+      if (stage.rows().stream().mapToLong(it -> it).sum() != read) {
         throw new CancellationException("an insert into its stage was repeated or lost");
       }
       return cut.join();
@@ -142,11 +143,13 @@ final class ChangelogSnapshotAttempt {
   }
 
   private StagingTable measure(Version cut, long commitMicros) {
-    long rows = stage.rows();
+    List<Long> ofShards = stage.rows();
+    long rows = ofShards.stream().mapToLong(it -> it).sum();
     int slices = StagingTable.slicesFor(rows, stage.bytes());
     boolean additive = !entry.keyed() && id.committed().catalog().capture().archives(entry.id());
     return new StagingTable(
-        stage.layout().target(), rows, slices, cut.forSnapshot(), additive, null, commitMicros);
+            stage.layout().target(), rows, slices, cut.forSnapshot(), additive, null, commitMicros)
+        .spread(ofShards, slices);
   }
 
   /** Ends by throwing once the snapshot is no longer wanted. */

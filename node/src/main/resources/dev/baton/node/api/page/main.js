@@ -28,7 +28,8 @@ let outage = '';
 
 async function get(path) {
   // Relative, for a proxy's prefix; but without the address's login, which fetch would refuse.
-  const url = new URL(path, location.origin + location.pathname);
+  // The query, ?source=NAME, narrows the page to one source.
+  const url = new URL(path + location.search, location.origin + location.pathname);
   const answer = await fetch(url, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!answer.ok) throw new Error((await answer.text()).trim());
   return answer.json();
@@ -70,6 +71,9 @@ function render() {
   byId('trouble').hidden = !status.problems.length && !status.unknowns.length;
   show('problems', views.problems(status.problems));
   show('unknowns', views.unknowns(status.unknowns));
+  byId('fleet').hidden = !status.sources.length;
+  byId('all-sources').hidden = !location.search;
+  show('sources', views.sources(status.sources));
   show('nodes', views.nodes(status));
   show('replicas', views.replicas(status.replicas));
   show('tables', views.tables(status, byId('filter').value));
@@ -78,7 +82,8 @@ function render() {
 }
 
 function plot() {
-  const note = status.leader && ledEpoch && status.epoch !== ledEpoch && `${status.leader} leads`;
+  const note = status.leader && ledEpoch && status.epoch !== ledEpoch
+    && (status.sources.length > 1 ? 'new leader' : `${status.leader} leads`);
   if (status.leader) ledEpoch = status.epoch;
   const rows = status.throughput;
   lagChart.add(views.isUnknown(status, 'position') ? [] : [status.position.lagSeconds], note);

@@ -120,11 +120,16 @@ export function figures(status) {
   const lagNote = isUnknown(status, 'position.lagSeconds') ? 'MySQL is out of sight'
     : tableLag >= lag + 1 ? `behind MySQL, and a table ${duration(tableLag)}` : 'behind MySQL';
   const tablesTone = inState('HALTED') ? 'bad' : running && !inState('CATCHING_UP') ? '' : 'warn';
+  const leaders = status.sources.map(it => it.leader).filter(Boolean);
+  const leader = status.leader
+    ? figure('Leader', status.leader,
+        `epoch ${status.epoch}` + (isUnknown(status, 'nodes') ? '' : `, ${standBy} standing by`))
+    : figure('Leader', 'none', `as far as ${status.reportedBy} can see`, 'bad');
   return [
-    status.leader
-      ? figure('Leader', status.leader,
-          `epoch ${status.epoch}` + (isUnknown(status, 'nodes') ? '' : `, ${standBy} standing by`))
-      : figure('Leader', 'none', `as far as ${status.reportedBy} can see`, 'bad'),
+    status.sources.length > 1
+      ? figure('Sources with a leader', `${leaders.length} of ${status.sources.length}`,
+          `on ${counted(new Set(leaders).size, 'node')}`, status.leader ? '' : 'bad')
+      : leader,
     isUnknown(status, 'position')
       ? figure('Lag', 'unknown', '', 'plain')
       : figure('Lag', duration(lag), lagNote, tableLag >= LAGGING_SECONDS ? 'warn' : ''),
@@ -148,7 +153,8 @@ const withCommands = text => text.split(COMMAND).map((part, i) => (i % 2 ? eleme
 export function problems(all) {
   return capped('problems', all, 5, shown => element('div', '', ...shown.map(problem =>
     element('div', `problem ${TONES[problem.severity] ?? 'plain'}`,
-      element('p', '', badge(problem.code, TONES[problem.severity]), ' ', problem.table && code(problem.table)),
+      element('p', '', badge(problem.code, TONES[problem.severity]), ' ',
+        (problem.table || problem.source) && code(problem.table || problem.source)),
       element('p', '', problem.message),
       element('p', '', element('b', '', 'Fix: '), ...withCommands(problem.fix))))));
 }
@@ -157,6 +163,21 @@ export function unknowns(all) {
   return all.map(unknown => element('div', 'problem plain',
     element('p', '', badge('NOT KNOWN'), ' ', code(unknown.fields.join(', '))),
     element('p', '', unknown.reason)));
+}
+
+/** Those that don't run come first. A name leads to the page of that source alone. */
+export function sources(all) {
+  const row = ({ name, server, state, leader, epoch, position, throughput }) => {
+    const own = element('a', '', name);
+    own.href = `?${new URLSearchParams({ source: name })}`;
+    return [
+      noted(element('b', '', own), server), badge(state), leader ? `${leader}, epoch ${epoch}` : badge('NONE', 'bad'),
+      tight(leader ? duration(position.lagSeconds) : 'unknown'),
+      tight(leader ? whole(throughput.streamedRowsPerSecond + throughput.copiedRowsPerSecond) : 'unknown')];
+  };
+  const runs = source => source.state === 'RUNNING';
+  return capped('sources', [...all].sort((a, b) => runs(a) - runs(b)), 8, shown =>
+    table(['Source', 'State', 'Leader', 'Lag', 'Rows per second'], shown.map(row), ['Leader', 'Lag', 'Rows per second']));
 }
 
 export function nodes(status) {
@@ -172,7 +193,9 @@ export function replicas(all) {
   const lag = ({ healthy, lagSeconds }) =>
     (healthy ? duration(lagSeconds) : lagSeconds ? `${duration(lagSeconds)} or more` : 'unknown');
   return table(['Replica', 'State', 'Behind'], all.map(replica => [
-    noted(code(replica.url), replica.reason || (isBehind(replica) && 'its readers see old rows')),
+    noted(code(replica.url), [
+      replica.shard && `shard ${replica.shard}`, replica.reason || (isBehind(replica) && 'its readers see old rows'),
+    ].filter(Boolean).join(': ')),
     badge(!replica.healthy ? 'UNHEALTHY' : replica.active ? 'ACTIVE' : 'STANDBY', isBehind(replica) ? 'warn' : undefined),
     element(isBehind(replica) ? 'b' : 'span', 'tight warn', lag(replica))]), ['Behind']);
 }
@@ -212,7 +235,7 @@ export function tables({ tables: all, problems: trouble, verification }, filter)
 /** The newest first. `failure` says why they may be out of date. */
 export function history(events, failure) {
   const row = event => [
-    moment(event.time), tight(event.epoch), badge(event.kind),
+    moment(event.time), tight(`${event.source} ${event.epoch}`.trim()), badge(event.kind),
     event.kind === 'LEADER' ? element('span', '', element('b', '', event.node), `: ${event.detail}`) : event.detail];
   return [
     // Always there, so that the list keeps its place, and its button the focus.

@@ -31,6 +31,7 @@ import dev.baton.node.codec.Encoding;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.ExcludedNames;
 import dev.baton.node.config.InheritedExclusion;
+import dev.baton.node.config.Shards;
 import dev.baton.node.schema.Column;
 import dev.baton.node.schema.Index;
 import dev.baton.node.schema.TableDefinition;
@@ -131,7 +132,8 @@ class StoredFormatTest {
             "_committed_at",
             Tenant.of("", ORDERS, new TableId("all", "orders"), "_source")
                 .in("_source", List.of("gone"))
-                .emptiedAt(new Version(8)));
+                .emptiedAt(new Version(8)),
+            null);
     assertThat(Json.write(mapping)).isEqualTo(golden(2, "mapping"));
     assertThat(Json.read(golden(2, "mapping"), Mapping.class)).isEqualTo(mapping);
   }
@@ -409,7 +411,8 @@ class StoredFormatTest {
             List.of(),
             "",
             List.of(),
-            List.of()),
+            List.of(),
+            Shards.NONE),
         new DateRange(1, 2, 3, 4),
         Arrays.stream(entries).collect(Collectors.toMap(TableState::id, entry -> entry)));
   }

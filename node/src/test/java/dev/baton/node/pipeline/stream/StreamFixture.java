@@ -20,6 +20,7 @@ import dev.baton.node.codec.DateRange;
 import dev.baton.node.codec.RowBuffer;
 import dev.baton.node.config.BufferSettings;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.Shards;
 import dev.baton.node.mysql.GtidSet;
 import dev.baton.node.mysql.binlog.BinlogEvent;
 import dev.baton.node.mysql.binlog.PreparedTransactions;
@@ -111,7 +112,8 @@ final class StreamFixture implements IncompleteChangeHandler {
                 List.of(),
                 "",
                 List.of(),
-                List.of()),
+                List.of(),
+                Shards.NONE),
             DateRange.CLASSIC,
             Stream.of("a", "b", "c", "k")
                 .collect(Collectors.toMap(StreamFixture::id, StreamFixture::live)));

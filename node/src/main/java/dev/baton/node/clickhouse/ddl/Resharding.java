@@ -1,0 +1,113 @@
+package dev.baton.node.clickhouse.ddl;
+
+import dev.baton.coordinator.table.TableId;
+import dev.baton.node.clickhouse.ReplicatedTables;
+import dev.baton.node.clickhouse.Server;
+import dev.baton.node.clickhouse.ServerGroup;
+import dev.baton.node.clickhouse.Sql;
+import dev.baton.node.clickhouse.sink.ShardSql;
+import dev.baton.node.clickhouse.sink.TargetTables;
+import dev.baton.node.targets.DdlPlan;
+import dev.baton.node.targets.DdlStep;
+import dev.baton.node.targets.Marker;
+import dev.baton.node.util.Parallel;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Runs a {@link DdlStep.Reshard}. No statement swaps a table on all shards at once, but one does
+ * change what a server's Distributed table reads. So readers get the rows either all as they lay,
+ * or all as they will lie.
+ */
+record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) {
+  private static final String WHOLE =
+      "skip_unavailable_shards = 0, optimize_skip_unused_shards = 0, parallel_distributed_insert_select = 0";
+
+  void run() throws InterruptedException {
+    DdlStep.Create rebuild = step.rebuild();
+    DdlStep.Create via = step.via();
+    List<Boolean> swapped =
+        Parallel.map(
+            shards,
+            shard ->
+                shard.servers().stream()
+                    .anyMatch(
+                        server ->
+                            TargetTables.marker(server, rebuild.target())
+                                .filter(rebuild.marker()::sameTable)
+                                .isPresent()));
+    if (!swapped.contains(true)) {
+      Parallel.each(shards, shard -> () -> requireAllRows(shard));
+      PlanRun.create(shards, this::gathering);
+    }
+    if (swapped.contains(false)) {
+      Parallel.each(
+          shards,
+          shard ->
+              () -> new DistributedTables(shard.group()).redirect(rebuild.target(), via.target()));
+      PlanRun.create(shards, shard -> rebuild);
+    }
+    Parallel.each(
+        shards,
+        shard ->
+            () -> new DistributedTables(shard.group()).follow(List.of(rebuild.target()), Map.of()));
+    Parallel.each(
+        shards,
+        shard ->
+            () ->
+                shard.perform(
+                    new DdlStep.Retire(via.source(), via.target(), via.marker(), false), plan));
+  }
+
+  /**
+   * ClickHouse chooses which replica of a shard it reads. No rows come meanwhile, so those that
+   * have caught up stay so.
+   */
+  private void requireAllRows(DdlExecutor shard) {
+    TableId target = step.rebuild().target();
+    ServerGroup group = shard.group();
+    if (!group.allAnswer()) {
+      throw DdlExecutor.waiting(
+          "the rows of %s move to other shards only while all replicas answer".formatted(target));
+    }
+    for (Server server : group.alive()) {
+      if (server.topology().weights().size() < shards.size()
+          || !DdlExecutor.requireAltered(server, target, step.rebuild().replaces())
+              .equals(Optional.of(step.rebuild().replaces()))
+          || TargetTables.isMutating(server, target)) {
+        throw DdlExecutor.waiting(
+            "%s does not yet have %s and the shards as the other servers do"
+                .formatted(server, target));
+      }
+      ReplicatedTables.requireCaughtUp(server, target);
+    }
+  }
+
+  /** Each shard fetches its own rows from all. */
+  private DdlStep.Create gathering(DdlExecutor shard) {
+    DdlStep.Create via = step.via();
+    TableId target = step.rebuild().target();
+    String fill =
+        "(%1$s) SELECT %1$s FROM cluster(%2$s, %3$s, %4$s)%5$s WHERE %6$s SETTINGS %7$s"
+            .formatted(
+                Sql.names(step.columns()),
+                Sql.text(DistributedTables.clusterOf(shard.group())),
+                Sql.text(target.database()),
+                Sql.text(target.table()),
+                step.replaces() ? " FINAL" : "",
+                ShardSql.isOn(step.sharding(), shard.group().number()),
+                WHOLE);
+    return new DdlStep.Create(
+        via.source(),
+        via.target(),
+        via.marker(),
+        false,
+        via.definition(),
+        Marker.NONE,
+        fill,
+        false,
+        null,
+        via.from());
+  }
+}
