@@ -8,7 +8,7 @@ image:
 replicas: 3
 
 # Baton's settings; docs/configuration.md lists every key. A change restarts the nodes one by one.
-# Give at least name, database.hostname and clickhouse.server.urls. The chart itself sets node.id,
+# Give at least name, clickhouse.server.urls, and database.hostname or sources.*. The chart sets node.id,
 # advertised.host, bind.address and the ports.
 config:
   database.user: baton
