@@ -293,6 +293,32 @@ class SeveralSourcesIT {
 
   @Tag("long")
   @Test
+  void aWipedReplicaGetsItsTablesBackUnderTwoLeaders() {
+    Servers.require(stack.replicates(), Stack.WITHOUT_REPLICAS);
+    try (Pair pair = new Pair("wiped", 2)) {
+      pair.both(
+          ITEMS,
+          "INSERT INTO items VALUES (1, 1)",
+          "CREATE TABLE more LIKE items",
+          "CREATE TABLE most LIKE items");
+      awaitSpread(pair.cluster.start());
+      ClickHouse wiped = stack.replicas().get(2);
+      stack.replicaSet().wipe(wiped);
+      pair.both("ALTER TABLE items MODIFY id BIGINT", "INSERT INTO items VALUES (2, 2)");
+      stack.heal();
+      Await.until(
+          "its tables",
+          () ->
+              wiped.number(
+                      "SELECT count() FROM system.replicas WHERE database = 'wiped' AND NOT is_readonly")
+                  == 3);
+      pair.both("INSERT INTO more VALUES (3, 3)");
+      pair.requireEqual();
+    }
+  }
+
+  @Tag("long")
+  @Test
   void aResyncOfOneSourceRefillsADroppedTargetForAll() {
     try (Pair pair = new Pair("refilled", 1)) {
       pair.both(ITEMS, "INSERT INTO items VALUES (1, 1)");
@@ -331,24 +357,46 @@ class SeveralSourcesIT {
       insert.release();
       pair.us.link().refuse();
       cluster.launch();
-      Await.until(
-          "the wait to be noted",
-          () ->
-              !pair.scene
-                  .select("SELECT 1 FROM baton.state WHERE name = 'rolled:us/replay'")
-                  .isEmpty());
-
-      // As if the other source had inserted so many blocks since, which would take minutes.
-      stack
-          .clickhouse()
-          .execute(
-              "ALTER TABLE baton.state UPDATE pending = replaceRegexpOne(pending, '\\\\d+}}$', '-6000}}') WHERE name = 'rolled:us/replay'");
+      fillTheWindow(pair);
       pair.us.link().pass();
 
       cluster.awaitProblem("REPLAY_ABANDONED");
       pair.requireEqual();
       assertThat(pair.rows("SELECT sum(_sign) FROM $db.items__changes")).containsExactly("3");
     }
+  }
+
+  @Tag("long")
+  @Test
+  void spooledRowsAreNotRepeatedAfterSuchAPause() {
+    try (Pair pair = new Pair("rested", 1)) {
+      pair.both(ITEMS, "INSERT INTO items VALUES (9, 9)");
+      Cluster cluster = pair.cluster.set("table.changelog.list", "rested.items").start();
+      pair.scene.clickhouse(
+          "CREATE MATERIALIZED VIEW $db.picky ENGINE = Null AS SELECT throwIf(id = 1) FROM $db.items");
+      pair.on(pair.us, "INSERT INTO items VALUES (1, 1)");
+      cluster.awaitProblem("TARGET_REJECTS");
+      cluster.baton("pause", "--source", "us").expect(0);
+      stack.onEveryReplica("DROP VIEW rested.picky");
+      fillTheWindow(pair);
+      cluster.baton("resume").expect(0);
+      cluster.awaitProblem("REPLAY_ABANDONED");
+      pair.requireEqual();
+      assertThat(pair.rows("SELECT sum(_sign) FROM $db.items__changes")).containsExactly("3");
+    }
+  }
+
+  /** As if eu inserted thousands of blocks while us waits, which would take minutes. */
+  private void fillTheWindow(Pair pair) {
+    String row = "name = '%s:us/replay'".formatted(pair.scene.name);
+    Await.until(
+        "the wait to be noted",
+        () -> !pair.scene.select("SELECT 1 FROM baton.state WHERE " + row).isEmpty());
+    stack
+        .clickhouse()
+        .execute(
+            "ALTER TABLE baton.state UPDATE pending = replaceRegexpOne(pending, '\\\\d+}}$', '-6000}}') WHERE "
+                + row);
   }
 
   private static void awaitSpread(Cluster cluster) {

@@ -10,6 +10,7 @@ import dev.baton.chaos.process.Await;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Layout;
 import dev.baton.chaos.stack.NativeStack;
+import dev.baton.chaos.stack.ReplicaSet;
 import dev.baton.chaos.workload.CountingViews;
 import dev.baton.chaos.workload.SteadyWriter;
 import dev.baton.v1.Status;
@@ -124,7 +125,16 @@ class ShardsIT {
           "CREATE TABLE old LIKE items",
           "INSERT INTO old SELECT * FROM items",
           "RENAME TABLE old TO renamed");
-      scene.requireEqualEverywhere("items", "notes", "renamed");
+      scene.mysql(
+          "CREATE TABLE swapped (id INT PRIMARY KEY, next INT NOT NULL)",
+          "INSERT INTO swapped SELECT n, n + 7 FROM numbers.t",
+          // The key keeps its name and its type, and gets other values.
+          "ALTER TABLE swapped DROP id, CHANGE next id INT PRIMARY KEY",
+          "DELETE FROM swapped WHERE id < 500");
+      scene.requireEqualEverywhere("items", "notes", "renamed", "swapped");
+      stack.onEveryReplica(
+          "CREATE TABLE across.items_of_mine AS across.items__local ENGINE = Distributed(%s, across, items__local)"
+              .formatted(ReplicaSet.CLUSTER));
 
       scene.clickhouse(
           "INSERT INTO $db.renamed (id, n, m, _version) SELECT id, n, -1, _version + 1 FROM $db.renamed FINAL WHERE n < 4 SETTINGS distributed_foreground_insert = 1");
@@ -135,7 +145,7 @@ class ShardsIT {
           "SET sql_log_bin = 0",
           "DELETE FROM items WHERE n < 10",
           "SET sql_log_bin = 1",
-          "DROP TABLE renamed");
+          "DROP TABLE renamed, swapped");
       scene.resync("items");
       new Verdicts(scene).requireEqual();
       assertThat(
@@ -148,6 +158,7 @@ class ShardsIT {
                   "SELECT name FROM system.tables WHERE database = '$db' AND name NOT LIKE '%items%' AND name NOT LIKE '%notes%' AND name NOT LIKE 'total%'"))
           .isEmpty();
       scene.cluster.baton("check").expect(0);
+      assertThat(scene.select("EXISTS $db.items_of_mine")).containsExactly("1");
     }
   }
 
@@ -186,6 +197,15 @@ class ShardsIT {
     try (Scene scene = new Scene(stack, "moving", 2)) {
       scene.mysql(ITEMS, FILL);
       scene.cluster.set("table.changelog.list", "moving.items").start();
+      scene
+          .cluster
+          .baton(
+              "view",
+              "create",
+              "moving.total",
+              "--select",
+              "SELECT sum(_sign * n) AS n FROM moving.items__changes")
+          .expect(0);
       ClickHouse third = stack.replicaSet().addShard();
       String urls =
           scene.cluster.links().replicas().stream()
@@ -215,7 +235,7 @@ class ShardsIT {
                       replica ->
                           answers.add(
                               replica.value(
-                                  "SELECT count(), sum(n), (SELECT sum(_sign) FROM moving.items__changes) FROM moving.items FINAL")));
+                                  "SELECT count(), sum(n), (SELECT sum(_sign) FROM moving.items__changes), (SELECT sum(n) FROM moving.total) FROM moving.items FINAL")));
               return scene
                       .cluster
                       .status()
@@ -228,7 +248,7 @@ class ShardsIT {
                       .select("SELECT DISTINCT _shard_num FROM $db.items ORDER BY 1")
                       .equals(List.of(due.split(" ")));
             });
-        assertThat(answers.elementSet()).containsExactly("1000\t499500\t1000");
+        assertThat(answers.elementSet()).containsExactly("1000\t499500\t1000\t499500");
         scene.mysql("UPDATE items SET id = id + 1000 ORDER BY id DESC");
         scene.requireEqualEverywhere("items");
       }
@@ -237,7 +257,38 @@ class ShardsIT {
                   .select("SELECT round(countIf(_shard_num = 2) / count(), 1) FROM $db.items FINAL")
                   .get(0))
           .isIn("0.7", "0.8");
+      assertThat(scene.cluster.baton("check").expect(0).out())
+          .contains("shard 3 has the weight 0, and still holds rows of moving.total__local")
+          .doesNotContain("items__local");
       new Verdicts(scene).requireEqual();
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void aKeyChangesWhileAReplicaIsDownAndATableIsLostOnOneShard() {
+    try (Scene scene = new Scene(stack, "missed", 1)) {
+      scene.mysql(ITEMS, FILL);
+      scene.cluster.start();
+      stack.replicaSet().of(2).get(1).server().kill();
+      scene.mysql(
+          "ALTER TABLE items DROP PRIMARY KEY, ADD PRIMARY KEY (n, id)",
+          "ALTER TABLE items DROP PRIMARY KEY, ADD PRIMARY KEY (n)",
+          "DELETE FROM items WHERE n < 100");
+      scene.cluster.await(
+          "the rows to wait",
+          status ->
+              status.getProblemsList().stream()
+                  .anyMatch(it -> it.getMessage().contains("only while all replicas answer")));
+      stack.heal();
+      scene.requireEqualEverywhere("items");
+
+      stack.replicaSet().of(1).forEach(it -> it.execute("DROP TABLE missed.items__local SYNC"));
+      scene.cluster.awaitProblem("TARGET_REJECTS");
+      assertThat(scene.cluster.baton("resync", "missed.items").expect(1).err())
+          .contains("on every server of shard 2");
+      stack.replicaSet().of(2).forEach(it -> it.execute("DROP TABLE missed.items__local SYNC"));
+      scene.resync("items");
     }
   }
 

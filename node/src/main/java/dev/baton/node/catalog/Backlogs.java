@@ -6,6 +6,7 @@ import dev.baton.coordinator.ledger.Spooled;
 import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.targets.DdlPlan;
+import dev.baton.node.targets.DdlStep;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -77,6 +78,17 @@ public final class Backlogs {
     Version plan = firstPlan.get(table);
     return (plan != null && !counter.isBefore(plan))
         || spooled(table).filter(it -> it.written().isBefore(counter)).isPresent();
+  }
+
+  /** The tables whose next work is an insert under a token, which may have been sent already. */
+  public Set<TableId> inserting() {
+    return Stream.concat(
+            spooled.values().stream().filter(Backlog::hasRange).map(Backlog::table),
+            firstPlans().stream()
+                .flatMap(it -> it.plan().steps().stream())
+                .filter(DdlStep.Publish.class::isInstance)
+                .flatMap(it -> it.sources().stream()))
+        .collect(Collectors.toSet());
   }
 
   /** The names in ClickHouse that the plans change. */

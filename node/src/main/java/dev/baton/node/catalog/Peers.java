@@ -34,7 +34,7 @@ public final class Peers {
   private static final Version LAST = new Version(Long.MAX_VALUE - 1);
 
   /** A plan that another source has yet to finish. */
-  public record Pending(String source, Catalog catalog, DdlPlan plan) {}
+  public record Pending(Catalog catalog, DdlPlan plan) {}
 
   private final String self;
   private final long turn;
@@ -111,9 +111,7 @@ public final class Peers {
     catalogs.forEach(
         (source, catalog) -> {
           if (!source.equals(self)) {
-            queue(source)
-                .plans()
-                .forEach(it -> pending.add(new Pending(source, catalog, it.plan())));
+            queue(source).plans().forEach(it -> pending.add(new Pending(catalog, it.plan())));
           }
         });
     pending.sort(Comparator.comparingLong(it -> it.plan().turn()));

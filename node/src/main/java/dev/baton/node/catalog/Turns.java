@@ -39,8 +39,8 @@ public interface Turns {
     public Missed() {
       super(
           Code.SCHEMA_CHANGE_WAITING,
-          "another source has just changed its targets",
-          "Baton keeps trying.");
+          "other sources change their targets each time before this one has planned its own change",
+          "Baton keeps trying. To let it through, run \"baton pause --source NAME\" on the others for a moment.");
     }
 
     /** Keeps the sources that missed a turn from all planning again at once. */

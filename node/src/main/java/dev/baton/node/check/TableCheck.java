@@ -72,6 +72,8 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
         .obstacle()
         .map(Finding::warning)
         .ifPresent(findings::add);
+    ShardContents.problems(group, targets(tables, capture))
+        .forEach(it -> findings.add(Finding.warning(it)));
     source.ifPresent(
         it ->
             UnmatchedExclusions.find(it, capture)

@@ -90,7 +90,9 @@ public final class ReplicatedTables {
     try {
       server.execute(create);
     } catch (Fault fault) {
-      if (!fault.is(Ddl.REPLICA_ALREADY_EXISTS) || hasRemains(server, table)) {
+      if (!fault.is(Ddl.REPLICA_ALREADY_EXISTS)
+          || hasRemains(server, table)
+          || path(holder, table).flatMap(path -> at(server, path)).isPresent()) {
         throw fault;
       }
       holder.execute(

@@ -27,7 +27,8 @@ import java.util.function.ObjLongConsumer;
  *
  * @param turns by which it plans among the other sources
  * @param prefix as in {@link Sharing}
- * @param mayLackTokens whether the targets may have forgotten the tokens of the pending batches
+ * @param mayLackTokens whether the targets may have forgotten the tokens of the pending batches and
+ *     the backlogs
  * @param capture this node's capture settings
  * @param agreed whether every live node has the same capture settings
  * @param allUpgraded whether no live node is of the release with format 1. Until then nothing new

@@ -170,7 +170,10 @@ final class Reloads {
           .ifPresent(
               catalog -> {
                 if (then == null) {
-                  lines.add(stream + " is no longer replicated; its rows stay");
+                  lines.add(
+                      stream.sharesTargets()
+                          ? stream + " is no longer replicated; its rows stay"
+                          : "All targets are rebuilt with _source, and get a snapshot. Drop those that are merged already, or they halt");
                 } else if (then.source().outage().isEmpty()) {
                   preview(catalog, then).forEach(line -> lines.add(stream.prefix() + line));
                 }

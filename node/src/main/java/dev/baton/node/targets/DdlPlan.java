@@ -151,6 +151,10 @@ public record DdlPlan(
    * marker.
    */
   public Map<TableId, Placement> placements() {
+    return placements(steps);
+  }
+
+  public static Map<TableId, Placement> placements(List<DdlStep> steps) {
     Map<TableId, Placement> placed = new LinkedHashMap<>();
     for (DdlStep step : steps) {
       if (step instanceof DdlStep.Create create) {

@@ -16,6 +16,12 @@ import java.util.List;
  * fills the table and attaches the view, and no row reaches the changelog while a plan runs.
  */
 public record AggregateView(TableId name, AggregateQuery query, CreateStatement results) {
+  private static final String VIEW = "__view";
+  private static final String READERS =
+"""
+SELECT database, name, as_select FROM system.tables WHERE endsWith(name, %s) AND (database, name) IN \
+(SELECT arrayJoin(arrayZip(dependencies_database, dependencies_table)) FROM system.tables WHERE %s)""";
+
   /**
    * Throws {@link IllegalArgumentException} unless the query can be kept exact. It may take long.
    */
@@ -32,7 +38,7 @@ public record AggregateView(TableId name, AggregateQuery query, CreateStatement 
    * Throws {@link IllegalArgumentException} if one of its names is taken.
    */
   public Layout plan(DdlPlanner planner, TableId queue, Layout changelog) {
-    TableId view = new TableId(name.database(), name.table() + "__view");
+    TableId view = new TableId(name.database(), name.table() + VIEW);
     ExistingTarget found = planner.schema().table(name).orElse(null);
     TableId shown = changelog.sharding().isPresent() ? Shards.distributed(name) : name;
     if (found != null
@@ -58,10 +64,37 @@ public record AggregateView(TableId name, AggregateQuery query, CreateStatement 
             false,
             null,
             changelog));
-    planner.add(
-        new DdlStep.Attach(queue, view, "TO %s AS %s".formatted(Sql.name(name), query.sql())));
+    planner.add(attach(queue, view, name, query.sql()));
     // Last, so that no repair gets a row in before the view is there.
     return planner.alter(queue, changelog, List.of());
+  }
+
+  /**
+   * Gives further shards the views that Baton has attached to a changelog. They start empty, since
+   * the shards' sums add up.
+   */
+  static void spread(DdlPlanner planner, TableId queue, TableId changelog) {
+    for (List<String> row :
+        planner
+            .schema()
+            .server()
+            .select(READERS.formatted(Sql.text(Shards.LOCAL + VIEW), Sql.is(changelog, "name")))) {
+      TableId view = new TableId(row.get(0), row.get(1));
+      TableId name = new TableId(view.database(), view.table().replaceFirst(VIEW + "\\z", ""));
+      planner
+          .schema()
+          .table(name)
+          .filter(it -> it.marker().exists())
+          .ifPresent(
+              results -> {
+                planner.add(planner.shards().emptyTwin(queue, results));
+                planner.add(attach(queue, view, name, row.get(2)));
+              });
+    }
+  }
+
+  private static DdlStep attach(TableId queue, TableId view, TableId results, String select) {
+    return new DdlStep.Attach(queue, view, "TO %s AS %s".formatted(Sql.name(results), select));
   }
 
   private static String note(AggregateQuery query) {

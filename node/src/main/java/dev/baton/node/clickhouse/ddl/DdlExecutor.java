@@ -40,8 +40,8 @@ final class DdlExecutor {
   /** A longer wait is reported, and the DDL plan is then taken up again. */
   private static final Duration PATIENCE = Duration.ofSeconds(3);
 
+  private final DdlService ddlService;
   private final KeptRows kept;
-  private final boolean shared;
   private final ServerGroup group;
   private final TargetTables targets;
   private final Sink sink;
@@ -57,7 +57,7 @@ final class DdlExecutor {
       Sink sink,
       Supplier<Ledger> ledger) {
     this.servers = servers;
-    this.shared = ddlService.sharesTargets();
+    this.ddlService = ddlService;
     this.kept = new KeptRows(ddlService);
     this.group = ddlService.group();
     this.targets = targets;
@@ -82,9 +82,14 @@ final class DdlExecutor {
       await("an earlier insert is still running", () -> !sink.isInserting(ddlPlan.settle()));
     }
     Set<TableId> reshaped = ddlPlan.reshaped();
-    if (shared && !reshaped.isEmpty()) {
+    if (ddlService.sharesTargets() && !reshaped.isEmpty()) {
       await("another source's insert is still running", () -> !sink.isAnySourceInserting(reshaped));
     }
+  }
+
+  /** Gives a table to the replicas that have missed the step which made it. */
+  void bring(TableId name, Marker marker) {
+    ddlService.bring(Map.of(name, marker), ledger.get());
   }
 
   /** False if ClickHouse refuses one of them, which each alone will then show. */
@@ -147,8 +152,7 @@ final class DdlExecutor {
         .steps()
         .forEach(
             later ->
-                new DdlPlan(List.of(), List.of(later))
-                    .placements()
+                DdlPlan.placements(List.of(later))
                     .values()
                     .forEach(it -> expected.add(it.marker())));
     if (step.marker().exists()

@@ -119,8 +119,7 @@ public final class DdlPlanner {
   public void expect(TableId queue, List<DdlPlan> plans) {
     List<DdlStep> theirs =
         DdlPlan.of(plans).steps().stream().filter(step -> step.sources().contains(queue)).toList();
-    new DdlPlan(List.of(), theirs)
-        .placements()
+    DdlPlan.placements(theirs)
         .forEach(
             (name, it) -> {
               expect(name, it.marker());
@@ -385,9 +384,7 @@ public final class DdlPlanner {
     if (Tenant.isQueue(step.sources().get(0))) {
       follow(step.sources().get(0));
       schema().foresee(step);
-      new DdlPlan(List.of(), List.of(step))
-          .placements()
-          .forEach((name, it) -> markers.put(name, it.marker()));
+      DdlPlan.placements(List.of(step)).forEach((name, it) -> markers.put(name, it.marker()));
       if (step instanceof DdlStep.Create create && create.makesEmpty()) {
         created.add(create.target());
       }

@@ -205,14 +205,18 @@ public final class DdlService {
     return new DdlExecutor(this, sync.participants(under.get()), targets, sink, under);
   }
 
+  void bring(Map<TableId, Marker> wanted, Ledger under) {
+    if (group.replicates() && !wanted.isEmpty()) {
+      sync.passAfterPlan(wanted, under);
+    }
+  }
+
   /**
    * Brings these tables to the servers that missed them, and gives the names that have theirs
    * nowhere.
    */
   private Set<TableId> misplaced(Map<TableId, Marker> wanted, Ledger under) {
-    if (group.replicates() && !wanted.isEmpty()) {
-      sync.passAfterPlan(wanted, under);
-    }
+    bring(wanted, under);
     Set<TableId> misplaced = new TreeSet<>(wanted.keySet());
     Set<TableId> taken = new HashSet<>();
     for (Server server : group.healthy()) {

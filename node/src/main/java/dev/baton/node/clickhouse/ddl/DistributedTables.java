@@ -44,16 +44,12 @@ record DistributedTables(ServerGroup group) {
 
   private static final String LEFT_OVER =
       """
-      SELECT database, name FROM system.tables \
+      SELECT database, name, engine_full FROM system.tables \
       WHERE ((engine = 'Distributed' AND match(create_table_query, %1$s)) OR (engine = 'View' AND match(create_table_query, %2$s))) \
       AND (database, name || %3$s) NOT IN (SELECT database, name FROM system.tables)""";
 
   /** {@code text} is a view's statement, or a table's note of its shards. */
-  private record Found(String engine, String engineFull, Marker marker, String text) {
-    boolean isReplaceable() {
-      return engine.equals(DISTRIBUTED) || (engine.equals(VIEW) && marker.exists());
-    }
-  }
+  private record Found(String engine, String engineFull, Marker marker, String text) {}
 
   static String clusterOf(ServerGroup group) {
     return group
@@ -64,9 +60,9 @@ record DistributedTables(ServerGroup group) {
                     "the targets are on shards, and clickhouse.cluster is not set"));
   }
 
-  /** Whether Baton may put such a table in this one's place. */
-  static boolean mayReplace(ExistingTarget table) {
-    return new Found(table.engine(), "", table.marker(), "").isReplaceable();
+  /** Whether Baton may put its own in the place of a table with this engine and marker. */
+  static boolean mayReplace(String engine, Marker marker) {
+    return engine.equals(DISTRIBUTED) || (engine.equals(VIEW) && marker.exists());
   }
 
   /**
@@ -99,8 +95,15 @@ record DistributedTables(ServerGroup group) {
             Sql.text(Shards.LOCAL));
     Ddl.onEach(
         group.healthy(),
-        server ->
-            server.select(sql).forEach(row -> drop(server, new TableId(row.get(0), row.get(1)))));
+        server -> {
+          for (List<String> row : server.select(sql)) {
+            TableId local = new TableId(row.get(0), row.get(1) + Shards.LOCAL);
+            // A user's own Distributed table has the marker too, if it was made AS a local one.
+            if (row.get(2).isEmpty() || row.get(2).startsWith(engine(local))) {
+              drop(server, Shards.distributed(local));
+            }
+          }
+        });
   }
 
   /**
@@ -136,7 +139,7 @@ record DistributedTables(ServerGroup group) {
       TableId shown = Shards.distributed(name);
       Found local = found.get(name);
       Found whole = found.get(shown);
-      if (whole != null && !whole.isReplaceable()) {
+      if (whole != null && !mayReplace(whole.engine(), whole.marker())) {
         continue;
       }
       if (local == null) {

@@ -142,6 +142,10 @@ final class ReplicaRepair {
       if (twin.equals(Optional.of(name)) || occupant.filter(marker::sameTable).isPresent()) {
         return;
       }
+      if (twin.filter(ddlService.working()::isOthersDraft).isPresent()) {
+        throw DdlExecutor.waiting(
+            "the leader of another source is bringing %s to %s".formatted(name, server));
+      }
       if (occupant.equals(Optional.of(Marker.NONE))) {
         problems.add(
             Problem.of(

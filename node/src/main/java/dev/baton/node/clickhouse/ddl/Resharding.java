@@ -71,6 +71,7 @@ record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) 
       throw DdlExecutor.waiting(
           "the rows of %s move to other shards only while all replicas answer".formatted(target));
     }
+    shard.bring(target, step.rebuild().replaces());
     for (Server server : group.alive()) {
       if (server.topology().weights().size() < shards.size()
           || !DdlExecutor.requireAltered(server, target, step.rebuild().replaces())

@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Maps;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
@@ -10,6 +11,7 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.TargetNote;
+import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.config.Shards;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
@@ -60,7 +62,7 @@ final class ShardPlanner {
                     .boxed()
                     .flatMap(
                         shard -> ExistingTarget.read(group.shard(shard).active(), shown).stream()))
-            .filter(it -> !DistributedTables.mayReplace(it))
+            .filter(it -> !DistributedTables.mayReplace(it.engine(), it.marker()))
             .findFirst()
             .orElse(null);
     if (taken != null) {
@@ -114,18 +116,9 @@ final class ShardPlanner {
             .boxed()
             .toList();
     if (!lacking.isEmpty() && spread.add(table.id())) {
-      plan.add(
-          new DdlStep.Create(
-              spec.queue(),
-              table.id(),
-              table.marker(),
-              false,
-              plan.twin(table, CreateStatement.of(table.statement()), table.marker()),
-              table.marker(),
-              "",
-              false));
-    }
-    // One that a rename has yet to give this name is on no shard so far.
+      plan.add(emptyTwin(spec.queue(), table));
+      AggregateView.spread(plan, spec.queue(), table.id());
+    } // One that a rename has yet to give this name is on no shard so far.
     return before
         .filter(
             it ->
@@ -135,6 +128,42 @@ final class ShardPlanner {
                             shard ->
                                 shard <= it.weights().size() && it.weights().get(shard - 1) > 0))
         .isPresent();
+  }
+
+  /** The step that creates a table on the shards that lack it. */
+  DdlStep emptyTwin(TableId queue, ExistingTarget table) {
+    return new DdlStep.Create(
+        queue,
+        table.id(),
+        table.marker(),
+        false,
+        plan.twin(table, CreateStatement.of(table.statement()), table.marker()),
+        table.marker(),
+        "",
+        false);
+  }
+
+  /**
+   * Throws the table's problem if a further shard has another table under its name than the first.
+   */
+  void requireAlike(TargetSpec spec) {
+    TableId name = spec.target();
+    if (spec.mapping().sharding() == null || plan.schema().isForecast(name) || plan.isNew(name)) {
+      return;
+    }
+    Optional<String> first = TargetTables.marker(plan.schema().server(), name).map(Marker::table);
+    for (Server server : Iterables.skip(holders(name), 1)) {
+      if (!TargetTables.marker(server, name).map(Marker::table).equals(first)) {
+        throw new ProblemException(
+            new Problem(
+                Code.TARGET_UNSUITABLE,
+                spec.source().id(),
+                "shard %d has a table %s that the first shard lacks, or has another of"
+                    .formatted(server.topology().shard(), name),
+                "Drop or rename it on every server of shard %d. Then run \"baton resync %s\"."
+                    .formatted(server.topology().shard(), spec.source().id())));
+      }
+    }
   }
 
   /** How a new table's rows are to lie. */
@@ -149,30 +178,42 @@ final class ShardPlanner {
    * @param table as the plan leaves it so far
    * @param unsharded whether its rows are known to be all on the first shard
    */
-  Layout place(TargetSpec spec, Layout layout, Supplier<ExistingTarget> table, boolean unsharded) {
+  Layout place(
+      ColumnDiff change, Layout layout, Supplier<ExistingTarget> table, boolean unsharded) {
+    TargetSpec spec = change.spec;
     Sharding wanted = spec.mapping().sharding();
     if (wanted == null) {
       return layout;
     }
     ExistingTarget found = table.get();
     CreateStatement statement = CreateStatement.of(found.statement());
+    Optional<Sharding> lying = ShardNote.in(found.statement()).flatMap(it -> carried(it, change));
     Sharding sharding =
-        resolve(
-            spec,
-            wanted,
-            ShardNote.in(found.statement()).map(Sharding::columns).orElse(List.of()),
-            statement);
+        resolve(spec, wanted, lying.map(Sharding::columns).orElse(List.of()), statement);
     Layout placed = layout.with(layout.mapping().on(sharding));
     String note = ShardNote.of(sharding);
-    if (TargetNote.SHARDS.in(found.statement()).equals(Optional.of(note))) {
-      return placed;
-    } else if (unsharded && Shards.inUse(sharding.weights()).size() == 1) {
-      return plan.alter(spec.queue(), placed, TargetNote.SHARDS.set(found.statement(), note));
+    if (lying.map(ShardNote::of).equals(Optional.of(note))
+        || (unsharded && Shards.inUse(sharding.weights()).size() == 1)) {
+      return TargetNote.SHARDS.in(found.statement()).equals(Optional.of(note))
+          ? placed
+          : plan.alter(spec.queue(), placed, TargetNote.SHARDS.set(found.statement(), note));
     }
     Marker marker = Marker.fresh();
     plan.settle(spec.queue());
     plan.add(reshard(spec, found, statement.with(TargetNote.SHARDS, note), placed, marker));
     return placed.with(marker);
+  }
+
+  /** Under its columns' new names; empty unless each of them keeps its values. */
+  private static Optional<Sharding> carried(Sharding before, ColumnDiff change) {
+    Set<String> kept =
+        change.mappings.stream()
+            .filter(ColumnDiff.ColumnMapping::safe)
+            .flatMap(it -> Stream.ofNullable(it.from()))
+            .collect(Collectors.toSet());
+    return Optional.of(before)
+        .filter(it -> kept.containsAll(it.columns()))
+        .map(it -> it.renamed(change::nameAfter));
   }
 
   private DdlStep.Reshard reshard(
@@ -224,8 +265,8 @@ final class ShardPlanner {
         Maps.transformValues(table.columns(), it -> Expressions.words(it).get(0));
     List<String> possible = spec.source().key().isEmpty() ? spec.names() : spec.source().key();
     List<String> columns = wanted.columns();
-    if (columns.isEmpty()) {
-      columns = noted.stream().filter(possible::contains).toList();
+    if (columns.isEmpty() && possible.containsAll(noted)) {
+      columns = noted;
     }
     if (columns.isEmpty() && spec.source().key().isEmpty()) {
       columns =

@@ -66,6 +66,7 @@ public final class TablePlanner {
    */
   public PlannedTarget adopt(TargetSpec spec, List<String> stillUnfilled) {
     plan.shards().requirePossible(spec);
+    plan.shards().requireAlike(spec);
     ExistingTarget found = plan.schema().table(spec.target()).orElse(null);
     if (found == null || (found.isView() && found.marker().exists())) {
       return create(spec, found == null ? Marker.NONE : found.marker());
@@ -328,7 +329,8 @@ public final class TablePlanner {
       layout = rebuild(new NewTable(change, ruled), layout.marker(), floor.isPresent());
     }
     layout =
-        plan.shards().place(spec, layout, planned, written != null && written.sharding().isEmpty());
+        plan.shards()
+            .place(change, layout, planned, written != null && written.sharding().isEmpty());
     Set<String> unfilled = new HashSet<>(change.unfilled());
     if (ruled.endsTtl()) {
       unfilled.addAll(layout.refilling().unfilled());

@@ -147,6 +147,10 @@ public final class WorkingTables {
     return name.table().startsWith(kind + "_" + cluster);
   }
 
+  boolean isOthersDraft(TableId name) {
+    return name.table().matches(DRAFT + "_\\p{XDigit}{8}_.*") && !isKind(DRAFT, name);
+  }
+
   /** A name that was never used: the kind, the cluster, the time, a random part and a hint. */
   TableId name(String kind, String hint) {
     return new TableId(

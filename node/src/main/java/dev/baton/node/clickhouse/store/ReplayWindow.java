@@ -3,7 +3,6 @@ package dev.baton.node.clickhouse.store;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.baton.coordinator.election.ElectionRow;
 import dev.baton.coordinator.ledger.Ledger;
-import dev.baton.coordinator.ledger.Version;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.CommittedState;
@@ -13,6 +12,7 @@ import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.config.StreamName;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,10 +21,10 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Tells whether a shared target may have forgotten the tokens of one source's pending batches.
- * Other sources go on inserting while that one waits for MySQL, and each of their blocks takes a
- * place in the deduplication window. The row {@code NAME:SOURCE/replay} has the targets' block
- * counts from when the wait began, for any later leader.
+ * Tells whether a shared target may have forgotten the tokens of inserts that one source has yet to
+ * repeat. Other sources go on inserting while that one is paused or waits for MySQL, and each of
+ * their blocks takes a place in the deduplication window. The row {@code NAME:SOURCE/replay} has
+ * the targets' block counts from when the wait began, for any later leader.
  */
 public final class ReplayWindow {
   private static final String BLOCKS =
@@ -32,14 +32,13 @@ public final class ReplayWindow {
           + " (SELECT database, table, any(engine) AS kind, max(max_block_number) AS last FROM system.parts"
           + " WHERE database IN (%s) GROUP BY database, table, partition_id) GROUP BY database, table";
 
-  /** {@code counter} is the committed one, which names the wait. */
-  record Stored(
-      @JsonProperty("counter") long counter, @JsonProperty("blocks") Map<String, Long> blocks) {}
+  /** {@code at} names the wait, by the committed counter and catalog id. */
+  record Stored(@JsonProperty("at") String at, @JsonProperty("blocks") Map<String, Long> blocks) {}
 
   private final KeeperMapRow row;
   private final Supplier<List<Server>> servers;
-  private Optional<Version> waitingAt = Optional.empty();
-  private boolean noted;
+  private String waitingAt = "";
+  private Set<TableId> noted = Set.of();
 
   /** {@code servers} gives one of each shard. */
   public ReplayWindow(
@@ -51,60 +50,66 @@ public final class ReplayWindow {
     this.servers = servers;
   }
 
-  /** Called each second by a leader. Notes the counts once pending batches have stood still. */
+  /** Called each second by a leader. Notes the counts once such inserts have stood still. */
   public void watch(CommittedState now) {
     Ledger ledger = now.ledger();
-    Optional<Version> before = waitingAt;
-    waitingAt = Optional.of(ledger.committed().version()).filter(it -> !ledger.pending().isEmpty());
+    String before = waitingAt;
+    waitingAt = ledger.paused() || !ledger.pending().isEmpty() ? at(ledger) : "";
     if (waitingAt.isEmpty() || !waitingAt.equals(before)) {
-      noted = false;
-    } else if (!noted) {
+      noted = Set.of();
+      return;
+    }
+    Set<TableId> targets = targets(ledger, now.catalog());
+    if (!noted.containsAll(targets)) {
       ElectionRow.Value found = row.read();
-      if (stored(found, ledger).isEmpty()) {
-        found =
-            row.swap(
-                found.revision(),
-                Json.write(new Stored(waitingAt.get().value(), blocks(ledger, now.catalog()))));
+      Map<String, Long> blocks = blocks(targets);
+      blocks.putAll(stored(found, ledger));
+      if (stored(row.swap(found.revision(), Json.write(new Stored(waitingAt, blocks))), ledger)
+          .equals(blocks)) {
+        noted = targets;
       }
-      noted = stored(found, ledger).isPresent();
     }
   }
 
   /** Whether half a window has passed since then. */
   public boolean mayHavePassed(Ledger ledger, Catalog catalog) {
-    return stored(row.read(), ledger)
-        .filter(
-            then ->
-                blocks(ledger, catalog).entrySet().stream()
-                    .anyMatch(
-                        now ->
-                            now.getValue() - then.blocks().getOrDefault(now.getKey(), 0L)
-                                > Deduplication.WINDOW / 2))
-        .isPresent();
+    Map<String, Long> then = stored(row.read(), ledger);
+    return !then.isEmpty()
+        && blocks(targets(ledger, catalog)).entrySet().stream()
+            .anyMatch(
+                now ->
+                    now.getValue() - then.getOrDefault(now.getKey(), now.getValue())
+                        > Deduplication.WINDOW / 2);
   }
 
-  private static Optional<Stored> stored(ElectionRow.Value value, Ledger ledger) {
+  private static String at(Ledger ledger) {
+    return ledger.committed().version() + " " + ledger.committed().catalogId().id();
+  }
+
+  private static Map<String, Long> stored(ElectionRow.Value value, Ledger ledger) {
     return Optional.of(value)
         .filter(it -> it.revision() > 0)
         .map(it -> Json.read(it.text(), Stored.class))
-        .filter(it -> it.counter() == ledger.committed().version().value());
+        .filter(it -> it.at().equals(at(ledger)))
+        .map(Stored::blocks)
+        .orElse(Map.of());
   }
 
-  /**
-   * For each target of the pending batches on each shard, a number that each of its blocks raises.
-   */
-  private Map<String, Long> blocks(Ledger ledger, Catalog catalog) {
-    Set<TableId> queues =
-        ledger.pending().stream()
-            .flatMap(it -> it.digests().keySet().stream())
-            .collect(Collectors.toSet());
-    Set<TableId> targets =
-        catalog.live().stream()
-            .filter(live -> queues.contains(live.queue()))
-            .flatMap(live -> live.snapshots().keySet().stream())
-            .collect(Collectors.toSet());
+  /** Those of the pending batches, and of the backlogs. */
+  private static Set<TableId> targets(Ledger ledger, Catalog catalog) {
+    Set<TableId> queues = new HashSet<>(catalog.backlogs().inserting());
+    ledger.pending().forEach(it -> queues.addAll(it.digests().keySet()));
+    return catalog.live().stream()
+        .filter(live -> queues.contains(live.queue()))
+        .flatMap(live -> live.snapshots().keySet().stream())
+        .collect(Collectors.toSet());
+  }
+
+  /** For each target on each shard, a number that each of its blocks raises. */
+  private Map<String, Long> blocks(Set<TableId> targets) {
     Map<String, Long> blocks = new HashMap<>();
     for (Server server : targets.isEmpty() ? List.<Server>of() : servers.get()) {
+      targets.forEach(table -> blocks.put(server.capabilities().shard() + "/" + table, 0L));
       for (List<String> row :
           server.select(
               BLOCKS.formatted(Sql.texts(targets.stream().map(TableId::database).toList())))) {

@@ -143,7 +143,7 @@ final class BacklogUpdater {
   /**
    * The rows may belong to a table that has had other names since, so all of those get a snapshot.
    */
-  private void giveUp(TableId table, String why) {
+  void giveUp(TableId table, String why) {
     edit.discardBlocks(Set.of(table));
     presentNames(table).forEach(name -> edit.requestSnapshot(name, edit.position().complete()));
     givenUp.put(table, why);

@@ -73,6 +73,7 @@ public final class CatalogEdit {
   private Version version;
   private String applied;
   private @Nullable SourceLookup lookup;
+  private boolean asksSource = true;
 
   /** {@code planning} is given the deferred plans, as they are when it first asks. */
   public CatalogEdit(
@@ -193,8 +194,18 @@ public final class CatalogEdit {
         .toList();
   }
 
+  /** Plans with the collations that the catalog has, so that this work needs no MySQL. */
+  void withoutSource(Runnable work) {
+    asksSource = false;
+    work.run();
+    asksSource = true;
+  }
+
   /** Those of a table's text columns, as MySQL has them now. */
   Map<String, String> collations(TableId table) {
+    if (!asksSource) {
+      return Map.of();
+    }
     if (lookup == null) {
       lookup = source.lookup(source.touchedAt(position));
     }

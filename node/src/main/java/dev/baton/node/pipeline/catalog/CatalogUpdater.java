@@ -109,7 +109,7 @@ public final class CatalogUpdater {
                         outbox::ledger));
     backlogs = new BacklogUpdater(edit, runner);
     follower = new PeerFollower(edit);
-    follower.begin();
+    edit.withoutSource(follower::begin);
     return edit;
   }
 
@@ -275,7 +275,35 @@ public final class CatalogUpdater {
 
   /** Gives up the pending batches and the half-written transaction, and reads both again. */
   public void abandon(String why) throws InterruptedException {
-    CatalogEdit edit = edit();
+    abandon(edit(), why);
+  }
+
+  /**
+   * Gives up all inserts that may have been sent, if the targets may have forgotten their tokens.
+   * Call it before any is sent again.
+   *
+   * @return whether it did
+   */
+  public boolean abandonForgotten() throws InterruptedException {
+    Set<TableId> inserting = checkpoint.catalog().backlogs().inserting();
+    if ((inserting.isEmpty() && !checkpoint.replaying())
+        || !services.mayLackTokens().test(outbox.ledger(), checkpoint.catalog())) {
+      return false;
+    }
+    String why = "other sources have filled the targets' deduplication windows";
+    CatalogEdit edit = begin();
+    for (TableId table : inserting) {
+      Objects.requireNonNull(backlogs).giveUp(table, why);
+    }
+    if (checkpoint.replaying()) {
+      abandon(edit, why);
+    } else {
+      commit(edit, why);
+    }
+    return true;
+  }
+
+  private void abandon(CatalogEdit edit, String why) throws InterruptedException {
     String partial = edit.position().partial();
     edit.moveTo(edit.position().movedTo(edit.position().complete()));
     edit.raiseTo(edit.version().next());

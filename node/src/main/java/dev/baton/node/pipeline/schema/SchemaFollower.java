@@ -220,6 +220,15 @@ public final class SchemaFollower {
     if (schemaSnapshot == null) {
       return;
     }
+    try {
+      mend(schemaSnapshot);
+    } catch (ProblemException e) {
+      driftCheck.add(schemaSnapshot.tables().keySet());
+      throw e;
+    }
+  }
+
+  private void mend(SchemaSnapshot schemaSnapshot) throws InterruptedException {
     for (TableDefinition found : schemaSnapshot.tables().values()) {
       if (checkpoint.catalog().tables().get(found.id()) instanceof TableState.Live live
           && schemaSnapshot.executed().includes(source.parse(live.since()))

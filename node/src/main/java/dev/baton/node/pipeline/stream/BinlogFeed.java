@@ -32,6 +32,7 @@ import dev.baton.node.pipeline.commit.Outbox;
 import dev.baton.node.pipeline.commit.StreamCheckpoint;
 import dev.baton.node.pipeline.schema.SchemaFollower;
 import dev.baton.node.source.SourcePosition;
+import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Threads;
 import java.time.Duration;
 import java.util.List;
@@ -55,6 +56,7 @@ public final class BinlogFeed implements Feed {
   private static final Duration RETRY = Duration.ofMillis(200);
   private static final Duration RETRY_HALTED = Duration.ofSeconds(5);
   private static final Duration RETRY_RESYNC = Duration.ofSeconds(1);
+  private static final Duration MISSING_TURNS = Duration.ofSeconds(10);
   private static final Logger LOG = LoggerFactory.getLogger(BinlogFeed.class);
 
   private final Ledger from;
@@ -76,6 +78,8 @@ public final class BinlogFeed implements Feed {
   private volatile boolean connected;
   private volatile boolean started;
   private volatile boolean closed;
+  private @Nullable CatalogId missedAt;
+  private Deadline missShown = Deadline.now();
 
   private BinlogFeed(Ledger from, Runnable wake, MySqlSource source, PipelineServices services) {
     this.from = from;
@@ -261,6 +265,7 @@ public final class BinlogFeed implements Feed {
         try {
           attempt();
         } catch (Turns.Missed e) {
+          noteMiss(e);
           Turns.Missed.pause();
         } catch (ProblemException e) {
           problem = e.problem();
@@ -271,6 +276,20 @@ public final class BinlogFeed implements Feed {
     } finally {
       driver = null;
       runner.close();
+    }
+  }
+
+  /**
+   * A source that needs longer to plan than the others leave between their turns would stand in
+   * silence.
+   */
+  private void noteMiss(Turns.Missed miss) {
+    CatalogId now = outbox.ledger().committed().catalogId();
+    if (!now.equals(missedAt)) {
+      missedAt = now;
+      missShown = Deadline.after(MISSING_TURNS);
+    } else if (missShown.hasPassed()) {
+      problem = miss.problem();
     }
   }
 
@@ -323,6 +342,7 @@ public final class BinlogFeed implements Feed {
     final SettingsUpdater settings;
     final SchemaFollower schemas;
     final SnapshotScheduler snapshots;
+    private boolean hasProceeded;
 
     Driver(Catalog catalog) {
       checkpoint =
@@ -334,6 +354,10 @@ public final class BinlogFeed implements Feed {
     }
 
     void proceed() throws InterruptedException {
+      if (!hasProceeded && !from.paused() && !checkpoint.replaying()) {
+        boolean unused = updater.abandonForgotten();
+      }
+      hasProceeded = true;
       updater.finish();
       // Also while the stream stands.
       if (!checkpoint.replaying() && updater.hasProgress()) {
@@ -404,10 +428,8 @@ public final class BinlogFeed implements Feed {
               checkpoint, schemas, updater, source, services, watermarks, cascades, this);
       try (BinlogReader open = streamer.connect()) {
         streamer.requireSameHistory(open);
-        if (checkpoint.replaying()
-            && services.mayLackTokens().test(outbox.ledger(), checkpoint.catalog())) {
-          throw new ReplayDivergedException(
-              "other sources have filled the targets' deduplication windows since");
+        if (checkpoint.replaying() && updater.abandonForgotten()) {
+          return;
         }
         resync.reset();
         reader = open;

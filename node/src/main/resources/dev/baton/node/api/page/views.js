@@ -100,7 +100,9 @@ export function verdict(status) {
     [count(status.tables, it => it.state === 'CATCHING_UP'), n => `${counted(n, 'table')} behind`],
     [status.position.lagSeconds >= LAGGING_SECONDS, () => `${duration(status.position.lagSeconds)} behind MySQL`],
   ].filter(([n]) => n).map(([n, words]) => words(n));
-  const meaning = `${MEANINGS[status.state] ?? ''} `;
+  const alike = status.sources.filter(it => it.state === status.state);
+  const whose = alike.length < status.sources.length ? `${alike.map(it => it.name).join(', ')}: ` : '';
+  const meaning = `${whose}${MEANINGS[status.state] ?? ''} `;
   if (doubts.length) return [meaning, element('b', 'warn', `${doubts.join(', ')}.`)];
   if (status.unknowns.length) return [meaning, element('b', 'warn', 'Not all is known.')];
   return [meaning, status.state === 'RUNNING' && 'No problems.'];
