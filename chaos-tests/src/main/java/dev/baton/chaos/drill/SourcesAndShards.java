@@ -4,6 +4,7 @@ import com.google.common.collect.Iterables;
 import dev.baton.chaos.check.Checker;
 import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Await;
 import dev.baton.chaos.process.Failure;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Layout;
@@ -59,7 +60,7 @@ final class SourcesAndShards implements Drill {
             List.of(CountingViews.attach(stack, eu, "eu"), CountingViews.attach(stack, us, "us"));
         List<SteadyWriter> writers = List.of(eu.start(), us.start());
         try (Logbook log = new Logbook(site.screen(), cluster, () -> seen(views))) {
-          new Kills(log, stack, cluster, writers).play(second);
+          new Kills(log, stack, cluster, writers, views).play(second);
           Timeline timeline = log.finish();
           writers.forEach(SteadyWriter::stop);
           cluster.awaitCaughtUp();
@@ -87,7 +88,11 @@ final class SourcesAndShards implements Drill {
   }
 
   private record Kills(
-      Logbook log, NativeStack stack, Cluster cluster, List<SteadyWriter> writers) {
+      Logbook log,
+      NativeStack stack,
+      Cluster cluster,
+      List<SteadyWriter> writers,
+      List<CountingViews> views) {
     void play(MySql second) {
       awaitFlow();
       for (String source : List.of("eu", "us")) {
@@ -114,8 +119,7 @@ final class SourcesAndShards implements Drill {
 
       log.fault("SIGKILL to the MySQL of us");
       second.server().kill();
-      writers.get(0).awaitMore(CHANGES_BETWEEN_FAULTS);
-      cluster.awaitCaughtUp("eu");
+      awaitFlow(views.get(0));
       recover("eu has gone on, and the MySQL of us starts again", second.server()::start);
       for (int shard : SHARDS) {
         log.fault("SIGKILL to both replicas of shard " + shard);
@@ -147,8 +151,12 @@ final class SourcesAndShards implements Drill {
     }
 
     private void awaitFlow() {
-      writers.forEach(writer -> writer.awaitMore(CHANGES_BETWEEN_FAULTS));
-      cluster.awaitCaughtUp();
+      views.forEach(Kills::awaitFlow);
+    }
+
+    private static void awaitFlow(CountingViews source) {
+      long goal = source.seen() + CHANGES_BETWEEN_FAULTS;
+      Await.until("new rows in ClickHouse", () -> source.seen() >= goal);
     }
 
     /** As the leader of the first source has it. */

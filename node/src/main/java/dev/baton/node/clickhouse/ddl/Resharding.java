@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.base.Stopwatch;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.ReplicatedTables;
 import dev.baton.node.clickhouse.Server;
@@ -10,7 +11,10 @@ import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Marker;
+import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Parallel;
+import dev.baton.node.util.Poll;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,6 +27,10 @@ import java.util.Optional;
 record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) {
   private static final String WHOLE =
       "skip_unavailable_shards = 0, optimize_skip_unused_shards = 0, parallel_distributed_insert_select = 0";
+
+  private static final Duration FOR_READERS = Duration.ofSeconds(10);
+  private static final String READERS =
+      "SELECT 1 FROM system.processes WHERE is_initial_query AND query_kind = 'Select' AND elapsed * 1000 >= %d AND query_id != queryID()";
 
   void run() throws InterruptedException {
     DdlStep.Create rebuild = step.rebuild();
@@ -46,18 +54,37 @@ record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) 
           shards,
           shard ->
               () -> new DistributedTables(shard.group()).redirect(rebuild.target(), via.target()));
+      awaitReaders();
       PlanRun.create(shards, shard -> rebuild);
     }
     Parallel.each(
         shards,
         shard ->
             () -> new DistributedTables(shard.group()).follow(List.of(rebuild.target()), Map.of()));
+    awaitReaders();
     Parallel.each(
         shards,
         shard ->
             () ->
                 shard.perform(
                     new DdlStep.Retire(via.source(), via.target(), via.marker(), false), plan));
+  }
+
+  /**
+   * A query that has begun may have yet to open, on each shard, the tables that its Distributed
+   * table named then.
+   */
+  private void awaitReaders() throws InterruptedException {
+    Stopwatch since = Stopwatch.createStarted();
+    Deadline deadline = Deadline.after(FOR_READERS);
+    for (DdlExecutor shard : shards) {
+      for (Server server : shard.group().healthy()) {
+        boolean unused =
+            Poll.until(
+                deadline,
+                () -> server.select(READERS.formatted(since.elapsed().toMillis())).isEmpty());
+      }
+    }
   }
 
   /**

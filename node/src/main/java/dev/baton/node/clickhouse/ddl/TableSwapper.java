@@ -110,11 +110,7 @@ final class TableSwapper {
         guard -> {
           if (has(guard.server(), step.target(), step.marker())) {
             rename(guard, () -> guard.retire(step.target(), step.target(), step.keep()));
-            LOG.info(
-                "Moved {} out of sight on {}, since {} is gone",
-                step.target(),
-                guard.server(),
-                step.source());
+            LOG.info("Moved {} out of sight on {}", step.target(), guard.server());
           }
         });
   }
