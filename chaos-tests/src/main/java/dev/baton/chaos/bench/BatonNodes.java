@@ -37,8 +37,12 @@ final class BatonNodes implements AutoCloseable {
   private final List<Double> followerLoads = new ArrayList<>();
 
   BatonNodes(Stack stack, String database) {
+    this(stack, database, 3);
+  }
+
+  BatonNodes(Stack stack, String database, int size) {
     this.stack = stack;
-    cluster = new Cluster(stack, database).atFullSpeed();
+    cluster = new Cluster(stack, database, size).atFullSpeed();
     direct().forEach(cluster::set);
   }
 

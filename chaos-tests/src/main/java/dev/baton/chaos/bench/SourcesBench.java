@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * What three nodes spend on some sources, each a MySQL server with the same two tables and the same
+ * What nodes spend on some sources, each a MySQL server with the same two tables and the same
  * steady writer.
  */
 final class SourcesBench {
@@ -56,16 +56,21 @@ final class SourcesBench {
       List<Long> leaders) {}
 
   /** Between a writer's transactions. */
-  private static final Duration PAUSE = Duration.ofMillis(50);
+  private static final Duration PAUSE = Duration.ofMillis(200);
 
   private final Screen screen;
   private final NativeStack stack;
   private final int count;
+  private final int size;
   private final Duration length;
   private final List<SteadyWriter> writers = new ArrayList<>();
 
-  /** {@code length} is that of the warm-up, and of each measurement. */
-  SourcesBench(Screen screen, NativeStack stack, int count, Duration length) {
+  /**
+   * For {@code count} sources on {@code size} nodes. {@code length} is that of the warm-up, and of
+   * each measurement.
+   */
+  SourcesBench(Screen screen, NativeStack stack, int count, int size, Duration length) {
+    this.size = size;
     this.screen = screen;
     this.stack = stack;
     this.count = count;
@@ -73,7 +78,7 @@ final class SourcesBench {
   }
 
   Result run() {
-    try (BatonNodes nodes = new BatonNodes(stack, DATABASE)) {
+    try (BatonNodes nodes = new BatonNodes(stack, DATABASE, size)) {
       Cluster cluster = nodes.cluster();
       List<NamedSource> sources =
           IntStream.rangeClosed(1, count).mapToObj(n -> add(cluster, n)).toList();

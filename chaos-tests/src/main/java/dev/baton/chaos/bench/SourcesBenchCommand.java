@@ -39,6 +39,12 @@ final class SourcesBenchCommand implements Callable<Integer> {
   List<Integer> counts = new ArrayList<>();
 
   @Option(
+      names = "--nodes",
+      paramLabel = "N",
+      description = "How many nodes run. Default: ${DEFAULT-VALUE}.")
+  int nodes = 2;
+
+  @Option(
       names = "--seconds",
       paramLabel = "N",
       description = "How long the warm-up and each measurement last. Default: ${DEFAULT-VALUE}.")
@@ -52,19 +58,20 @@ final class SourcesBenchCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     if (seconds < 1
+        || nodes < 1
         || counts.isEmpty()
         || counts.get(0) < 1
         || !Comparators.isInStrictOrder(counts, Comparator.naturalOrder())) {
       throw new ParameterException(
           spec.commandLine(),
-          "--seconds must be at least 1, and --counts rising numbers of at least 1.");
+          "--seconds and --nodes must be at least 1, and --counts rising numbers of at least 1.");
     }
     Screen screen = Screen.standard();
     screen.title(
         "Baton by the number of sources, on %d cores that all share"
             .formatted(Runtime.getRuntime().availableProcessors()));
     List<Result> results = counts.stream().map(count -> measure(screen, count)).toList();
-    screen.step("Results, for three nodes together");
+    screen.step("Results, for all nodes together");
     row(screen, results, "sources", 0, Result::sources);
     row(screen, results, "changes/s", 0, it -> it.busy().changes());
     row(screen, results, "CPU, % of a core", 1, it -> 100 * it.busy().cpuSeconds());
@@ -92,7 +99,7 @@ final class SourcesBenchCommand implements Callable<Integer> {
   private Result measure(Screen screen, int count) {
     screen.step("Sources: " + count);
     try (NativeStack stack = BenchStack.start(screen, shards ? Layout.SHARDS : Layout.ONE_SERVER)) {
-      return new SourcesBench(screen, stack, count, Duration.ofSeconds(seconds)).run();
+      return new SourcesBench(screen, stack, count, nodes, Duration.ofSeconds(seconds)).run();
     }
   }
 

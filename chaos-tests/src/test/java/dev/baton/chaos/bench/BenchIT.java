@@ -88,7 +88,8 @@ class BenchIT {
     assumeTrue(stack instanceof NativeStack);
     try {
       SourcesBench.Result result =
-          new SourcesBench(Screen.standard(), (NativeStack) stack, 2, Duration.ofSeconds(2)).run();
+          new SourcesBench(Screen.standard(), (NativeStack) stack, 2, 1, Duration.ofSeconds(2))
+              .run();
       assertThat(result.busy().keeperRequests()).isGreaterThan(result.idle().keeperRequests());
       assertThat(result.idle().changes()).isZero();
     } finally {

@@ -36,16 +36,19 @@ public interface Turns {
   final class Missed extends ProblemException {
     private static final long serialVersionUID = 1;
 
-    public Missed() {
+    private final int sources;
+
+    public Missed(int sources) {
       super(
           Code.SCHEMA_CHANGE_WAITING,
           "other sources change their targets each time before this one has planned its own change",
           "Baton keeps trying. To let it through, run \"baton pause --source NAME\" on the others for a moment.");
+      this.sources = sources;
     }
 
     /** Keeps the sources that missed a turn from all planning again at once. */
-    public static void pause() throws InterruptedException {
-      Thread.sleep(ThreadLocalRandom.current().nextLong(20, 200));
+    public void pause() throws InterruptedException {
+      Thread.sleep(ThreadLocalRandom.current().nextLong(20, 100L * Math.max(2, sources)));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.baton.node.config;
 
 import dev.baton.node.util.Heap;
+import java.time.Duration;
 import java.util.Optional;
 
 /** Reads the sizes of batches and queues, and fits them into the heap. */
@@ -22,6 +23,11 @@ final class BufferKeys {
 
   /** A snapshot's block may exist three times: before it grows, after, and as the one before. */
   private static final int COPIES_OF_A_BLOCK = 3;
+
+  private static final long FLUSH_MILLIS = 250;
+
+  /** So that a target which all sources share gets no more than eight parts a second. */
+  private static final long FLUSH_MILLIS_PER_SOURCE = 125;
 
   private BufferKeys() {}
 
@@ -67,7 +73,10 @@ final class BufferKeys {
         values.integer(Key.BUFFER_RECORDS, 1, Integer.MAX_VALUE),
         (int) batch,
         (int) (given.isPresent() ? batch : Math.min(batch, TABLE_BYTES)),
-        values.millis(Key.FLUSH_TIME, 1),
+        Duration.ofMillis(
+            values
+                .number(Key.FLUSH_TIME, 1, Integer.MAX_VALUE)
+                .orElse(Math.max(FLUSH_MILLIS, FLUSH_MILLIS_PER_SOURCE * heap.sources()))),
         values.integer(Key.HAND_OVER_EVENTS, 1, 1 << 20),
         values.integer(Key.READ_QUEUE_EVENTS, 1, Integer.MAX_VALUE),
         givenQueue.isPresent() ? queue : Math.min(queue, READ_QUEUE_BYTES),

@@ -88,7 +88,7 @@ enum Key implements ConfigKey {
 
   BUFFER_RECORDS("buffer.max.records", "2000000"),
   BUFFER_BYTES("buffer.max.bytes", ""),
-  FLUSH_TIME("buffer.flush.time.ms", "250"),
+  FLUSH_TIME("buffer.flush.time.ms", ""),
   HAND_OVER_EVENTS("max.batch.size", "2048"),
   READ_QUEUE_EVENTS("max.queue.size", "65536"),
   READ_QUEUE_BYTES("max.queue.size.in.bytes", ""),

@@ -63,7 +63,10 @@ final class ClickHouseServices {
       ClickHouseServers servers, Settings settings, MySqlSource source, MeterRegistry meters) {
     this.servers = servers;
     stream = settings.stream();
-    turns = stream.sharesTargets() ? servers.turns.of(stream.source()) : Turns.ALONE;
+    turns =
+        stream.sharesTargets()
+            ? servers.turns.of(stream.source(), settings.sources().size())
+            : Turns.ALONE;
     String name = settings.name();
     TableId historyTable = settings.history().table();
     targetServers = servers.targets;

@@ -48,6 +48,13 @@ class SourceKeysTest {
   }
 
   @Test
+  void batchesComeLessOftenAsMoreSourcesShareTheTargets() throws IOException {
+    String more = "sources.a.database.hostname: a\nsources.b.database.hostname: b\n";
+    assertThat(read(TWO, 1000).settings().buffer().flushTime()).hasMillis(250);
+    assertThat(read(TWO + more, 1000).settings().buffer().flushTime()).hasMillis(500);
+  }
+
+  @Test
   void nestedKeysMeanTheSame() throws IOException {
     String nested =
         SHARED

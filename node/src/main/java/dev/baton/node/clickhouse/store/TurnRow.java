@@ -61,7 +61,7 @@ public final class TurnRow {
     this.newHistory = newHistory;
   }
 
-  public Turns of(String source) {
+  public Turns of(String source, int sourceCount) {
     return new Turns() {
       @Override
       public Peers latest() {
@@ -93,7 +93,7 @@ public final class TurnRow {
                 ledger.committed().catalogId().id());
         boolean own = last.stored().equals(next) && last.revision() == planned.turn() + 1;
         if (!own && (last.revision() != planned.turn() || !write(last.revision(), next))) {
-          throw new Missed();
+          throw new Missed(sourceCount);
         }
       }
     };

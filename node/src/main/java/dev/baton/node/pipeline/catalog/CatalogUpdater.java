@@ -189,7 +189,7 @@ public final class CatalogUpdater {
         finishOnce();
       } catch (Turns.Missed again) {
         // The caller's own amendment is made, and must not be repeated.
-        Turns.Missed.pause();
+        again.pause();
       }
     } while (!checkpoint.replaying() && checkpoint.catalog().ddlPlan().hasSteps());
   }

@@ -266,7 +266,7 @@ public final class BinlogFeed implements Feed {
           attempt();
         } catch (Turns.Missed e) {
           noteMiss(e);
-          Turns.Missed.pause();
+          e.pause();
         } catch (ProblemException e) {
           problem = e.problem();
         }
