@@ -27,6 +27,8 @@ public final class SetUpCheck {
   private SetUpCheck() {}
 
   /**
+   * Tests a file, and the servers that it names.
+   *
    * @param source the one to test; empty for all
    * @param offline reads the file, and reaches no server
    */

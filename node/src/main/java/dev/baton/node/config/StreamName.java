@@ -3,7 +3,7 @@ package dev.baton.node.config;
 /**
  * Names one source's stream, which has a ledger row and an election of its own.
  *
- * @param source its name under {@code sources}; empty in a file without those keys
+ * @param source its name in the file; empty if that names none
  */
 public record StreamName(String cluster, String source) {
   /** What ends the owner's name in a target that sources share. No cluster's name has a colon. */

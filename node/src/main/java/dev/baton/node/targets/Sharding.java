@@ -1,7 +1,6 @@
 package dev.baton.node.targets;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -56,7 +55,11 @@ public record Sharding(
    */
   public List<Integer> bounds() {
     List<Integer> bounds = new ArrayList<>();
-    weights.forEach(weight -> bounds.add(weight + Iterables.getLast(bounds, 0)));
+    int sum = 0;
+    for (int weight : weights) {
+      sum += weight;
+      bounds.add(sum);
+    }
     return bounds;
   }
 

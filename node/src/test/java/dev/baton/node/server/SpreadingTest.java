@@ -8,7 +8,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
@@ -32,7 +31,9 @@ class SpreadingTest {
                       "s" + n, nodes.get(random.nextInt(1 + random.nextInt(nodes.size())))));
       Map<String, Set<NodeId>> able = Maps.toMap(leaders.keySet(), unused -> Set.copyOf(nodes));
       Set<String> moved = new HashSet<>();
-      for (Optional<Spreading.Move> move; (move = Spreading.next(leaders, able)).isPresent(); ) {
+      for (var move = Spreading.next(leaders, able);
+          move.isPresent();
+          move = Spreading.next(leaders, able)) {
         assertThat(moved.add(move.get().source())).as("%s in round %d", move, round).isTrue();
         leaders.put(move.get().source(), move.get().to());
       }

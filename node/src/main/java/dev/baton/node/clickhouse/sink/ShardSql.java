@@ -1,6 +1,5 @@
 package dev.baton.node.clickhouse.sink;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.targets.Sharding;
@@ -31,7 +30,7 @@ public final class ShardSql {
     return "%s %% %d BETWEEN %d AND %d"
         .formatted(
             hash(sharding, values),
-            Iterables.getLast(bounds),
+            bounds.get(bounds.size() - 1),
             above - sharding.weights().get(shard - 1),
             above - 1);
   }

@@ -1,6 +1,5 @@
 package dev.baton.node.pipeline.catalog;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Sets;
@@ -74,7 +73,7 @@ final class PeerFollower {
       for (TableId table : edit.liveIn(List.of(queue))) {
         edit.planner().follow(queue);
         CaptureConfig theirs =
-            plans.isEmpty() ? edit.capture() : Iterables.getLast(plans).catalog().capture();
+            plans.isEmpty() ? edit.capture() : plans.get(plans.size() - 1).catalog().capture();
         if (!(edit.entry(table) instanceof TableState.Live live)) {
           continue;
         }

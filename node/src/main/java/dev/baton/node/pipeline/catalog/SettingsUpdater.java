@@ -69,7 +69,7 @@ public final class SettingsUpdater {
   }
 
   private static boolean wasWritten(DdlPlanner planner, TableId table, TableId target) {
-    return planner.sharing().isShared() && planner.isMerged(target, Set.of())
+    return (planner.sharing().isShared() && planner.isMerged(target, Set.of()))
         ? planner.holdsRowsOf(table, target)
         : planner.isOwn(target);
   }
