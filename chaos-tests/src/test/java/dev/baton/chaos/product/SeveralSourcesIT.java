@@ -251,6 +251,7 @@ class SeveralSourcesIT {
       cluster.addSource("us", second);
       cluster.baton("reload").expect(0);
       pair.requireEqual();
+      cluster.baton("drill", "--source", "us", "--yes").expect(0);
       assertThat(cluster.baton("history", "--format", "json").expect(0).out())
           .contains("\"source\":\"eu\"", "\"source\":\"us\"");
     }

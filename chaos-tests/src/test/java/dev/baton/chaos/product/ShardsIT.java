@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
+import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Layout;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -207,15 +210,7 @@ class ShardsIT {
               "SELECT sum(_sign * n) AS n FROM moving.items__changes")
           .expect(0);
       ClickHouse third = stack.replicaSet().addShard();
-      String urls =
-          scene.cluster.links().replicas().stream()
-              .map(it -> it.address().url())
-              .collect(Collectors.joining(","));
-      scene
-          .cluster
-          .set("clickhouse.server.urls", urls + "," + third.server().address().url())
-          .baton("reload")
-          .expect(0);
+      listUrls(scene, third).baton("reload").expect(0);
       scene.cluster.awaitProblem("SHARDS_DIFFER");
       scene.cluster.awaitCaughtUp();
 
@@ -260,6 +255,12 @@ class ShardsIT {
       assertThat(scene.cluster.baton("check").expect(0).out())
           .contains("shard 3 has the weight 0, and still holds rows of moving.total__local")
           .doesNotContain("items__local");
+      scene.cluster.stop();
+      stack.replicaSet().weigh(1, 3);
+      listUrls(scene).start();
+      scene.mysql("ALTER TABLE items ADD m INT", "DELETE FROM items WHERE n < 100");
+      scene.cluster.awaitCaughtUp();
+      assertThat(scene.cluster.baton("check").expect(0).out()).doesNotContain("SHARDS_DIFFER");
       new Verdicts(scene).requireEqual();
     }
   }
@@ -308,15 +309,7 @@ class ShardsIT {
           "CREATE MATERIALIZED VIEW $db.watching ENGINE = Null AS SELECT id FROM $db.items");
       ClickHouse second = stack.replicaSet().addShard();
       stack.replicaSet().weigh(1, 1);
-      String urls =
-          scene.cluster.links().replicas().stream()
-              .map(it -> it.address().url())
-              .collect(Collectors.joining(","));
-      scene
-          .cluster
-          .set("clickhouse.server.urls", urls + "," + second.server().address().url())
-          .baton("reload")
-          .expect(0);
+      listUrls(scene, second).baton("reload").expect(0);
       scene.cluster.await(
           "word of the view",
           status ->
@@ -362,5 +355,16 @@ class ShardsIT {
       assertThat(scene.cluster.awaitProblem("VIEW_OUTDATED").getProblemsList())
           .anyMatch(it -> it.getFix().contains("on chosen.sales__local"));
     }
+  }
+
+  /** Puts the scene's first servers into the file, and these. */
+  private static Cluster listUrls(Scene scene, ClickHouse... added) {
+    return scene.cluster.set(
+        "clickhouse.server.urls",
+        Stream.concat(
+                scene.cluster.links().replicas().stream().map(it -> it.address()),
+                Stream.of(added).map(it -> it.server().address()))
+            .map(Address::url)
+            .collect(Collectors.joining(",")));
   }
 }
