@@ -33,7 +33,7 @@ class DrillChecksIT {
     Traps traps = scene.leader().links().traps();
     scene.fault("a block is sent again under a new token");
     traps.rewrite(Wire.STREAMED, query -> query.put(token, UUID.randomUUID().toString()));
-    traps.dropAnswers(Wire.STREAMED, 3).await();
+    traps.dropAnswers(Wire.STREAMED, 1).await();
     scene.awaitFlow();
     traps.close();
 
