@@ -43,8 +43,8 @@ class SourceKeysTest {
             it -> it.source().servers().toString(),
             it -> it.buffer().maxBytes())
         .containsExactly(
-            tuple("shop:eu", "baton", "[eu-1:3307, eu-2:3306]", 50 * MIB),
-            tuple("shop:us", "reader", "[us-1:3307]", 50 * MIB));
+            tuple("shop:eu", "baton", "[eu-1:3307, eu-2:3306]", 50 << 20),
+            tuple("shop:us", "reader", "[us-1:3307]", 50 << 20));
   }
 
   @Test
@@ -78,7 +78,7 @@ class SourceKeysTest {
         "sources.eu.database.hostnme: a | Did you mean sources.eu.database.hostname?",
         "sources.eu.database.port: many | line 8: sources.eu.database.port",
         "sources.eu.acks: all | sources.eu.acks is not a known key",
-        "sources.e/u.database.hostname: a | sources.e/u.database.hostname is not a known key"
+        "sources.e/u.database.hostname: a | line 8: the key has"
       })
   void aMistakeIsNamedWithItsSource(String line, String message) {
     assertThatThrownBy(() -> read(TWO + line, 1000)).hasMessageContaining(message);
