@@ -212,7 +212,12 @@ class ShardsIT {
       ClickHouse third = stack.replicaSet().addShard();
       listUrls(scene, third).baton("reload").expect(0);
       scene.cluster.awaitProblem("SHARDS_DIFFER");
-      scene.cluster.awaitCaughtUp();
+      Await.until(
+          "the new shard's tables",
+          () ->
+              third.number(
+                      "SELECT count() FROM system.tables WHERE database = 'moving' AND engine = 'Distributed'")
+                  == 3);
 
       for (List<Integer> weights : List.of(List.of(1, 1, 1), List.of(1, 3, 0))) {
         // The servers restart to read their weights, and a reader would meet that.
