@@ -1,6 +1,8 @@
 package dev.baton.chaos.proxy;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -35,6 +37,18 @@ public final class Traps implements AutoCloseable {
             (request, next) -> {
               next.send(request);
               throw new IOException("Dropped");
+            }));
+  }
+
+  /** Lets every matching request wait before the server sees it. */
+  public Trap delay(Predicate<Request> matcher, Duration time) {
+    return set(
+        new Trap(
+            matcher,
+            ALWAYS,
+            (request, next) -> {
+              Uninterruptibles.sleepUninterruptibly(time);
+              return next.send(request);
             }));
   }
 

@@ -3,6 +3,8 @@ package dev.baton.chaos.drill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.cluster.Cluster;
+import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.proxy.Traps;
 import dev.baton.chaos.proxy.Wire;
 import java.util.UUID;
@@ -38,9 +40,12 @@ class DrillChecksIT {
     traps.close();
 
     scene.fault("different blocks share a token");
-    traps.rewrite(Wire.STREAMED, query -> query.put(token, "the same"));
-    scene.awaitFlow();
-    scene.awaitFlow();
+    Trap shared = traps.rewrite(Wire.STREAMED, query -> query.put(token, "the same"));
+    // The stream also flows while blocks go to the spool, which loses none.
+    Await.until(
+        "more blocks than there are tables, or in flight",
+        () ->
+            shared.caught().stream().map(it -> it.parameters().get(token)).distinct().count() > 6);
     traps.close();
 
     scene.fault("a table is copied");

@@ -8,10 +8,14 @@ import dev.baton.chaos.Servers;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
 import dev.baton.chaos.proxy.Trap;
+import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Layout;
 import dev.baton.chaos.stack.NativeStack;
+import dev.baton.chaos.workload.SteadyWriter;
 import dev.baton.v1.ResyncRequest;
+import dev.baton.v1.Table;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -164,6 +168,38 @@ class ReplicaChangesIT {
       scene.cluster.awaitCaughtUp();
       stack.heal();
       scene.requireEqualEverywhere("b", "keyless");
+    }
+  }
+
+  /** Each drain changes the catalog, and the replica is too slow to get a table between two. */
+  @Tag("long")
+  @Test
+  void aWipedReplicaGetsItsTablesWhileAnotherKeepsCatchingUp(NativeStack stack) {
+    try (Scene scene = start(stack, Layout.URLS, "behind");
+        SteadyWriter writer = SteadyWriter.create(stack.mysql(), scene.name, 10, 1)) {
+      scene.cluster.awaitCaughtUp();
+      ClickHouse wiped = stack.replicas().get(2);
+      try (Trap slowTable = scene.traps().delay(Wire.into("orders"), Duration.ofSeconds(2));
+          Trap slowGuard =
+              scene.traps().delay(containing("CREATE TABLE", "`ddl_"), Duration.ofSeconds(5))) {
+        writer.start();
+        scene.cluster.await(
+            "a table to fall behind",
+            status ->
+                status.getTablesList().stream()
+                    .anyMatch(it -> it.getState() == Table.State.CATCHING_UP));
+        stack.replicaSet().wipe(wiped);
+        stack.heal();
+        Await.until(
+            "its targets",
+            () ->
+                wiped.number(
+                        "SELECT count() FROM system.replicas WHERE database = '" + scene.name + "'")
+                    == 4);
+        assertThat(slowGuard.hits()).isPositive();
+      }
+      writer.stop();
+      scene.requireEqualEverywhere("a", "keyless", "orders", "payments");
     }
   }
 

@@ -224,6 +224,29 @@ class SeveralSourcesIT {
 
   @Tag("long")
   @Test
+  void aSkipAndANewPositionAreForOneSource() {
+    try (Pair pair = new Pair("skipping", 1)) {
+      pair.both(ITEMS);
+      Cluster cluster = pair.cluster.start();
+      cluster.baton("pause").expect(0);
+      pair.both("INSERT INTO items VALUES (1, 1)");
+      String dumped = second.position();
+      String unwanted = pair.scene.transaction("INSERT INTO items VALUES (2, 2)");
+      pair.on(pair.us, "INSERT INTO items VALUES (2, 2)");
+      pair.both("INSERT INTO items VALUES (3, 3)");
+
+      assertThat(cluster.baton("skip", unwanted, "--yes").expect(2).err()).contains("--source");
+      cluster.baton("skip", unwanted, "--source", "eu", "--yes").expect(0);
+      cluster.baton("position", "set", "--gtids", dumped, "--source", "us", "--yes").expect(0);
+      cluster.baton("resume").expect(0);
+
+      assertThat(pair.select("SELECT _source, id FROM $db.items FINAL ORDER BY 1, 2"))
+          .containsExactly("eu:items 1", "eu:items 3", "us:items 2", "us:items 3");
+    }
+  }
+
+  @Tag("long")
+  @Test
   void reloadsTurnOneSourceIntoSeveralAndRemoveOne() {
     try (Pair pair = new Pair("growing", 2)) {
       Cluster cluster = pair.cluster;

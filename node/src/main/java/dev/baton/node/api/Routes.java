@@ -2,6 +2,7 @@ package dev.baton.node.api;
 
 import dev.baton.coordinator.election.Roster;
 import dev.baton.node.config.NodeSettings;
+import dev.baton.node.config.StreamName;
 import dev.baton.node.util.Threads;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
@@ -28,7 +29,11 @@ final class Routes implements AutoCloseable {
       Operations operations,
       Roster roster,
       LeaderForwarder forwarder,
-      PeerService peers) {}
+      PeerService peers) {
+    String prefix() {
+      return StreamName.prefix(source);
+    }
+  }
 
   private static final ExecutorService THREADS =
       Executors.newCachedThreadPool(Threads.named("call"));
@@ -139,9 +144,7 @@ final class Routes implements AutoCloseable {
       List<Route> having =
           all.stream()
               .filter(
-                  route ->
-                      name.startsWith(route.source() + ":")
-                          || known.contains(route.source() + ":" + name))
+                  route -> name.startsWith(route.prefix()) || known.contains(route.prefix() + name))
               .toList();
       if (having.isEmpty()) {
         throw new Refusal(
@@ -161,10 +164,7 @@ final class Routes implements AutoCloseable {
   }
 
   private static String without(Route route, String table) {
-    String prefix = route.source() + ":";
-    return !route.source().isEmpty() && table.startsWith(prefix)
-        ? table.substring(prefix.length())
-        : table;
+    return table.startsWith(route.prefix()) ? table.substring(route.prefix().length()) : table;
   }
 
   private String names() {

@@ -3,6 +3,7 @@ package dev.baton.node.api;
 import com.google.common.collect.LinkedHashMultimap;
 import com.google.common.collect.SetMultimap;
 import com.google.protobuf.util.Timestamps;
+import dev.baton.node.config.StreamName;
 import dev.baton.v1.Event;
 import dev.baton.v1.History;
 import dev.baton.v1.Node;
@@ -203,6 +204,6 @@ final class SourceStatuses {
   }
 
   private static String named(String source, String table) {
-    return source + ":" + table;
+    return StreamName.prefix(source) + table;
   }
 }

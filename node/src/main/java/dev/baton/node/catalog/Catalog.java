@@ -89,9 +89,9 @@ public final class Catalog {
     return capture;
   }
 
-  /** On how many shards its targets are; 0 if they are no local ones. */
+  /** On how many shards its targets are. */
   public int shards() {
-    return capture.shards().weights().size();
+    return capture.shards().count();
   }
 
   public RowRetention retention(TableId table) {

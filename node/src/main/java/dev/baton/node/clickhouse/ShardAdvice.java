@@ -53,7 +53,7 @@ public record ShardAdvice(Shards next, Optional<Problem> obstacle) {
     Set<List<Integer>> said =
         alive.stream().map(it -> it.topology().weights()).collect(Collectors.toSet());
     int count = said.stream().mapToInt(List::size).max().orElse(0);
-    if (count > Math.max(1, now.weights().size())) {
+    if (count > now.count()) {
       return grown(group, now, count, targets);
     } else if (said.size() > 1) {
       return staying(

@@ -32,6 +32,11 @@ public record Shards(
     }
   }
 
+  /** On how many the targets are. */
+  public int count() {
+    return Math.max(1, weights.size());
+  }
+
   public Shards then(List<Integer> next) {
     return next.equals(weights) ? this : new Shards(List.copyOf(next), change + 1);
   }

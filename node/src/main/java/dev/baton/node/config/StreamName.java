@@ -21,7 +21,12 @@ public record StreamName(String cluster, String source) {
 
   /** What stands before the name of each of its tables, in {@code _source} and in the status. */
   public String prefix() {
-    return sharesTargets() ? source + ":" : "";
+    return prefix(source);
+  }
+
+  /** The same, by the name of a source. */
+  public static String prefix(String source) {
+    return source.isEmpty() ? "" : source + ":";
   }
 
   @Override

@@ -3,12 +3,14 @@ package dev.baton.node.server;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.clickhouse.ddl.DdlService;
+import dev.baton.node.targets.Layout;
 import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Parallel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
@@ -48,12 +50,19 @@ final class Maintenance {
     List<DdlService> shards = now == null ? List.of() : shards(now);
     if (now != null
         && (nextSync.hasPassed() || shards.stream().anyMatch(it -> it.isSyncDue(now.ledger())))) {
+      List<Layout> layouts = now.catalog().layouts();
+      Set<TableId> unsettled = now.catalog().backlogs().unsettled();
+      BooleanSupplier stillWanted =
+          () ->
+              betweenSchemaChanges()
+                  .map(CommittedState::catalog)
+                  .filter(
+                      it ->
+                          it.layouts().equals(layouts)
+                              && it.backlogs().unsettled().equals(unsettled))
+                  .isPresent();
       Parallel.each(
-          shards,
-          shard ->
-              () ->
-                  shard.syncReplicas(
-                      now.catalog().layouts(), now.catalog().backlogs().unsettled(), now.ledger()));
+          shards, shard -> () -> shard.syncReplicas(layouts, unsettled, now.ledger(), stillWanted));
       nextSync = Deadline.after(interval());
     }
   }

@@ -22,7 +22,7 @@ record ViewRequest(TableState.Live table, AggregateView view) {
       throw new Refusal(Refusal.Kind.INVALID, "Name the view as database.table.");
     }
     Shards shards = catalog.capture().shards();
-    if (IntStream.rangeClosed(1, Math.max(1, shards.weights().size()))
+    if (IntStream.rangeClosed(1, shards.count())
         .mapToObj(group::shard)
         .anyMatch(it -> it.replicates() && !it.allAnswer())) {
       throw new Refusal(

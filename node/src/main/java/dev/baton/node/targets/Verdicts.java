@@ -3,7 +3,9 @@ package dev.baton.node.targets;
 import dev.baton.coordinator.commit.Verdict;
 import dev.baton.coordinator.io.Outcome;
 import dev.baton.coordinator.problem.Problem;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** Reads the outcome of an insert. One that is neither of these is fenced or unknown. */
 public final class Verdicts {
@@ -17,11 +19,16 @@ public final class Verdicts {
     return as(Verdict.Refused.class, outcome).map(Verdict.Refused::problem);
   }
 
-  /**
-   * Of two parts of a block. A refusal counts whatever else happened; otherwise any doubt has all
-   * parts sent again.
-   */
-  public static Outcome<Verdict> worse(Outcome<Verdict> one, Outcome<Verdict> other) {
+  /** Of all parts of a block, once each has its answer. */
+  public static CompletableFuture<Outcome<Verdict>> worst(List<TargetDatabase.Insert> parts) {
+    return parts.stream()
+        .map(TargetDatabase.Insert::answer)
+        .reduce((one, other) -> one.thenCombine(other, Verdicts::worse))
+        .orElseThrow();
+  }
+
+  /** A refusal counts whatever else happened; otherwise any doubt has all parts sent again. */
+  private static Outcome<Verdict> worse(Outcome<Verdict> one, Outcome<Verdict> other) {
     boolean unconfirmed =
         acknowledged(one).filter(Verdict.Acknowledged::awaitedQuorum).isPresent()
             && acknowledged(other).isPresent();

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -101,15 +102,15 @@ public final class DdlService {
                     previousWriter));
   }
 
-  /** Of the first so many shards, and at least one. */
+  /** Of the first so many shards. */
   public List<DdlService> shards(int count) {
-    return IntStream.rangeClosed(1, Math.max(1, count)).mapToObj(this::shard).toList();
+    return IntStream.rangeClosed(1, count).mapToObj(this::shard).toList();
   }
 
   /** As {@link ServerGroup#reachableShards}, among the first so many. */
   public List<DdlService> reachableShards(int count) {
     return group.reachableShards().stream()
-        .filter(it -> it.number() <= Math.max(1, count))
+        .filter(it -> it.number() <= count)
         .map(it -> shard(it.number()))
         .toList();
   }
@@ -176,7 +177,7 @@ public final class DdlService {
    */
   public Map<TableId, Problem> run(DdlPlan plan, Supplier<Ledger> ledger)
       throws InterruptedException {
-    List<DdlService> shards = shards(plan.shards());
+    List<DdlService> shards = shards(Math.max(1, plan.shards()));
     Map<TableId, Problem> refused =
         new PlanRun(plan, shards.stream().map(it -> it.executor(ledger)).toList()).run();
     Map<TableId, DdlPlan.Placement> placed = plan.placements();
@@ -245,18 +246,28 @@ public final class DdlService {
 
   /**
    * Brings Baton's own tables, and all targets but the unsettled, to the replicas that lack them.
+   *
+   * @param stillWanted whether this leader's catalog still has these layouts and unsettled names
    */
-  public void syncReplicas(Collection<Layout> layouts, Set<TableId> unsettled, Ledger under)
+  public void syncReplicas(
+      Collection<Layout> layouts, Set<TableId> unsettled, Ledger under, BooleanSupplier stillWanted)
       throws InterruptedException {
+    // Not by the catalog id, which each drain of a table that is catching up changes.
+    Runnable confirm =
+        () -> {
+          confirmEpoch(under);
+          if (!stillWanted.getAsBoolean()) {
+            throw outdated();
+          }
+        };
     if (group.replicates()) {
       Map<TableId, Marker> wanted = withOwnTables(layouts);
-      sync.passWhole(wanted, unsettled, under);
-      unlisted.bring(
-          group.active(), Sets.difference(wanted.keySet(), unsettled), () -> confirm(under));
+      sync.passWhole(wanted, unsettled, under, confirm);
+      unlisted.bring(group.active(), Sets.difference(wanted.keySet(), unsettled), confirm);
     }
     if (layouts.stream().anyMatch(it -> it.sharding().isPresent())) {
       DistributedTables distributed = new DistributedTables(group);
-      confirm(under);
+      confirm.run();
       distributed.follow(
           layouts.stream()
               .map(Layout::target)

@@ -77,17 +77,18 @@ final class ReplicaSchemaSync {
       if (epoch.equals(under.epoch()) && synced.containsKey(best)) {
         return best;
       }
-      passWhole(wanted, unsettled, under);
+      passWhole(wanted, unsettled, under, () -> ddlService.confirm(under));
     }
   }
 
   /**
-   * A pass over all tables, unless the catalog has changed since it gave them.
+   * A pass over all tables.
    *
    * @param unsettled the names that deferred plans change, which are left to those
+   * @param confirm throws once the catalog wants other tables
    */
-  synchronized void passWhole(Map<TableId, Marker> wanted, Set<TableId> unsettled, Ledger under) {
-    Runnable confirm = () -> ddlService.confirm(under);
+  synchronized void passWhole(
+      Map<TableId, Marker> wanted, Set<TableId> unsettled, Ledger under, Runnable confirm) {
     Set<TableId> known = Sets.union(wanted.keySet(), unsettled);
     begin(under);
     ddlService

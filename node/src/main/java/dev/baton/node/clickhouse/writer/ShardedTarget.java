@@ -67,12 +67,7 @@ public final class ShardedTarget implements TargetDatabase {
             SPLITTERS);
     return new Insert(
         parts
-            .thenCompose(
-                all ->
-                    all.stream()
-                        .map(Insert::answer)
-                        .reduce((one, other) -> one.thenCombine(other, Verdicts::worse))
-                        .orElseThrow())
+            .thenCompose(Verdicts::worst)
             .whenComplete((outcome, bug) -> Optional.ofNullable(bug).ifPresent(Threads::fail)),
         () ->
             parts.getNow(List.of()).stream()

@@ -104,12 +104,7 @@ final class EncodedBlock implements Block {
     if (firstAttempt.isEmpty()) {
       firstAttempt = inserts;
     }
-    CompletableFuture<Void> unused =
-        inserts.stream()
-            .map(TargetDatabase.Insert::answer)
-            .reduce((one, other) -> one.thenCombine(other, Verdicts::worse))
-            .orElseThrow()
-            .thenAccept(answer);
+    CompletableFuture<Void> unused = Verdicts.worst(inserts).thenAccept(answer);
   }
 
   @Override
