@@ -17,3 +17,10 @@ DELETE FROM visits WHERE name = 'gone';
 -- eventually: SELECT name FROM app.visits__changes => stays
 -- eventually: SELECT count() FROM system.tables WHERE name LIKE 'dropped%app_clients%' => 0
 -- step: baton verify
+-- step: baton pause
+TRUNCATE clients;
+INSERT INTO clients VALUES (1, 'new');
+-- step: baton resume
+-- step: sync
+-- eventually: SELECT id, name, _sign FROM app.clients__changes => 1	new	1
+-- step: baton verify

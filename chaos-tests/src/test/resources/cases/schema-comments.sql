@@ -9,4 +9,4 @@ ALTER TABLE crates COMMENT = 'boxes';
 -- check: SELECT name, comment FROM system.columns WHERE database = 'app' AND comment != '' ORDER BY name => edge	mm / lid	größe
 -- check: SELECT comment FROM system.tables WHERE database = 'app' AND name = 'crates' => boxes
 ALTER TABLE crates MODIFY id BIGINT COMMENT 'key';
--- check: SELECT count() FROM system.columns WHERE database = 'app' AND comment != '' => 3
+-- check: SELECT count() FROM system.columns WHERE database = 'app' AND table = 'crates' AND comment != '' => 3

@@ -40,7 +40,10 @@ class LayoutsIT {
     "NGINX, rules-layout",
     "CLUSTER, rules-merged-tenants",
     "REPLICATED_DATABASE, rules-merged-tenants",
-    "NGINX, rules-merged-tenants"
+    "NGINX, rules-merged-tenants",
+    "CLUSTER, rules-failover",
+    "REPLICATED_DATABASE, rules-failover",
+    "NGINX, rules-failover"
   })
   void rulesShapeTheTargetsOnAllReplicas(Layout layout, String name, NativeStack stack) {
     run(layout, stack, name);

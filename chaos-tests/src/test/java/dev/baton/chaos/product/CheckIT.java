@@ -177,7 +177,20 @@ class CheckIT {
 
       serve.accept(grants, "");
       assertThat(Checked.by(scene.cluster, 0).lines()).isEmpty();
-      scene.cluster.start().stop();
+      scene.cluster.start();
+      assertThat(
+              scene
+                  .cluster
+                  .baton(
+                      "view",
+                      "create",
+                      "marts.total",
+                      "--select",
+                      "SELECT sum(_sign) AS n FROM check_grants.keyless__changes")
+                  .expect(2)
+                  .err())
+          .contains("bare lacks", "`marts`.*");
+      scene.cluster.stop();
 
       ClickHouse admin = new ClickHouse(servers.get(servers.size() - 1));
       admin.execute("CREATE DATABASE reports ENGINE = Atomic");

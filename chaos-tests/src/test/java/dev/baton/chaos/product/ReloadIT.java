@@ -95,6 +95,18 @@ class ReloadIT {
                                   cluster, "SELECT " + select.formatted("viewed.orders__changes")))
                       .hasMessageContaining("INVALID_ARGUMENT")
                       .hasMessageContaining(why));
+      assertThat(
+              cluster
+                  .baton(
+                      "view",
+                      "create",
+                      "viewed." + "v".repeat(300),
+                      "--select",
+                      SUMS.formatted(scene.name))
+                  .expect(2)
+                  .err())
+          .contains("too long");
+
       writer.start();
       Node leader = cluster.leader();
       Hold made = scene.traps().holdAnswer(Request.containing("CREATE MATERIALIZED VIEW"));

@@ -3,6 +3,7 @@ package dev.baton.chaos.product;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.baton.chaos.Servers;
+import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.stack.Stack;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -30,6 +31,12 @@ class RulesIT {
     refusals.put("codecs.sold=ZSTDX", "Unknown codec");
     refusals.put("ttl=toString(sold)", "TTL expression");
     refusals.put("order.by=rand()", "deterministic");
+    refusals.put("order.by=sold) ENGINE = Null; DROP TABLE t", "");
+    refusals.put("partition.by=(SELECT 1)", "no query");
+    refusals.put("types.sold=Date) ENGINE = Null PARALLEL WITH DROP TABLE t", "");
+    refusals.put("codecs.sold=ZSTD), x UInt8 CODEC(ZSTD", "");
+    refusals.put("settings=index_granularity = 1 AS SELECT 1", "");
+    refusals.put("where=id = 1; DROP TABLE t", "");
     try (Scene scene = new Scene(stack, "ruled", 1)) {
       scene.mysql("CREATE TABLE good" + COLUMNS);
       scene
@@ -64,6 +71,83 @@ class RulesIT {
             .asString()
             .contains(refusal.getValue());
       }
+    }
+  }
+
+  @Test
+  void tablesThatCannotMergeAreNamedBeforeTheyHalt(Stack stack) {
+    try (Scene scene = new Scene(stack, "unlike", 1)) {
+      scene.mysql(
+          "CREATE TABLE t1 (id INT PRIMARY KEY, cents INT)",
+          "CREATE TABLE t2 (id BIGINT PRIMARY KEY, cents SMALLINT, more TEXT)",
+          "CREATE TABLE t3 (id INT PRIMARY KEY, cents TEXT)",
+          "CREATE TABLE t4 (code INT PRIMARY KEY)");
+      Cluster cluster = scene.cluster.start();
+      cluster.set("tables.m.match", "unlike[.]t.").set("tables.m.target", "unlike.all");
+
+      assertThat(
+              cluster
+                  .baton("check")
+                  .expect(1)
+                  .out()
+                  .lines()
+                  .filter(it -> it.contains("can't share")))
+          .satisfiesExactly(
+              line -> assertThat(line).contains("unlike.t3", "column cents needs Nullable(String)"),
+              line -> assertThat(line).contains("unlike.t4", "key column id"));
+      assertThat(cluster.baton("reload").expect(2).err()).contains("unlike.t3", "cents");
+
+      cluster.set("tables.m.match", "unlike[.]t[12]");
+      assertThat(cluster.baton("reload", "--dry-run").expect(0).out())
+          .contains("unlike.t2 gets a snapshot into unlike.all");
+      assertThat(scene.select("EXISTS $db.all")).containsExactly("0");
+    }
+  }
+
+  @Test
+  void aValueThatATypeCannotHoldHaltsItsTableAndNoHashedOneIsShown(Stack stack) {
+    Map<String, String> types =
+        Map.of("uuid", "UUID", "address", "IPv6", "label", "Enum8('a' = 1)");
+    try (Scene scene = new Scene(stack, "typed", 1)) {
+      Cluster cluster =
+          scene
+              .cluster
+              .set("hash.salt", "pepper")
+              .set("tables.h.match", "typed[.].*")
+              .set("tables.h.hash", "mail");
+      types.forEach(
+          (table, type) -> {
+            scene.mysql(
+                "CREATE TABLE %s (mail VARCHAR(20) PRIMARY KEY, v VARCHAR(40) NOT NULL)"
+                    .formatted(table));
+            cluster
+                .set("tables.%s.match".formatted(table), "typed[.]" + table)
+                .set("tables.%s.types.v".formatted(table), type);
+          });
+      scene.mysql("CREATE TABLE plain (mail VARCHAR(20) PRIMARY KEY)");
+      cluster.start();
+      scene.mysql("SET sql_log_bin = 0", "INSERT INTO plain VALUES ('ada@secret')");
+      String differences = cluster.baton("verify", "typed.plain").expect(1).out();
+
+      for (String table : types.keySet()) {
+        scene.mysql("INSERT INTO %s VALUES ('bob@secret', 'none of them')".formatted(table));
+        assertThat(scene.awaitHalted(table, "TARGET_UNSUITABLE").getMessage()).contains("v");
+        assertThat(scene.select("SELECT count() FROM $db." + table)).containsExactly("0");
+      }
+      assertThat(differences).contains("MISSING");
+      assertThat(differences + cluster.status().orElseThrow() + cluster.node("n1").log().text())
+          .doesNotContain("@secret", "pepper");
+    }
+  }
+
+  @Test
+  void aHaltedTableIsNotErasedAndSaysSo(Stack stack) {
+    try (Scene scene = new Scene(stack, "unerased", 1)) {
+      scene.mysql("CREATE TABLE t" + COLUMNS);
+      scene.cluster.set("tables.t.match", "unerased[.]t").set("tables.t.erase.after", "2s").start();
+      scene.mysql("ALTER TABLE t ADD _row_exists INT");
+      assertThat(scene.cluster.awaitProblem("ERASE_OVERDUE").toString())
+          .contains("unerased.t may hold deleted rows");
     }
   }
 

@@ -9,6 +9,7 @@ import dev.baton.chaos.cluster.Cluster.NamedSource;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.MySql;
@@ -271,12 +272,70 @@ class SeveralSourcesIT {
       assertThat(pair.select("SELECT _source, id FROM $db.items FINAL ORDER BY 1, 2"))
           .containsExactly("eu:items 1", "eu:items 2", "us:items 1");
 
+      assertThat(pair.rows("SELECT cluster FROM baton.status WHERE startsWith(cluster, 'growing')"))
+          .containsExactly("growing:eu");
+
       cluster.addSource("us", second);
-      cluster.baton("reload").expect(0);
+      assertThat(cluster.baton("reload").expect(0).out())
+          .contains("us:growing.items gets a snapshot");
       pair.requireEqual();
       cluster.baton("drill", "--source", "us", "--yes").expect(0);
       assertThat(cluster.baton("history", "--format", "json").expect(0).out())
           .contains("\"source\":\"eu\"", "\"source\":\"us\"");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void aRenamedColumnStaysExcludedForEachSourceThatIsNamedOrAdded() {
+    try (Pair pair = new Pair("secret", 1)) {
+      Cluster cluster = pair.cluster.set("column.exclude.list", "secret.items.n");
+      pair.both(ITEMS, "INSERT INTO items VALUES (1, 1)");
+      cluster.removeSource("eu");
+      cluster.removeSource("us");
+      cluster.start();
+      pair.both("ALTER TABLE items CHANGE n tax INT NOT NULL");
+      cluster.awaitCaughtUp();
+
+      cluster.addSource("eu", stack.mysql());
+      cluster.baton("reload").expect(0);
+      cluster.awaitCaughtUp();
+      cluster.addSource("us", second);
+      cluster.baton("reload").expect(0);
+
+      assertThat(
+              pair.select(
+                  "SELECT * EXCEPT (_version, is_deleted) FROM $db.items FINAL ORDER BY _source"))
+          .containsExactly("1 eu:items", "1 us:items");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void aSourceThatIsDownHoldsUpNoReloadAndNoView() {
+    try (Pair pair = new Pair("apart", 1)) {
+      pair.both(ITEMS, "INSERT INTO items VALUES (1, 1)");
+      Cluster cluster = pair.cluster.start();
+      pair.eu.link().refuse();
+      cluster.await(
+          "eu to wait", status -> Cluster.of("eu", status).getState() == Status.State.WAITING);
+
+      cluster.set("tables.a.match", "apart.items").set("tables.a.history", "true");
+      assertThat(cluster.baton("reload").expect(0).out()).contains("eu takes the change up once");
+      cluster.awaitCaughtUp("us");
+      cluster
+          .baton(
+              "view",
+              "create",
+              "apart.totals",
+              "--select",
+              "SELECT sum(_sign * n) AS n FROM apart.items__changes")
+          .expect(0);
+      assertThat(pair.rows("SELECT sum(n) FROM $db.totals")).containsExactly("1");
+
+      pair.eu.link().pass();
+      pair.requireEqual();
+      assertThat(pair.rows("SELECT sum(n) FROM $db.totals")).containsExactly("2");
     }
   }
 
@@ -381,7 +440,7 @@ class SeveralSourcesIT {
       insert.release();
       pair.us.link().refuse();
       cluster.launch();
-      fillTheWindow(pair);
+      fillTheWindow(pair, "batches");
       pair.us.link().pass();
 
       cluster.awaitProblem("REPLAY_ABANDONED");
@@ -402,7 +461,7 @@ class SeveralSourcesIT {
       cluster.awaitProblem("TARGET_REJECTS");
       cluster.baton("pause", "--source", "us").expect(0);
       stack.onEveryReplica("DROP VIEW rested.picky");
-      fillTheWindow(pair);
+      fillTheWindow(pair, "blocks");
       cluster.baton("resume").expect(0);
       cluster.awaitProblem("REPLAY_ABANDONED");
       pair.requireEqual();
@@ -410,16 +469,42 @@ class SeveralSourcesIT {
     }
   }
 
+  @Tag("long")
+  @Test
+  void norAreThoseThatAreRefusedForAsLong() {
+    try (Pair pair = new Pair("refusing", 1)) {
+      pair.both(ITEMS, "INSERT INTO items VALUES (9, 9)");
+      Cluster cluster = pair.cluster.set("table.changelog.list", "refusing.items").start();
+      try (Trap unused = pair.scene.traps().fail(Wire.into("items__changes"), 497, "no grant")) {
+        pair.on(pair.us, "INSERT INTO items VALUES (1, 1)");
+        cluster.awaitProblem("ACCESS_DENIED");
+        fillTheWindow(pair, "blocks");
+        cluster.awaitProblem("REPLAY_ABANDONED");
+      }
+
+      pair.requireEqual();
+      assertThat(pair.rows("SELECT sum(_sign) FROM $db.items__changes")).containsExactly("3");
+    }
+  }
+
   /** As if eu inserted thousands of blocks while us waits, which would take minutes. */
-  private void fillTheWindow(Pair pair) {
+  private void fillTheWindow(Pair pair, String wait) {
     String row = "name = '%s:us/replay'".formatted(pair.scene.name);
     Await.until(
         "the wait to be noted",
-        () -> !pair.scene.select("SELECT 1 FROM baton.state WHERE " + row).isEmpty());
+        () ->
+            !pair.scene
+                .select(
+                    "SELECT 1 FROM baton.state WHERE "
+                        + row
+                        + " AND position(pending, '"
+                        + wait
+                        + "') > 0")
+                .isEmpty());
     stack
         .clickhouse()
         .execute(
-            "ALTER TABLE baton.state UPDATE pending = replaceRegexpOne(pending, '\\\\d+}}$', '-6000}}') WHERE "
+            "ALTER TABLE baton.state UPDATE pending = replaceRegexpAll(pending, ':\\\\d+}', ':-6000}') WHERE "
                 + row);
   }
 

@@ -239,7 +239,7 @@ final class ClusterService extends ClusterGrpc.ClusterImplBase {
         out,
         commands,
         () -> {
-          for (Iterator<Route> left = routes.chosen().iterator(); ; ) {
+          for (Iterator<Route> left = routes.runningFirst().iterator(); ; ) {
             try {
               return ask(
                   left.next(),

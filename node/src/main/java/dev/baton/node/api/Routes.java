@@ -4,11 +4,13 @@ import dev.baton.coordinator.election.Roster;
 import dev.baton.node.config.NodeSettings;
 import dev.baton.node.config.StreamName;
 import dev.baton.node.util.Threads;
+import dev.baton.v1.Source;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import io.grpc.Context;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +74,20 @@ final class Routes implements AutoCloseable {
               : "There is no such source. Choose from %s.".formatted(names()));
     }
     return chosen;
+  }
+
+  /** The chosen, for a call that any can serve, and that another's outage is not to hold up. */
+  List<Route> runningFirst() {
+    Set<String> running =
+        isForAll()
+            ? status().getSourcesList().stream()
+                .filter(it -> it.getState() == Status.State.RUNNING)
+                .map(Source::getName)
+                .collect(Collectors.toSet())
+            : Set.of();
+    return chosen().stream()
+        .sorted(Comparator.comparing(it -> !running.contains(it.source())))
+        .toList();
   }
 
   /** For a call that can't be for several. */

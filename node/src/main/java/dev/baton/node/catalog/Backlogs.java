@@ -84,11 +84,18 @@ public final class Backlogs {
   public Set<TableId> inserting() {
     return Stream.concat(
             spooled.values().stream().filter(Backlog::hasRange).map(Backlog::table),
-            firstPlans().stream()
+            publishing().stream()
                 .flatMap(it -> it.plan().steps().stream())
-                .filter(DdlStep.Publish.class::isInstance)
+                .filter(DdlStep::hasToken)
                 .flatMap(it -> it.sources().stream()))
         .collect(Collectors.toSet());
+  }
+
+  /** The plans that are next, and that insert under a token. */
+  public List<DeferredPlan> publishing() {
+    return firstPlans().stream()
+        .filter(it -> it.plan().steps().stream().anyMatch(DdlStep::hasToken))
+        .toList();
   }
 
   /** The names in ClickHouse that the plans change. */

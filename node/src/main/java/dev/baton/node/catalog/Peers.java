@@ -13,6 +13,7 @@ import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Sharing;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -96,6 +97,10 @@ public final class Peers {
   /** Whether no source has started. */
   public boolean isEmpty() {
     return catalogs.isEmpty();
+  }
+
+  public Collection<Catalog> catalogs() {
+    return catalogs.values();
   }
 
   /** The tables that take rows, of all sources. */

@@ -3,6 +3,7 @@ package dev.baton.node.catalog;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
+import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
@@ -21,6 +22,11 @@ public interface Turns {
         @Override
         public Peers read() {
           return Peers.NONE;
+        }
+
+        @Override
+        public Optional<Catalog> unnamed() {
+          return Optional.empty();
         }
 
         @Override
@@ -56,6 +62,9 @@ public interface Turns {
   Peers latest();
 
   Peers read();
+
+  /** The last catalog of the source that the cluster had before its sources had names. */
+  Optional<Catalog> unnamed();
 
   /**
    * Whether this source took the last turn and has made no amendment since, for which the others

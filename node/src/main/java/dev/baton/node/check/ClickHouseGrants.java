@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The privileges that Baton's user lacks on one ClickHouse server. */
-record ClickHouseGrants(ServerGroup group, SqlClient server) {
+public record ClickHouseGrants(ServerGroup group, SqlClient server) {
   private static final int SYNTAX_ERROR = 62;
 
   private static final List<String> ON_DATABASES =
@@ -68,13 +68,8 @@ record ClickHouseGrants(ServerGroup group, SqlClient server) {
                       .formatted(group.login().user()),
                   "Compare SHOW GRANTS with deploy/clickhouse.sql.")));
     }
-    List<String> privileges = new ArrayList<>(ON_DATABASES);
-    if (group.replicates()) {
-      privileges.addAll(WHERE_REPLICATED);
-    }
     List<Finding> findings = new ArrayList<>();
-    databases.forEach(
-        database -> lacking(privileges, Sql.name(database) + ".*").ifPresent(findings::add));
+    databases.forEach(database -> lackingIn(database).ifPresent(findings::add));
     SYSTEM_TABLES.forEach(
         table -> lacking(List.of("SELECT"), "system." + table).ifPresent(findings::add));
     for (String engine :
@@ -102,9 +97,22 @@ record ClickHouseGrants(ServerGroup group, SqlClient server) {
     return findings;
   }
 
+  /** Why the user can't keep tables in a database, as far as that is known. */
+  public Optional<Problem> obstacleIn(String database) {
+    return canTell() ? lackingIn(database).map(Finding::problem) : Optional.empty();
+  }
+
   /** Whether it is known that the user may not change a table's settings. */
   boolean mayNotSet(TableId table) {
     return canTell() && !has("ALTER SETTINGS", Sql.name(table));
+  }
+
+  private Optional<Finding> lackingIn(String database) {
+    List<String> privileges = new ArrayList<>(ON_DATABASES);
+    if (group.replicates()) {
+      privileges.addAll(WHERE_REPLICATED);
+    }
+    return lacking(privileges, Sql.name(database) + ".*");
   }
 
   private Optional<Finding> lacking(List<String> privileges, String on) {

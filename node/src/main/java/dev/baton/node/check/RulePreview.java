@@ -11,12 +11,12 @@ import dev.baton.node.pipeline.catalog.TargetSpecs;
 import dev.baton.node.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * What new capture settings would do to the tables of a running cluster.
@@ -38,13 +38,17 @@ public record RulePreview(List<String> changes, List<Problem> refusals) {
         .map(TableState::id)
         .filter(table -> !next.captures(table))
         .forEach(table -> changes.add(table + " is no longer replicated; its target stays"));
-    Map<TableId, TableDefinition> writers = new HashMap<>();
+    TableObstacles earlier = new TableObstacles();
     List<TableDefinition> ruled = new ArrayList<>();
-    for (TableDefinition table : tables) {
-      TargetSpecs specs = TargetSpecs.of(table, next);
-      List<Problem> obstacles =
-          specs.obstacles(
-              specs.logged(), name -> Optional.ofNullable(writers.putIfAbsent(name, table)));
+    // A table that joins a target must fit those that are there.
+    Set<TableId> staying =
+        catalog.live().stream()
+            .filter(live -> live.layout().target().equals(next.target(live.id())))
+            .map(TableState::id)
+            .collect(Collectors.toSet());
+    for (TableDefinition table :
+        tables.stream().sorted(Comparator.comparing(it -> !staying.contains(it.id()))).toList()) {
+      List<Problem> obstacles = earlier.of(TargetSpecs.of(table, next));
       Optional<String> change = change(table, last, next);
       change.ifPresent(what -> changes.add(table.id() + " " + what));
       if (change.isPresent()
@@ -55,6 +59,26 @@ public record RulePreview(List<String> changes, List<Problem> refusals) {
     }
     List<String> unused = new RuleCheck(inspector, next).statements(ruled, refusals::add);
     return new RulePreview(changes, refusals);
+  }
+
+  /** A phrase for each table of a source that is new, beside one that has this catalog. */
+  public static List<String> ofNewSource(
+      Catalog other, CaptureConfig capture, Collection<TableDefinition> tables) {
+    TableObstacles earlier = new TableObstacles();
+    other
+        .live()
+        .forEach(
+            live -> {
+              List<Problem> unused = earlier.of(TargetSpecs.of(live.definition(), capture));
+            });
+    return tables.stream()
+        .map(
+            table ->
+                earlier.of(TargetSpecs.of(table, capture)).stream()
+                    .findFirst()
+                    .map(why -> table.id() + " will halt, since " + why.message())
+                    .orElse(table.id() + " gets a snapshot into " + capture.target(table.id())))
+        .toList();
   }
 
   private static Optional<String> change(

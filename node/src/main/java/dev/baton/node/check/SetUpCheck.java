@@ -55,8 +55,9 @@ public final class SetUpCheck {
       throws InterruptedException {
     List<Section> sections = new ArrayList<>(List.of(file(file, configuration)));
     Heap.setForThisProcess(configuration.settings().buffer().heap());
+    TableObstacles obstacles = new TableObstacles();
     for (Settings source : configuration.sources()) {
-      servers(source, importing).stream()
+      servers(source, obstacles, importing).stream()
           .map(it -> it.of(source.stream()))
           .filter(it -> !sections.contains(it))
           .toList()
@@ -75,8 +76,8 @@ public final class SetUpCheck {
             .toList());
   }
 
-  private static List<Section> servers(Settings settings, boolean importing)
-      throws InterruptedException {
+  private static List<Section> servers(
+      Settings settings, TableObstacles obstacles, boolean importing) throws InterruptedException {
     CompletableFuture<Section> keeper =
         CompletableFuture.supplyAsync(() -> keeper(settings), work -> Threads.start("check", work));
     MySqlSource source = new MySqlSource(settings.source(), settings.capture()::captures);
@@ -97,7 +98,8 @@ public final class SetUpCheck {
             new TableCheck(
                     probes.targets(),
                     settings,
-                    mysql.isFit() ? Optional.of(source) : Optional.empty())
+                    mysql.isFit() ? Optional.of(source) : Optional.empty(),
+                    obstacles)
                 .run(tables.get(), ledger.catalog()));
         if (settings.connector().preceded() && !ledger.isStarted() && mysql.isFit()) {
           sections.add(new ConnectorCheck(settings, source, importing).run());

@@ -22,10 +22,8 @@ import dev.baton.node.pipeline.catalog.TargetSpecs;
 import dev.baton.node.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -36,8 +34,10 @@ import java.util.function.Supplier;
  * Tests the captured tables against the targets that exist, and the views on those.
  *
  * @param source absent if it can't be asked for rows
+ * @param earlier has the tables of the sources before this one
  */
-record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> source) {
+record TableCheck(
+    ServerGroup group, Settings settings, Optional<MySqlSource> source, TableObstacles earlier) {
   /** The tables that would take rows. */
   static Set<TableId> targets(Collection<TableDefinition> tables, CaptureConfig capture) {
     Set<TableId> targets = new TreeSet<>();
@@ -101,12 +101,10 @@ record TableCheck(ServerGroup group, Settings settings, Optional<MySqlSource> so
                             doubt -> findings.add(Finding.warning(doubt)),
                             refusals::add))
                 .orElse(PreviousWriter.NONE));
-    Map<TableId, TableDefinition> writers = new HashMap<>();
+
     for (TableDefinition table : Iterables.filter(tables, it -> capture.captures(it.id()))) {
       TargetSpecs specs = TargetSpecs.of(table, capture);
-      List<Problem> obstacles =
-          specs.obstacles(
-              specs.logged(), target -> Optional.ofNullable(writers.putIfAbsent(target, table)));
+      List<Problem> obstacles = earlier.of(specs);
       obstacles.forEach(problem -> findings.add(Finding.error(problem)));
       if (obstacles.isEmpty()) {
         List<FixableProblem> found = new ArrayList<>();

@@ -9,6 +9,7 @@ import dev.baton.v1.Problem;
 import dev.baton.v1.ReloadReport;
 import dev.baton.v1.ReloadRequest;
 import dev.baton.v1.ReloadResponse;
+import dev.baton.v1.Source;
 import dev.baton.v1.Status;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -86,17 +87,25 @@ final class ReloadCommand extends ClusterCommand {
       say("Every node has its file. What concerns tables comes into force with \"baton resume\".");
       return;
     }
-    await(client, nodes, timeout, inForce(before), "The change is not in force yet.");
+    List<String> later =
+        before.getSourcesList().stream()
+            .filter(
+                it ->
+                    !it.getName().isEmpty()
+                        && (it.getState() == Status.State.PAUSED
+                            || it.getState() == Status.State.WAITING))
+            .map(Source::getName)
+            .toList();
+    await(client, nodes, timeout, inForce(later), "The change is not in force yet.");
     requireNoNewHalt(before, status(client));
+    later.forEach(
+        name -> say(Text.printable(name + " takes the change up once it streams again.")));
     say("In force. \"baton wait\" returns once any snapshots are done.");
   }
 
-  /** Each source's own leader tells. One that is paused takes the change up when it is resumed. */
-  private static Predicate<ReloadResponse> inForce(Status before) {
-    Set<String> done = new HashSet<>();
-    before.getSourcesList().stream()
-        .filter(it -> it.getState() == Status.State.PAUSED)
-        .forEach(it -> done.add(it.getName()));
+  /** Each source's own leader tells, but for those that take the change up later. */
+  private static Predicate<ReloadResponse> inForce(List<String> later) {
+    Set<String> done = new HashSet<>(later);
     return answer -> {
       Map<String, Boolean> sources = answer.getSourcesInForceMap();
       done.addAll(Maps.filterValues(sources, inForce -> inForce).keySet());

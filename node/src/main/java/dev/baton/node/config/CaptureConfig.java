@@ -100,6 +100,13 @@ public record CaptureConfig(
     return learning(other.inherited, other.excludedNames, other.shards);
   }
 
+  /** The same settings, which also keep out what another source has learnt to. */
+  public CaptureConfig alsoLearningFrom(CaptureConfig other) {
+    return learning(
+        Stream.concat(inherited.stream(), other.inherited.stream()).distinct().toList(),
+        Stream.concat(excludedNames.stream(), other.excludedNames.stream()).distinct().toList());
+  }
+
   public CaptureConfig on(Shards next) {
     return learning(inherited, excludedNames, next);
   }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.baton.coordinator.election.Member;
+import dev.baton.coordinator.election.Roster;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.Problem;
 import dev.baton.node.config.CaptureConfig;
@@ -24,7 +25,7 @@ import java.util.TreeSet;
  * sizes that follow the heap. Only digests leave the node, and none is a password's.
  */
 public final class SharedSettings {
-  public static final String SOURCES = "sources";
+  private static final String SOURCES = "sources";
 
   private SharedSettings() {}
 
@@ -63,6 +64,11 @@ public final class SharedSettings {
     Map<String, String> digests = new TreeMap<>();
     values.forEach((key, value) -> digests.put(key, Hashes.of(value.toString())));
     return digests;
+  }
+
+  public static boolean agreeOnSources(Roster roster) {
+    return roster.current()
+        && roster.members().stream().map(it -> it.digests().get(SOURCES)).distinct().count() == 1;
   }
 
   static Optional<Problem> disagreement(List<Member> members) {

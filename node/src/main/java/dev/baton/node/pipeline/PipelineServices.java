@@ -1,10 +1,10 @@
 package dev.baton.node.pipeline;
 
 import com.google.common.collect.Sets;
-import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.AdjustedValues;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.TokenWindow;
 import dev.baton.node.catalog.Turns;
 import dev.baton.node.clickhouse.ShardAdvice;
 import dev.baton.node.clickhouse.ddl.DdlService;
@@ -18,7 +18,6 @@ import dev.baton.node.source.Source;
 import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.Counter;
 import java.time.Duration;
-import java.util.function.BiPredicate;
 import java.util.function.BooleanSupplier;
 import java.util.function.ObjLongConsumer;
 
@@ -27,8 +26,6 @@ import java.util.function.ObjLongConsumer;
  *
  * @param turns by which it plans among the other sources
  * @param prefix as in {@link Sharing}
- * @param mayLackTokens whether the targets may have forgotten the tokens of the pending batches and
- *     the backlogs
  * @param capture this node's capture settings
  * @param agreed whether every live node has the same capture settings
  * @param allUpgraded whether no live node is of the release with format 1. Until then nothing new
@@ -43,7 +40,7 @@ public record PipelineServices(
     SchemaHistory history,
     Turns turns,
     String prefix,
-    BiPredicate<Ledger, Catalog> mayLackTokens,
+    TokenWindow window,
     EventLog events,
     AdjustedValues adjustments,
     BufferSettings limits,

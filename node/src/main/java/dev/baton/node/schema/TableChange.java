@@ -61,4 +61,7 @@ public sealed interface TableChange {
 
   /** Rows changed without events. The reason is a clause: "a partition was dropped". */
   record Rewritten(TableId table, String why) implements TableChange {}
+
+  /** Rows pass, without events, between a partition of one table and the whole of another. */
+  record MovesRows(TableId partitioned, TableId other) implements TableChange {}
 }

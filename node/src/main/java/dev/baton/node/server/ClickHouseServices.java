@@ -3,6 +3,7 @@ package dev.baton.node.server;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.altinity.LegacyEncodings;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.catalog.TokenWindow;
 import dev.baton.node.catalog.Turns;
 import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
@@ -27,7 +28,6 @@ import dev.baton.node.targets.TargetDatabase;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.HashSet;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -54,8 +54,7 @@ final class ClickHouseServices {
 
   final Turns turns;
 
-  /** Only of a source that shares its targets. */
-  final Optional<ReplayWindow> replayWindow;
+  final TokenWindow window;
 
   private final StreamName stream;
 
@@ -80,19 +79,14 @@ final class ClickHouseServices {
     cascades = new CascadeProgressStore(name, historyServers, historyTable, HISTORY_TIMEOUT);
     events =
         new EventLog(name, settings.node().id(), historyServers, historyTable, HISTORY_TIMEOUT);
-    replayWindow =
-        Optional.of(stream)
-            .filter(StreamName::sharesTargets)
-            .map(
-                it ->
-                    new ReplayWindow(
-                        it,
-                        ledgerServers,
-                        settings.ledger().table(),
-                        () ->
-                            targetServers.reachableShards().stream()
-                                .map(ServerGroup::active)
-                                .toList()));
+    window =
+        stream.sharesTargets()
+            ? new ReplayWindow(
+                stream,
+                ledgerServers,
+                settings.ledger().table(),
+                () -> targetServers.reachableShards().stream().map(ServerGroup::active).toList())
+            : TokenWindow.OWN;
     TargetTables targets = new TargetTables(targetServers);
     sink =
         new Sink(

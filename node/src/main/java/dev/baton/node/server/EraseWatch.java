@@ -14,12 +14,12 @@ import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Tenant;
 import dev.baton.node.util.Deadline;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +75,7 @@ final class EraseWatch implements BackgroundWork {
                 Problem.of(
                     Code.ERASE_OVERDUE,
                     "%s may hold deleted rows for longer than erase.after".formatted(target),
-                    "Baton erases them once the cluster runs, and the table is neither behind nor in a snapshot."))
+                    "Baton erases them once the cluster runs, and the table is not halted, behind or in a snapshot."))
         .toList();
   }
 
@@ -85,22 +85,19 @@ final class EraseWatch implements BackgroundWork {
     if (catalog != listedFrom) {
       erasures = catalog == null ? List.of() : in(catalog);
       listedFrom = catalog;
-      turns
-          .keySet()
-          .retainAll(erasures.stream().map(it -> it.layout().target()).collect(Collectors.toSet()));
+      Map<TableId, Duration> limits = catalog == null ? Map.of() : limits(catalog, erasures);
+      turns.keySet().retainAll(limits.keySet());
+      limits.forEach(
+          (target, after) -> turns.computeIfAbsent(target, first -> turn(after, Duration.ZERO)));
     }
     List<Erasure> due =
         erasures.stream()
             .filter(
-                it ->
-                    turns
-                        .computeIfAbsent(it.layout().target(), first -> turn(it, Duration.ZERO))
-                        .next()
-                        .hasPassed())
+                it -> Objects.requireNonNull(turns.get(it.layout().target())).next().hasPassed())
             .toList();
     for (Erasure erasure : due) {
       if (feeds.committed().filter(now -> isSettled(now, erasure)).isPresent()) {
-        Turn next = turn(erasure, erasure.interval());
+        Turn next = turn(erasure.after(), erasure.interval());
         // A scan that fails is not repeated at once.
         turns.compute(
             erasure.layout().target(),
@@ -129,10 +126,24 @@ final class EraseWatch implements BackgroundWork {
                 .orElse(false));
   }
 
-  private static Turn turn(Erasure erasure, Duration pause) {
+  /** By target, with those of halted tables, which are not erased and so become overdue. */
+  private static Map<TableId, Duration> limits(Catalog catalog, List<Erasure> erasures) {
+    Map<TableId, Duration> limits = new HashMap<>();
+    for (Problem halt : catalog.problems()) {
+      TableId table = Objects.requireNonNull(halt.table());
+      catalog
+          .capture()
+          .rulesOf(table)
+          .eraseAfter()
+          .ifPresent(after -> limits.put(catalog.capture().target(table), after));
+    }
+    erasures.forEach(it -> limits.put(it.layout().target(), it.after()));
+    return limits;
+  }
+
+  private static Turn turn(Duration after, Duration pause) {
     return new Turn(
-        Deadline.after(pause),
-        Deadline.after(Comparators.max(LEAST_OVERDUE, erasure.after().dividedBy(2))));
+        Deadline.after(pause), Deadline.after(Comparators.max(LEAST_OVERDUE, after.dividedBy(2))));
   }
 
   private static boolean isSettled(CommittedState now, Erasure erasure) {

@@ -17,11 +17,14 @@ import dev.baton.node.config.ConfigurationException;
 import dev.baton.node.config.Settings;
 import dev.baton.node.config.StreamName;
 import dev.baton.node.monitor.SharedSettings;
+import dev.baton.node.schema.TableDefinition;
 import dev.baton.v1.ReloadResponse;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -158,7 +161,10 @@ final class Reloads {
             .allMatch(it -> !catalog.backlogs().blocking(it).isEmpty());
   }
 
-  /** For the sources that this node leads. Throws if the settings would halt a table. */
+  /**
+   * For the sources that this node leads, and for new ones if it leads the first. Throws if the
+   * settings would halt a table.
+   */
   private List<String> preview(Connections next) {
     Map<StreamName, SourceConnections> coming =
         Maps.uniqueIndex(next.sources(), it -> it.settings().stream());
@@ -179,7 +185,31 @@ final class Reloads {
                 }
               });
     }
+    Set<StreamName> known =
+        sources.stream().map(it -> it.settings().stream()).collect(Collectors.toSet());
+    Catalog first =
+        catalog(sources.get(0))
+            .filter(it -> running.settings().stream().sharesTargets())
+            .orElse(null);
+    for (SourceConnections added :
+        Maps.filterKeys(coming, stream -> stream.sharesTargets() && !known.contains(stream))
+            .values()) {
+      if (first != null) {
+        CaptureConfig capture = added.settings().capture().learningFrom(first.capture());
+        RulePreview.ofNewSource(first, capture, tables(added, capture)).stream()
+            .limit(MOST_SHOWN)
+            .forEach(line -> lines.add(added.settings().stream().prefix() + line));
+      }
+    }
     return lines;
+  }
+
+  private static Collection<TableDefinition> tables(SourceConnections of, CaptureConfig capture) {
+    return of.source()
+        .lookup(of.source().empty())
+        .schemaSnapshot(capture::captures)
+        .tables()
+        .values();
   }
 
   private static List<String> preview(Catalog catalog, SourceConnections next) {
@@ -191,11 +221,7 @@ final class Reloads {
         RulePreview.of(
             catalog,
             capture,
-            next.source()
-                .lookup(next.source().empty())
-                .schemaSnapshot(capture::captures)
-                .tables()
-                .values(),
+            tables(next, capture),
             new TargetInspector(
                 next.settings().stream(), next.clickHouse().targetServers, PreviousWriter.NONE));
     if (!preview.refusals().isEmpty()) {

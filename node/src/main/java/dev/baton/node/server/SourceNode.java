@@ -168,10 +168,8 @@ final class SourceNode {
         "tables",
         () -> components.feeds().committed().ifPresent(now -> tables.note(now.catalog())));
     runInBackground("settings", agreement::round);
-    clickHouse.replayWindow.ifPresent(
-        window ->
-            runInBackground(
-                "replay", () -> components.feeds().committed().ifPresent(window::watch)));
+    runInBackground(
+        "replay", () -> components.feeds().committed().ifPresent(clickHouse.window::watch));
     closers.add(
         Threads.repeat("exclusions", () -> ExclusionWatch.PAUSE, exclusions::round)::interrupt);
     closers.add(Threads.repeat("targets", () -> TargetWatch.TICK, targets::roundIfDue)::interrupt);
@@ -219,8 +217,7 @@ final class SourceNode {
         clickHouse.history,
         clickHouse.turns,
         settings.stream().prefix(),
-        (ledger, catalog) ->
-            clickHouse.replayWindow.filter(it -> it.mayHavePassed(ledger, catalog)).isPresent(),
+        clickHouse.window,
         clickHouse.events,
         adjustments,
         settings.buffer(),

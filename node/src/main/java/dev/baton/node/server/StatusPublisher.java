@@ -2,6 +2,8 @@ package dev.baton.node.server;
 
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.node.clickhouse.store.StatusTable;
+import dev.baton.node.config.StreamName;
+import dev.baton.node.monitor.SharedSettings;
 import dev.baton.node.monitor.StatusReport;
 import dev.baton.node.util.Deadline;
 import dev.baton.v1.Status;
@@ -22,6 +24,7 @@ final class StatusPublisher {
   private final ReentrantLock writing = new ReentrantLock();
   private List<Object> written = List.of();
   private Deadline renewal = Deadline.now();
+  private boolean hasForgotten;
 
   StatusPublisher(StatusReport report, NodeComponents components, StatusTable table) {
     this.report = report;
@@ -42,6 +45,7 @@ final class StatusPublisher {
         table.write(status);
         written = gist(status);
         renewal = Deadline.after(StatusTable.RENEWAL);
+        forgetRemovedSources();
       }
     } finally {
       writing.unlock();
@@ -54,6 +58,19 @@ final class StatusPublisher {
       round();
     } catch (ProblemException e) {
       LOG.debug("The status is written later: {}", e.getMessage());
+    }
+  }
+
+  /** Only once no node writes their rows any more. */
+  private void forgetRemovedSources() {
+    if (!hasForgotten && SharedSettings.agreeOnSources(components.roster())) {
+      String cluster = components.settings().stream().cluster();
+      List<String> sources = components.settings().sources();
+      table.keepOnly(
+          cluster,
+          (sources.isEmpty() ? List.of("") : sources)
+              .stream().map(it -> new StreamName(cluster, it)).toList());
+      hasForgotten = true;
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.baton.node.server;
 
-import dev.baton.coordinator.election.Roster;
 import dev.baton.node.clickhouse.store.TurnRow;
 import dev.baton.node.monitor.SharedSettings;
 import java.time.Duration;
@@ -21,18 +20,9 @@ record TurnWatch(TurnRow turns, List<NodeComponents> sources) {
   void round() {
     if (sources.stream().anyMatch(it -> it.coordinator().view().leading())) {
       turns.refresh();
-      if (sources.stream().allMatch(it -> allHaveTheSameSources(it.roster()))) {
+      if (sources.stream().allMatch(it -> SharedSettings.agreeOnSources(it.roster()))) {
         turns.keepOnly(sources.get(0).settings().sources());
       }
     }
-  }
-
-  private static boolean allHaveTheSameSources(Roster roster) {
-    return roster.current()
-        && roster.members().stream()
-                .map(it -> it.digests().get(SharedSettings.SOURCES))
-                .distinct()
-                .count()
-            == 1;
   }
 }

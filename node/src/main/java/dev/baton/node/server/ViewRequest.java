@@ -1,9 +1,11 @@
 package dev.baton.node.server;
 
+import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.api.Refusal;
 import dev.baton.node.catalog.Catalog;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.check.ClickHouseGrants;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.ddl.AggregateQuery;
 import dev.baton.node.clickhouse.ddl.AggregateView;
@@ -28,6 +30,12 @@ record ViewRequest(TableState.Live table, AggregateView view) {
       throw new Refusal(
           Refusal.Kind.NOT_NOW,
           "A replica is down, and would lack the view. See \"baton status\".");
+    }
+    // Once its plan is committed, the table's rows wait until ClickHouse has taken it.
+    Problem denied = new ClickHouseGrants(group, group.active()).obstacleIn(parts[0]).orElse(null);
+    if (denied != null) {
+      throw new Refusal(
+          Refusal.Kind.INVALID, denied.message() + ". Grant that, or choose another database.");
     }
     try {
       AggregateQuery typed = AggregateQuery.parse(group.active(), select);

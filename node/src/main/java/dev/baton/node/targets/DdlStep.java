@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
   @JsonSubTypes.Type(value = DdlStep.Empty.class, name = "empty"),
   @JsonSubTypes.Type(value = DdlStep.KeepHistory.class, name = "keepHistory"),
   @JsonSubTypes.Type(value = DdlStep.Publish.class, name = "publish"),
+  @JsonSubTypes.Type(value = DdlStep.Cancel.class, name = "cancel"),
   @JsonSubTypes.Type(value = DdlStep.Attach.class, name = "attach"),
   @JsonSubTypes.Type(value = DdlStep.Follow.class, name = "follow"),
   @JsonSubTypes.Type(value = DdlStep.Reshard.class, name = "reshard")
@@ -40,8 +41,13 @@ public sealed interface DdlStep {
   default boolean reshapes() {
     return !(this instanceof Empty
         || this instanceof KeepHistory
-        || this instanceof Publish
+        || hasToken()
         || this instanceof Follow);
+  }
+
+  /** Whether it inserts rows that views see, so that only its token makes it harmless to repeat. */
+  default boolean hasToken() {
+    return this instanceof Publish || this instanceof Cancel;
   }
 
   /**
@@ -283,6 +289,29 @@ public sealed interface DdlStep {
       @JsonProperty("layout") Layout layout,
       @JsonProperty("stage") StagingTable stage,
       @JsonProperty("slice") int slice)
+      implements DdlStep {
+    @Override
+    public List<TableId> names() {
+      return List.of(layout.target());
+    }
+
+    @Override
+    public List<TableId> sources() {
+      return List.of(source);
+    }
+  }
+
+  /**
+   * Appends to a changelog, with the opposite sign, the rows that one table of several still has in
+   * it.
+   *
+   * @param upTo the counter that those lie below. The new rows lie just above it
+   */
+  record Cancel(
+      @JsonProperty("source") TableId source,
+      @JsonProperty("layout") Layout layout,
+      @JsonProperty("upTo") Version upTo,
+      @JsonProperty("commitMicros") long commitMicros)
       implements DdlStep {
     @Override
     public List<TableId> names() {

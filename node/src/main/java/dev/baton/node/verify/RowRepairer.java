@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * Repairs rows by writing single keys again, as a snapshot would: at a version that beats every
@@ -104,16 +105,17 @@ record RowRepairer(KeyedTable table) {
   }
 
   /**
-   * Removes these keys' live rows up to a counter, but for those that may stay. Rows from before
-   * Baton are kept elsewhere.
+   * Removes these keys' live rows up to a counter, but for those that may stay. The latest row of a
+   * key that MySQL has is never one of those. Rows from before Baton are kept elsewhere.
    */
   private void bury(List<Difference> differences, Version below) throws InterruptedException {
     VerifyAttempt attempt = table.attempt();
-    if (table.tolerance().keepsAll()) {
-      return;
-    }
+    List<Difference> due =
+        differences.stream()
+            .filter(it -> it.kind() == Kind.CHANGED || !table.tolerance().keepsAll())
+            .toList();
     int atOnce = Math.max(1, attempt.services.maxBytes() / table.target().tombstoneBytes());
-    for (List<Difference> some : Lists.partition(differences, Math.min(atOnce, 10_000))) {
+    for (List<Difference> some : Lists.partition(due, Math.min(atOnce, 10_000))) {
       Version history = attempt.entry.layout().history();
       List<String> strays =
           keys(
@@ -139,6 +141,12 @@ record RowRepairer(KeyedTable table) {
                   keys(some),
                   count,
                   table.tolerance().keptUpTo(),
+                  some.stream()
+                      .filter(
+                          it ->
+                              it.kind() == Kind.CHANGED
+                                  && it.version() <= table.tolerance().keptUpTo())
+                      .collect(Collectors.toMap(Difference::key, Difference::version)),
                   below.forSnapshot());
       if (tombstones.size() > 0) {
         insert(tombstones, below);

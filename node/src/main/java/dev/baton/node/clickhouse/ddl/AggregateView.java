@@ -17,6 +17,7 @@ import java.util.List;
  */
 public record AggregateView(TableId name, AggregateQuery query, CreateStatement results) {
   private static final String VIEW = "__view";
+  private static final String ENGINE = "AggregatingMergeTree";
   private static final String READERS =
 """
 SELECT database, name, as_select FROM system.tables WHERE endsWith(name, %s) AND (database, name) IN \
@@ -29,6 +30,14 @@ SELECT database, name, as_select FROM system.tables WHERE endsWith(name, %s) AND
       ServerGroup group, TableId name, AggregateQuery query, Layout changelog) {
     CreateStatement results = query.results(group.active(), changelog.flagColumn());
     query.tryOut(group.active());
+    if (TargetSpec.isTooLong(viewOf(name))) {
+      throw new IllegalArgumentException("The name %s is too long for ClickHouse.".formatted(name));
+    }
+    String why =
+        RuleTrial.refusal(group.active(), results.definition(List.of(), ENGINE)).orElse(null);
+    if (why != null) {
+      throw new IllegalArgumentException("ClickHouse can't store these results: " + why);
+    }
     return new AggregateView(
         name, query, results.withComment(TableDefinition.Traits.TABLE, note(query)));
   }
@@ -38,7 +47,7 @@ SELECT database, name, as_select FROM system.tables WHERE endsWith(name, %s) AND
    * Throws {@link IllegalArgumentException} if one of its names is taken.
    */
   public Layout plan(DdlPlanner planner, TableId queue, Layout changelog) {
-    TableId view = new TableId(name.database(), name.table() + VIEW);
+    TableId view = viewOf(name);
     ExistingTarget found = planner.schema().table(name).orElse(null);
     TableId shown = changelog.sharding().isPresent() ? Shards.distributed(name) : name;
     if (found != null
@@ -51,7 +60,7 @@ SELECT database, name, as_select FROM system.tables WHERE endsWith(name, %s) AND
               .formatted(planner.exists(view) ? view : shown, view, name));
     }
     Marker marker = Marker.fresh();
-    String engine = planner.engine("AggregatingMergeTree", name, marker, List.of());
+    String engine = planner.engine(ENGINE, name, marker, List.of());
     planner.add(
         new DdlStep.Create(
             queue,
@@ -95,6 +104,10 @@ SELECT database, name, as_select FROM system.tables WHERE endsWith(name, %s) AND
 
   private static DdlStep attach(TableId queue, TableId view, TableId results, String select) {
     return new DdlStep.Attach(queue, view, "TO %s AS %s".formatted(Sql.name(results), select));
+  }
+
+  private static TableId viewOf(TableId results) {
+    return new TableId(results.database(), results.table() + VIEW);
   }
 
   private static String note(AggregateQuery query) {

@@ -38,12 +38,23 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
 
   public ChangelogStagingWriter(
       DdlService ddlService, TableId source, Layout changelog, String snapshot, TableId table) {
+    this(ddlService, ddlService.group().healthy(), source, changelog, snapshot, table);
+  }
+
+  /** It is filled on the first of the servers. */
+  ChangelogStagingWriter(
+      DdlService ddlService,
+      List<Server> servers,
+      TableId source,
+      Layout changelog,
+      String snapshot,
+      TableId table) {
     this.ddlService = ddlService;
     this.source = source;
     this.changelog = changelog;
     this.snapshot = snapshot;
     this.group = ddlService.group();
-    this.servers = group.healthy();
+    this.servers = servers;
     this.server = servers.get(0);
     this.table = table;
   }
@@ -112,6 +123,18 @@ public final class ChangelogStagingWriter implements TargetDatabase.StagingWrite
   @Override
   public long bytes() {
     return TargetTables.bytes(server, table);
+  }
+
+  /** Unlike {@link #bytes}, this does not depend on how the rows lie in parts. */
+  long textBytes() {
+    return Long.parseLong(
+        server
+            .select(
+                "SELECT sum(length(toString(tuple(%s)))) FROM %s"
+                    .formatted(String.join(", ", numbered(changelog)), Sql.name(table)),
+                Server.NO_TIMEOUT)
+            .get(0)
+            .get(0));
   }
 
   /** One slice of the difference, as {@link Layout#streamed} rows, in the same order each time. */

@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.baton.node.clickhouse.Sql;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +80,8 @@ final class ColumnDiff {
   private final Map<String, String> types;
   private final Set<String> shared;
   private final String views;
+  private final Supplier<Boolean> holdsStrays;
+  private final Set<String> renamedAway;
   private final Set<String> unfilled = new TreeSet<>();
 
   /**
@@ -93,6 +97,21 @@ final class ColumnDiff {
       ColumnLineage given,
       String views,
       Map<String, String> types) {
+    this(target, engineColumns, encodings, spec, given, views, types, () -> false);
+  }
+
+  /** {@code holdsStrays} is asked only if values would be lost, as in {@link #holdsStrays}. */
+  ColumnDiff(
+      ExistingTarget target,
+      List<String> engineColumns,
+      ColumnEncodings encodings,
+      TargetSpec spec,
+      ColumnLineage given,
+      String views,
+      Map<String, String> types,
+      Supplier<Boolean> holdsStrays) {
+    this.holdsStrays = Suppliers.memoize(holdsStrays::get);
+    this.renamedAway = given.renamed();
     this.encodings = encodings;
     this.target = target;
     this.createStatement = CreateStatement.of(target.statement());
@@ -127,6 +146,11 @@ final class ColumnDiff {
         .filter(name -> mappings.stream().noneMatch(mapping -> name.equals(mapping.from())))
         .forEach(this::placeOther);
     spec.requireSharedKeys(Sets.difference(Set.copyOf(target.identity()), Set.copyOf(own)));
+  }
+
+  /** Whether a merged target has rows of tables that are halted, or no longer replicated. */
+  boolean holdsStrays() {
+    return holdsStrays.get();
   }
 
   /** What its rows are sent by from now on. */
@@ -368,15 +392,14 @@ final class ColumnDiff {
     }
     // Rows that outlive the source's may need the old type's room.
     String roomy =
-        tuned || spec.keepsRows() || shared.contains(from)
+        tuned || spec.keepsRows() || shared.contains(from) || holdsStrays()
             ? WiderType.forBoth(now, column).orElse(null)
             : null;
     if (roomy != null) {
       return new ColumnMapping(column.name(), roomy, from, null, true);
     }
     if (shared.contains(from)) {
-      throw spec.cannotMerge(
-          "its column %s needs %s, and the others need %s".formatted(from, standard, now));
+      throw spec.needsOtherType(from, standard, now);
     }
     unfilled.add(column.name());
     return new ColumnMapping(column.name(), standard, from, null, false);
@@ -385,7 +408,7 @@ final class ColumnDiff {
   private void placeOther(String name) {
     boolean inTheWay = spec.names().contains(name);
     if (orphans.contains(name)
-        && (lineage.inClear().contains(name) || (lineage.drops() && !spec.keepsColumns()))) {
+        && (lineage.inClear().contains(name) || (lineage.drops() && !outlivesSource(name)))) {
       boolean read =
           isReadByViews(Set.of(name))
               || target.fields().values().stream()
@@ -402,5 +425,15 @@ final class ColumnDiff {
       }
       renames.put(name, free);
     }
+  }
+
+  /**
+   * A merged target renames no column, and a snapshot fills the new one only in the rows that MySQL
+   * has.
+   */
+  private boolean outlivesSource(String orphan) {
+    return spec.keepsColumns()
+        || (spec.keepsRows() && !spec.others().isEmpty() && renamedAway.contains(orphan))
+        || holdsStrays();
   }
 }

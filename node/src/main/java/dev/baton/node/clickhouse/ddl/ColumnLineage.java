@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * How the columns that a target was written with become those that it is to have.
@@ -101,6 +103,17 @@ public record ColumnLineage(
 
   ColumnLineage blanking(Set<String> columns) {
     return new ColumnLineage(before, keyBefore, origins, drops, mapping, comments, columns);
+  }
+
+  /** The old names of the columns that go on under another. */
+  Set<String> renamed() {
+    return origins.entrySet().stream()
+        .flatMap(
+            it ->
+                it.getValue() instanceof Origin.Kept kept && !kept.name().equals(it.getKey())
+                    ? Stream.of(kept.name())
+                    : Stream.empty())
+        .collect(Collectors.toSet());
   }
 
   Origin origin(String column) {

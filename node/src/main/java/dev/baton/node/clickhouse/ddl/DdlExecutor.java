@@ -2,7 +2,6 @@ package dev.baton.node.clickhouse.ddl;
 
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.problem.Code;
-import dev.baton.coordinator.problem.Problem;
 import dev.baton.coordinator.problem.ProblemException;
 import dev.baton.coordinator.table.TableId;
 import dev.baton.node.clickhouse.Ddl;
@@ -17,8 +16,6 @@ import dev.baton.node.targets.DdlPlan;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Marker;
-import dev.baton.node.targets.RowDifference;
-import dev.baton.node.targets.StagingTable;
 import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Poll;
 import java.time.Duration;
@@ -48,6 +45,7 @@ final class DdlExecutor {
   private final Supplier<Ledger> ledger;
   private final List<Server> servers;
   private final TableSwapper swapper;
+  private final StagePublisher publisher;
 
   /** The first of the servers is the one that is most likely to have every table. */
   DdlExecutor(
@@ -63,6 +61,7 @@ final class DdlExecutor {
     this.targets = targets;
     this.sink = sink;
     this.ledger = ledger;
+    this.publisher = new StagePublisher(ddlService, servers, ledger);
     this.swapper =
         new TableSwapper(ddlService, servers, () -> ddlService.confirmEpoch(ledger.get()));
   }
@@ -134,7 +133,13 @@ final class DdlExecutor {
             "WHERE " + TargetTables.rowsOf(keep.tenant()));
       }
     } else if (step instanceof DdlStep.Publish publish) {
-      publish(publish);
+      publisher.publish(publish);
+    } else if (step instanceof DdlStep.Cancel cancel) {
+      Layout changelog = cancel.layout();
+      Server server = holder(changelog.target(), changelog.marker());
+      if (isAt(server, changelog.target(), changelog.marker())) {
+        publisher.cancel(cancel, server);
+      }
     } else if (step instanceof DdlStep.Attach attach) {
       group.ddl().create(servers, "MATERIALIZED VIEW", attach.view(), attach.definition());
       // So that no insert goes through a server that has yet to get it.
@@ -255,43 +260,6 @@ final class DdlExecutor {
     await(
         layout.target() + " is still being emptied",
         () -> !TargetTables.holdsRowsBefore(server, layout, step.before()));
-  }
-
-  private void publish(DdlStep.Publish step) {
-    StagingTable stage = step.stage().on(group.number());
-    if (stage.rows() == 0) {
-      return;
-    }
-    RowDifference difference = stage.difference();
-    TableId target = step.layout().target();
-    // Throws while only a server that is down has the views.
-    Server unused = group.writer(servers.get(0).replica(), target);
-    Server server =
-        servers.stream()
-            .filter(each -> group.hasViews(each, target))
-            .filter(each -> ChangelogStagingWriter.isOn(each, stage))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new ProblemException(
-                        new Problem(
-                            Code.COPY_FAILING,
-                            step.source(),
-                            "its staged snapshot is lost",
-                            "Baton reads the table again.")));
-    sink.insertOnce(
-        server,
-        step.source(),
-        difference == null
-            ? step.layout().streamed()
-            : step.layout().withColumns(difference.columns()),
-        condition ->
-            difference == null
-                ? ChangelogStagingWriter.select(stage, step.layout(), step.slice(), condition)
-                : new StagedRows(stage, step.layout()).slice(step.slice(), condition),
-        stage.rows(),
-        stage.table().table() + "/" + step.slice(),
-        ledger.get());
   }
 
   /** ClickHouse refuses to drop or rename a column that a mutation has yet to rewrite. */

@@ -65,14 +65,16 @@ final class DroppedTuning {
     plan.schema().remove(kept.id());
   }
 
+  static List<String> sortedBy(ExistingTarget table) {
+    return Expressions.split(table.sortingKey()).stream().map(Expressions::unquote).toList();
+  }
+
   /** What came from rules would come again by itself. */
   private static boolean isTuned(ExistingTarget table, Layout layout, List<String> order) {
     CreateStatement statement = CreateStatement.of(table.statement());
     Set<String> ruled = RuledLayout.applied(table.statement()).keySet();
     Predicate<String> byHand = name -> !ruled.contains(RuledLayout.noted(name));
-    List<String> sorted =
-        Expressions.split(table.sortingKey()).stream().map(Expressions::unquote).toList();
-    return (byHand.test(TableRules.ORDER) && !sorted.equals(order))
+    return (byHand.test(TableRules.ORDER) && !sortedBy(table).equals(order))
         || (byHand.test(TableRules.PARTITION)
             && !statement.clause(CreateStatement.PARTITION).isEmpty())
         || (byHand.test(TableRules.TTL) && !statement.clause(CreateStatement.TTL).isEmpty())

@@ -7,6 +7,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.targets.Layout;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,11 +31,10 @@ public record Erasure(TableId queue, Layout layout, List<String> key, Duration a
    */
   public Optional<Long> dueAt(Server server) {
     long now = Long.parseLong(server.value("SELECT toUInt32(now())"));
-    long last =
+    ExistingTarget found =
         ExistingTarget.read(server, layout.target())
-            .flatMap(table -> TargetNote.ERASED.in(table.statement()))
-            .map(Long::parseLong)
-            .orElse(0L);
+            .orElseThrow(() -> DdlExecutor.waiting(server + " lacks " + layout.target()));
+    long last = TargetNote.ERASED.in(found.statement()).map(Long::parseLong).orElse(0L);
     if (Math.abs(now - last) < interval().toSeconds()) {
       return Optional.empty();
     }
@@ -44,7 +44,8 @@ public record Erasure(TableId queue, Layout layout, List<String> key, Duration a
         key.isEmpty()
             ? "SELECT 1 WHERE (SELECT count() FROM %1$s) > (SELECT count() FROM %1$s FINAL)"
                 .formatted(table)
-            : "SELECT 1 FROM %s WHERE `gone ` LIMIT 1".formatted(deletions("", now));
+            : "SELECT 1 FROM %s WHERE `erased ` LIMIT 1"
+                .formatted(judged(StoredColumns.of(found), now));
     ReplicatedTables.requireCaughtUp(server, layout.target());
     return Optional.of(now).filter(time -> !server.select(any, Server.NO_TIMEOUT).isEmpty());
   }
@@ -53,12 +54,10 @@ public record Erasure(TableId queue, Layout layout, List<String> key, Duration a
   public Layout plan(DdlPlanner planner, long now) {
     StoredColumns stored = StoredColumns.of(planner.table(queue, layout));
     String columns = Sql.names(stored.names());
-    String version = Sql.name(layout.versionColumn());
     String rows =
         key.isEmpty()
             ? Sql.name(layout.target()) + " FINAL"
-            : "(SELECT %s, maxIf(%s, `gone `) OVER (PARTITION BY %s) AS `last ` FROM %s) WHERE `last ` = 0 OR %2$s > `last `"
-                .formatted(columns, version, Sql.names(key), deletions(columns + ", ", now));
+            : judged(stored, now) + " WHERE NOT `erased `";
     return planner.replace(
         queue,
         layout,
@@ -68,21 +67,42 @@ public record Erasure(TableId queue, Layout layout, List<String> key, Duration a
   }
 
   /**
-   * A changelog's rows, each with whether it is a delete that is old enough. After one, its key's
-   * rows add up to nothing; after the old row of an update, the new one follows at the next
-   * version, with the same commit time.
+   * A changelog's rows, each with whether it is to be erased. That is so of all that its key had up
+   * to a delete after which it had no row. A delete that a snapshot or a cascade has found may come
+   * after the key was used again, and takes only the rows along that cancel each other.
    */
-  private String deletions(String columns, long now) {
-    String time = layout.mapping().timeColumn();
-    String sign = Sql.name(layout.flagColumn());
-    return
-"""
-(SELECT %1$s%2$s < 0%3$s AND sum(%2$s) OVER (PARTITION BY %4$s ORDER BY %5$s) = 0 \
-AND sum(%2$s) OVER (PARTITION BY %4$s%7$s ORDER BY %5$s RANGE BETWEEN 1 FOLLOWING AND 2 FOLLOWING) <= 0 \
-AS `gone ` FROM %6$s)"""
+  private String judged(StoredColumns stored, long now) {
+    List<String> values = new ArrayList<>(stored.names());
+    values.removeAll(
+        List.of(layout.versionColumn(), layout.flagColumn(), layout.mapping().timeColumn()));
+    return """
+        (SELECT %1$s, (`ended ` > 0 AND %2$s <= `ended `) OR (`deleted ` > 0 AND %2$s <= `deleted ` \
+        AND sumIf(%3$s, %2$s > `ended ` AND %2$s <= `deleted `) OVER (PARTITION BY %5$s) = 0) AS `erased ` \
+        FROM (SELECT %1$s, maxIf(%2$s, `gone ` AND `left ` = 0) OVER (PARTITION BY %4$s) AS `ended `, \
+        maxIf(%2$s, `gone `) OVER (PARTITION BY %4$s) AS `deleted ` FROM %6$s))"""
         .formatted(
-            columns,
-            sign,
+            Sql.names(stored.names()),
+            Sql.name(layout.versionColumn()),
+            Sql.name(layout.flagColumn()),
+            Sql.names(key),
+            "toString(tuple(%s))".formatted(Sql.names(values)),
+            deletions(stored, now));
+  }
+
+  /**
+   * A changelog's rows, each with whether it is a delete that is old enough, and how many rows its
+   * key has afterwards. The old row of an update has the new one at its own version or the next,
+   * with the same commit time.
+   */
+  private String deletions(StoredColumns stored, long now) {
+    String time = layout.mapping().timeColumn();
+    return """
+        (SELECT %1$s, %2$s < 0%3$s AND sum(%2$s) OVER (PARTITION BY %4$s, %5$s) < 0 \
+        AND sum(%2$s) OVER (PARTITION BY %4$s%7$s ORDER BY %5$s RANGE BETWEEN 1 FOLLOWING AND 2 FOLLOWING) <= 0 \
+        AS `gone `, sum(%2$s) OVER (PARTITION BY %4$s ORDER BY %5$s) AS `left ` FROM %6$s)"""
+        .formatted(
+            Sql.names(stored.names()),
+            Sql.name(layout.flagColumn()),
             time.isEmpty()
                 ? ""
                 : " AND %s <= toDateTime64(%d, 0)"

@@ -7,9 +7,12 @@ import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Mapping;
 import dev.baton.node.targets.Marker;
 import dev.baton.node.targets.Tenant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the removal of targets and of their rows, and spares those that are to be kept. */
@@ -77,34 +80,82 @@ public final class RemovalPlanner {
   }
 
   /**
-   * Deletes one table's rows from a merged target, or from its changelog unless views have summed
-   * them.
+   * The same for a table that has halted. Without its definition, an order or a type is no sign of
+   * tuning.
+   */
+  public void keepTuning(TableId source, TableId name) {
+    plan.schema()
+        .table(name)
+        .filter(it -> !it.isView() && plan.isOwn(name))
+        .ifPresent(
+            table ->
+                keepTuning(source, rowsOf(source, name, table), DroppedTuning.sortedBy(table)));
+  }
+
+  /**
+   * Deletes one table's rows from a merged target or its changelog. Those that views have summed
+   * are cancelled instead.
    *
    * @param target the main one
    */
-  public void leave(TableId source, TableId target, TableId name, Version before) {
+  public void leave(
+      TableId source, TableId target, TableId name, Version before, long commitMicros) {
     ExistingTarget found =
         plan.schema()
             .table(name)
             .filter(it -> plan.isOwn(name) && plan.isMerged(name, Set.of()))
             .orElse(null);
-    if (found != null && (name.equals(target) || !plan.hasViews(name))) {
-      Layout layout = rowsOf(source, target, found);
-      Layout unused = empty(layout.queue(source), layout, before);
+    if (found == null) {
+      return;
+    }
+    Layout layout = rowsOf(source, target, found);
+    TableId queue = layout.queue(source);
+    if (name.equals(target) || !plan.hasViews(name)) {
+      Layout unused = empty(queue, layout, before);
+    } else {
+      plan.settle(queue);
+      plan.add(new DdlStep.Cancel(queue, withAllColumns(layout, found), before, commitMicros));
     }
   }
 
-  /** Records that a target's rows up to a version are not to be destroyed. */
+  /** Of a changelog, whichever of them its table has sent. */
+  private static Layout withAllColumns(Layout rows, ExistingTarget changelog) {
+    String sign = changelog.columnLike(TargetSpec.Kind.CHANGES.flag, Set.of()).orElseThrow();
+    String time = changelog.columnLike(RuleColumns.TIME, Set.of()).orElse("");
+    List<String> columns = new ArrayList<>(StoredColumns.of(changelog).names());
+    columns.removeAll(
+        List.of(rows.versionColumn(), sign, time, rows.tenant().orElseThrow().column()));
+    return new Layout(
+            rows.target(),
+            columns,
+            columns.stream()
+                .map(name -> Objects.requireNonNull(changelog.fields().get(name)).type())
+                .toList(),
+            List.of(),
+            rows.versionColumn(),
+            sign,
+            rows.marker())
+        .with(rows.mapping().withTimeColumn(time));
+  }
+
+  /**
+   * Records that a target's rows up to a version are not to be destroyed. Its table may be planned
+   * again.
+   */
   public Layout markHistory(TableId source, Layout layout, Version upTo) {
-    return plan.schema()
-        .table(layout.target())
-        .filter(it -> it.marker().equals(layout.marker()))
-        .map(
-            found ->
-                plan.alter(
-                        source, layout, found.notes().markHistory(layout.mapping().tenant(), upTo))
-                    .withHistory(upTo))
-        .orElse(layout);
+    ExistingTarget found =
+        plan.schema()
+            .table(layout.target())
+            .filter(it -> it.marker().equals(layout.marker()))
+            .orElse(null);
+    if (found == null) {
+      return layout;
+    }
+    Supplier<ExistingTarget> planned = plan.track(found);
+    Layout marked =
+        plan.alter(source, layout, found.notes().markHistory(layout.mapping().tenant(), upTo));
+    plan.schema().put(planned.get());
+    return marked.withHistory(upTo);
   }
 
   /** The same for a table that has halted, if this cluster has written its target. */

@@ -41,9 +41,14 @@ record RuleTrial(Server server, TargetSpec spec) {
             TableRules.FIX));
   }
 
-  /** Empty too for a user who may not create temporary tables. */
   private Optional<String> refusal() {
-    String definition = definition();
+    return refusal(server, definition());
+  }
+
+  /**
+   * Why a server refuses such a table. Empty too for a user who may not create temporary tables.
+   */
+  static Optional<String> refusal(Server server, String definition) {
     try {
       server.unpinned().execute("CREATE TEMPORARY TABLE baton_trial " + definition);
       return Optional.empty();

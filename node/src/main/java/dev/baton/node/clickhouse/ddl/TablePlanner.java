@@ -14,6 +14,7 @@ import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.TargetNote;
 import dev.baton.node.clickhouse.sink.TargetTables;
 import dev.baton.node.schema.Column;
+import dev.baton.node.schema.Origin;
 import dev.baton.node.targets.DdlStep;
 import dev.baton.node.targets.Layout;
 import dev.baton.node.targets.Mapping;
@@ -28,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -303,7 +305,8 @@ public final class TablePlanner {
             spec,
             lineage.blanking(inClear),
             plan.schema().views(spec.target()),
-            new RuledTypes(server, spec, ruled).changes(found));
+            new RuledTypes(server, spec, ruled).changes(found),
+            () -> holdsStrays(table, spec));
     if (spec.kind() == TargetSpec.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
       plan.warn(
           spec.source().id(),
@@ -357,6 +360,22 @@ public final class TablePlanner {
         layout, floor.orElse(Version.ZERO), asBefore ? Content.AS_BEFORE : Content.UNKNOWN);
   }
 
+  private boolean holdsStrays(ExistingTarget table, TargetSpec spec) {
+    String column = table.sourceColumn(spec.source().columnNames()).orElse(null);
+    List<String> live =
+        Stream.concat(
+                spec.tenant().stream(), spec.others().stream().flatMap(it -> it.tenant().stream()))
+            .map(Tenant::source)
+            .toList();
+    // Until its plans have run, the table under that name may be another, or none.
+    return column != null
+        && !live.isEmpty()
+        && ExistingTarget.read(plan.schema().server(), table.id())
+            .filter(it -> it.stores(column))
+            .isPresent()
+        && plan.holds(table.id(), "%s NOT IN (%s)".formatted(Sql.name(column), Sql.texts(live)));
+  }
+
   private Layout rebuild(NewTable table, Marker replaces, boolean versions) {
     ColumnDiff change = table.change();
     TargetSpec spec = change.spec;
@@ -382,18 +401,32 @@ public final class TablePlanner {
             definition(statement, spec, layout),
             replaces,
             new Rebuild(change).fill(versions),
-            spec.keepsRows() && spec.kind() == TargetSpec.Kind.ROWS));
+            (spec.keepsRows() && spec.kind() == TargetSpec.Kind.ROWS)
+                || (loses && change.holdsStrays())));
     return layout;
   }
 
   /** Throws the problem of an archive whose rows would all come again under other hashes. */
   public void requireSameHashes(TargetSpec spec, ColumnLineage lineage, BooleanSupplier isArchive) {
-    List<String> key = spec.source().key().isEmpty() ? spec.names() : spec.source().key();
+
     List<String> changed =
         plan.schema()
             .table(spec.target())
             .filter(it -> !isForeign(it))
-            .map(it -> it.notes().rehashed(spec, key, lineage))
+            .map(
+                it ->
+                    it.notes()
+                        .rehashed(
+                            spec,
+                            spec.names().stream()
+                                .filter(
+                                    name ->
+                                        spec.source().key().isEmpty()
+                                            || spec.source().key().contains(name)
+                                            || (lineage.origin(name) instanceof Origin.Kept kept
+                                                && it.identity().contains(kept.name())))
+                                .toList(),
+                            lineage))
             .orElse(List.of());
     if (!changed.isEmpty() && isArchive.getAsBoolean()) {
       throw new ProblemException(

@@ -80,15 +80,19 @@ public record TargetSpec(
 
   /** Why ClickHouse would refuse one of its names. */
   public Optional<String> refusedName() {
-    // In a file's name, each byte but a letter, a digit or an underscore takes three.
-    byte[] name = (target.database() + target.table()).getBytes(UTF_8);
-    if (new String(name, ISO_8859_1).replaceAll("\\W", "%00").length() > LONGEST_NAME) {
+    if (isTooLong(target)) {
       return Optional.of("the name %s is too long for ClickHouse".formatted(target));
     }
     return names().stream()
         .filter(RESERVED::contains)
         .findFirst()
         .map("ClickHouse reserves the name of its column %s"::formatted);
+  }
+
+  static boolean isTooLong(TableId table) {
+    // In a file's name, each byte but a letter, a digit or an underscore takes three.
+    byte[] name = (table.database() + table.table()).getBytes(UTF_8);
+    return new String(name, ISO_8859_1).replaceAll("\\W", "%00").length() > LONGEST_NAME;
   }
 
   /** The columns that its sorting key must hold. */
@@ -180,9 +184,18 @@ public record TargetSpec(
       if (ExactDates.dateOf(source, name).isEmpty()
           && (!names().contains(name)
               || others.stream().anyMatch(it -> !it.columns().contains(name)))) {
-        throw cannotMerge("not all of them have the key column " + name);
+        throw lacksSharedKey(name);
       }
     }
+  }
+
+  ProblemException lacksSharedKey(String column) {
+    return cannotMerge("not all of them have the key column " + column);
+  }
+
+  ProblemException needsOtherType(String column, String own, String others) {
+    return cannotMerge(
+        "its column %s needs %s, and the others need %s".formatted(column, own, others));
   }
 
   public ProblemException cannotMerge(String why) {

@@ -9,6 +9,7 @@ import dev.baton.node.clickhouse.Server;
 import dev.baton.node.clickhouse.ServerGroup;
 import dev.baton.node.clickhouse.Sql;
 import dev.baton.node.clickhouse.sink.Fences;
+import dev.baton.node.config.StreamName;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
 import java.time.Duration;
@@ -103,6 +104,19 @@ public final class StatusTable {
             servers.get(0).known(OVERWRITE),
             TIMEOUT);
     prepared = servers;
+  }
+
+  /** Deletes the rows of the sources that a cluster had, and that are not among these. */
+  public void keepOnly(String clusterName, List<StreamName> streams) {
+    Server server = group.active();
+    server.execute(
+        "ALTER TABLE %s DELETE WHERE splitByChar(':', name)[1] = %s AND name NOT IN (%s)"
+            .formatted(
+                Sql.name(table),
+                Sql.text(clusterName),
+                Sql.texts(streams.stream().map(StreamName::toString).toList())),
+        server.known(OVERWRITE),
+        TIMEOUT);
   }
 
   /** If there is no room for all, those that stream are left out first. */

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
@@ -72,6 +73,19 @@ public final class TurnRow {
       public Peers read() {
         refresh();
         return latest();
+      }
+
+      @Override
+      public Optional<Catalog> unnamed() {
+        return row
+            .select(
+                "SELECT rules FROM %s WHERE name = %s"
+                    .formatted(Sql.name(row.table()), Sql.text(cluster)))
+            .stream()
+            .map(ledger -> new CatalogId(ledger.get(0)))
+            .filter(id -> !id.equals(CatalogId.NONE))
+            .findFirst()
+            .map(id -> newHistory.apply(new StreamName(cluster, "")).load(id));
       }
 
       @Override

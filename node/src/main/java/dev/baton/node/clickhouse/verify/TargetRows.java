@@ -201,8 +201,24 @@ public final class TargetRows {
    * A tombstone for each live row of these keys whose version is above {@code keptUpTo}, and at
    * most its own. They are read from the target, in its own types, since only it knows where a
    * wrong row is sorted.
+   *
+   * @param outdated by key, the version of a row that gets one though it is not above {@code
+   *     keptUpTo}
    */
-  public Rows tombstones(TableId source, List<String> keys, int rows, long keptUpTo, long at) {
+  public Rows tombstones(
+      TableId source,
+      List<String> keys,
+      int rows,
+      long keptUpTo,
+      Map<String, Long> outdated,
+      long at) {
+    StringJoiner buried = new StringJoiner(" OR ", "(", ")").add(version + " > " + keptUpTo);
+    if (!outdated.isEmpty()) {
+      buried.add(
+          outdated.entrySet().stream()
+              .map(it -> "('%s', %d)".formatted(it.getKey(), it.getValue()))
+              .collect(Collectors.joining(", ", "(%s, %s) IN (".formatted(keyText, version), ")")));
+    }
     List<ComparedColumn> fields = reader.fields();
     StringJoiner columns = new StringJoiner(", ");
     for (ComparedColumn field : fields) {
@@ -216,7 +232,7 @@ public final class TargetRows {
     }
     byte[] bytes =
         reader.rowBinary(
-            "SELECT %s, toUInt64(%d), toUInt8(1) FROM %s FINAL %s AND %s = 0 AND %s BETWEEN %d AND %d"
+            "SELECT %s, toUInt64(%d), toUInt8(1) FROM %s FINAL %s AND %s = 0 AND %s <= %d AND %s"
                 .formatted(
                     columns,
                     at,
@@ -224,8 +240,8 @@ public final class TargetRows {
                     having(keys),
                     Sql.name(layout.flagColumn()),
                     version,
-                    keptUpTo + 1,
-                    at));
+                    at,
+                    buried));
     return new Rows(source, reader.asStored(), bytes, bytes.length, rows);
   }
 

@@ -89,10 +89,14 @@ final class TableDdl {
       while (rest.hasNext()) {
         Token token = nextKeyword(rest);
         if (token.is("WITH") && rest.take("TABLE")) {
-          rewritten(rest.table(defaultDatabase), EXCHANGED);
+          TableId other = rest.table(defaultDatabase);
+          rewritten(other, EXCHANGED);
+          changes.add(new TableChange.MovesRows(table, other));
         } else if (token.isAny("TO", "CONVERT") && rest.take("TABLE")) {
           // MariaDB turns a partition into a table, or a table into a partition.
-          changes.add(new TableChange.Alter(rest.table(defaultDatabase), Clauses.UNREADABLE));
+          TableId other = rest.table(defaultDatabase);
+          changes.add(new TableChange.Alter(other, Clauses.UNREADABLE));
+          changes.add(new TableChange.MovesRows(table, other));
         } else if (token.is("RENAME") && !rest.takeAny("COLUMN", "INDEX", "KEY")) {
           rest.takeAny("TO", "AS", "=");
           renamed = rest.table(defaultDatabase.isEmpty() ? table.database() : defaultDatabase);

@@ -13,6 +13,7 @@ import dev.baton.node.catalog.DeferredPlan;
 import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableLifecycle.Outdated;
 import dev.baton.node.catalog.TableState;
+import dev.baton.node.catalog.TokenWindow;
 import dev.baton.node.config.CaptureConfig;
 import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.backlog.BacklogResult;
@@ -40,6 +41,9 @@ final class BacklogUpdater {
   /** The most that one table keeps in the spool. */
   static final long MOST_BYTES = 10L << 30;
 
+  static final String WINDOW_PASSED =
+      "other sources may have filled the targets' deduplication windows";
+
   /** The ledger's row lists no more tables for long. */
   private static final int MOST_IN_LEDGER = 200;
 
@@ -49,7 +53,7 @@ final class BacklogUpdater {
   private final Map<TableId, String> givenUp = new TreeMap<>();
   private final Set<TableId> stale = new TreeSet<>();
 
-  BacklogUpdater(CatalogEdit edit, BacklogRunner runner) {
+  BacklogUpdater(CatalogEdit edit, BacklogRunner runner, TokenWindow window) {
     this.edit = edit;
     this.runner = runner;
     this.progress = runner.progress();
@@ -75,6 +79,8 @@ final class BacklogUpdater {
     for (Backlog backlog : edit.backlogs().spooled()) {
       if (backlog.bytes() > MOST_BYTES) {
         giveUp(backlog.table(), "they exceed %d GiB".formatted(MOST_BYTES >> 30));
+      } else if (window.hasPassed(backlog)) {
+        giveUp(backlog.table(), WINDOW_PASSED);
       } else if (isOrphaned(backlog, this::presentNames, edit.capture(), runner)) {
         giveUp(backlog.table(), "its target refused them, and it is no longer replicated");
       }
@@ -82,7 +88,7 @@ final class BacklogUpdater {
   }
 
   /** Whether an amendment has anything to record. */
-  static boolean isDue(Catalog catalog, Ledger ledger, BacklogRunner runner) {
+  static boolean isDue(Catalog catalog, Ledger ledger, BacklogRunner runner, TokenWindow window) {
     Backlogs backlogs = catalog.backlogs();
     return !runner.progress().isEmpty()
         || ledger.spooled().size() > MOST_IN_LEDGER
@@ -97,6 +103,7 @@ final class BacklogUpdater {
             .anyMatch(
                 it ->
                     it.bytes() > MOST_BYTES
+                        || window.hasPassed(it)
                         || isOrphaned(it, catalog::presentNames, catalog.capture(), runner));
   }
 

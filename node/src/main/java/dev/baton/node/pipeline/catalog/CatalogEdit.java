@@ -42,6 +42,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -74,6 +75,7 @@ public final class CatalogEdit {
   private String applied;
   private @Nullable SourceLookup lookup;
   private boolean asksSource = true;
+  private long commitMicros = TimeUnit.MILLISECONDS.toMicros(System.currentTimeMillis());
 
   /** {@code planning} is given the deferred plans, as they are when it first asks. */
   public CatalogEdit(
@@ -263,6 +265,15 @@ public final class CatalogEdit {
               ? live.with(live.definition().withoutComments())
               : entry;
         });
+  }
+
+  /** When MySQL committed the DDL that it follows; without any, when it was begun. */
+  public long commitMicros() {
+    return commitMicros;
+  }
+
+  public void committedAt(long micros) {
+    commitMicros = micros;
   }
 
   public void moveTo(Position next) {

@@ -13,6 +13,7 @@ import dev.baton.coordinator.table.TableId;
 import dev.baton.node.catalog.Backlog;
 import dev.baton.node.catalog.Backlogs;
 import dev.baton.node.catalog.Catalog;
+import dev.baton.node.catalog.CommittedState;
 import dev.baton.node.catalog.Peers;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.catalog.Turns;
@@ -107,7 +108,7 @@ public final class CatalogUpdater {
                         deferred,
                         peers.sharing(services.prefix()),
                         outbox::ledger));
-    backlogs = new BacklogUpdater(edit, runner);
+    backlogs = new BacklogUpdater(edit, runner, services.window());
     follower = new PeerFollower(edit);
     edit.withoutSource(follower::begin);
     return edit;
@@ -119,7 +120,8 @@ public final class CatalogUpdater {
    */
   public boolean hasProgress() {
     runner.dispatch(checkpoint.catalog().queue(checkpoint.mark().version()));
-    return BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner) || isAwaited();
+    return BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner, services.window())
+        || isAwaited();
   }
 
   private boolean isAwaited() {
@@ -286,21 +288,27 @@ public final class CatalogUpdater {
    */
   public boolean abandonForgotten() throws InterruptedException {
     Set<TableId> inserting = checkpoint.catalog().backlogs().inserting();
-    if ((inserting.isEmpty() && !checkpoint.replaying())
-        || !services.mayLackTokens().test(outbox.ledger(), checkpoint.catalog())) {
+    if ((inserting.isEmpty() && !checkpoint.replaying()) || !mayLackTokens()) {
       return false;
     }
-    String why = "other sources have filled the targets' deduplication windows";
     CatalogEdit edit = begin();
     for (TableId table : inserting) {
-      Objects.requireNonNull(backlogs).giveUp(table, why);
+      Objects.requireNonNull(backlogs).giveUp(table, BacklogUpdater.WINDOW_PASSED);
     }
     if (checkpoint.replaying()) {
-      abandon(edit, why);
+      abandon(edit, BacklogUpdater.WINDOW_PASSED);
     } else {
-      commit(edit, why);
+      commit(edit, BacklogUpdater.WINDOW_PASSED);
     }
     return true;
+  }
+
+  /** Nobody has counted the others' blocks while this source was out of the configuration. */
+  private boolean mayLackTokens() {
+    return !services.turns().read().knowsSelf()
+        || services
+            .window()
+            .mayHavePassed(new CommittedState(outbox.ledger(), checkpoint.catalog()));
   }
 
   private void abandon(CatalogEdit edit, String why) throws InterruptedException {
@@ -366,7 +374,7 @@ public final class CatalogUpdater {
   private boolean changes(CatalogEdit edit) {
     return checkpoint.mark().catalogId().equals(CatalogId.NONE)
         || owesTurn(edit.peers())
-        || BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner)
+        || BacklogUpdater.isDue(checkpoint.catalog(), outbox.ledger(), runner, services.window())
         || !edit.position().equals(checkpoint.mark().position())
         || !edit.version().equals(checkpoint.mark().version())
         || !edit.catalog().equals(checkpoint.catalog());

@@ -44,7 +44,15 @@ public final class SettingsUpdater {
     CatalogEdit edit = updater.edit();
     if (edit.peers().isEmpty()) {
       edit.inherit(edit.capture().on(services.ddlService().firstShards()));
+      services
+          .turns()
+          .unnamed()
+          .ifPresent(it -> edit.inherit(edit.capture().alsoLearningFrom(it.capture())));
     }
+    // The DDL that renamed an excluded column lies before this source's first position.
+    edit.peers()
+        .catalogs()
+        .forEach(it -> edit.inherit(edit.capture().alsoLearningFrom(it.capture())));
     CaptureConfig capture = edit.capture();
     SchemaSnapshot schemaSnapshot =
         updater.lookup(edit.position()).schemaSnapshot(capture::captures);

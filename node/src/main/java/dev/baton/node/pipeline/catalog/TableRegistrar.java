@@ -250,8 +250,8 @@ public final class TableRegistrar {
    * version they go: a snapshot leaves those, and a cascade moves aside those that it deletes.
    */
   public void keepRows(TableId table, Keep how) {
-    // A target that keeps deleted rows too has no need to tell them apart.
-    if (!edit.capture().keeps(table, how) || edit.capture().keeps(table, Keep.DELETES)) {
+    // Also if it keeps deleted rows, since that may end.
+    if (!edit.capture().keeps(table, how)) {
       return;
     }
     if (edit.entry(table) instanceof TableState.Live live && live.keyed()) {
@@ -283,10 +283,9 @@ public final class TableRegistrar {
 
   private void leave(TableId table) {
     TableId target = edit.capture().target(table);
-    planner.removals().leave(table, target, target, edit.raise());
-    planner
-        .removals()
-        .leave(table, target, TargetSpecs.changelogOf(target, edit.capture()), edit.raise());
+    for (TableId name : List.of(target, TargetSpecs.changelogOf(target, edit.capture()))) {
+      planner.removals().leave(table, target, name, edit.raise(), edit.commitMicros());
+    }
   }
 
   /** A merged target stays, and loses only this table's rows. */
@@ -306,14 +305,21 @@ public final class TableRegistrar {
       leave(table);
       return;
     }
-    if (entry instanceof TableState.Live live && !edit.isWritten(target)) {
-      Layout tuned = live.written().get(0);
-      planner
-          .removals()
-          .keepTuning(
-              table, tuned, live.keyed() ? live.planned().key() : List.of(tuned.versionColumn()));
-    }
     if (!edit.isWritten(target)) {
+      if (entry instanceof TableState.Live live) {
+        for (Layout tuned : live.written()) {
+          planner
+              .removals()
+              .keepTuning(
+                  table,
+                  tuned,
+                  tuned.equals(live.layout())
+                      ? live.planned().key()
+                      : List.of(tuned.versionColumn()));
+        }
+      } else {
+        List.of(target, changelog).forEach(name -> planner.removals().keepTuning(table, name));
+      }
       planner.removals().drop(table, target, entry instanceof TableState.Live, edit.raise());
     }
     for (TableId name : List.of(TargetSpecs.pastOf(target, edit.capture()), changelog)) {

@@ -123,6 +123,17 @@ final class ExclusionFollower {
     origins.forEach((name, origin) -> remember(name, results.apply(origin)));
   }
 
+  /**
+   * A table is often excluded only while it is filled, so its own exclusion does not pass to the
+   * partitioned one.
+   */
+  void movedRows(TableId partitioned, TableId other) {
+    List<InheritedExclusion> more = new ArrayList<>(columns(partitioned, other));
+    more.addAll(columns(other, partitioned));
+    now().wholeFrom(partitioned, other).ifPresent(more::add);
+    edit.inherit(now().plus(more));
+  }
+
   void dropped(Predicate<TableId> tables) {
     edit.inherit(now().without(tables));
   }

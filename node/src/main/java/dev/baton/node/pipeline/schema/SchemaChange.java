@@ -63,6 +63,7 @@ final class SchemaChange {
     List<TableChange.Alter> alters = new ArrayList<>();
 
     Map<TableId, String> rewritten = new TreeMap<>();
+    Set<TableId> exchanged = new TreeSet<>();
     for (TableChange change : changes) {
       if (change instanceof TableChange.Create create) {
         TableId table = names.resolve(create.table());
@@ -98,6 +99,9 @@ final class SchemaChange {
         }
       } else if (change instanceof TableChange.Rewritten rows) {
         rewritten.put(names.resolve(rows.table()), rows.why());
+      } else if (change instanceof TableChange.MovesRows moves) {
+        exclusions.movedRows(names.resolve(moves.partitioned()), names.resolve(moves.other()));
+        exchanged.addAll(List.of(names.resolve(moves.partitioned()), names.resolve(moves.other())));
       }
     }
     Map<TableId, Optional<Altered>> altered = new HashMap<>();
@@ -126,12 +130,12 @@ final class SchemaChange {
           .filter(it -> !logged.test(it.database()))
           .forEach(registrar::haltUnlogged);
     }
-    // A table that was looked up after this statement has been planned with what it now turns out
-    // to exclude.
+    // These have been planned with what they now turn out to exclude.
+
     edit.capture().inherited().stream()
         .filter(it -> !it.gone() && !inherited.contains(it))
         .map(InheritedExclusion::table)
-        .filter(this::isPassedOver)
+        .filter(table -> isPassedOver(table) || exchanged.contains(table))
         .forEach(this::lookUp);
     if (!unknown.isEmpty()) {
       SchemaSnapshot schemaSnapshot = lookup.schemaSnapshot(unknown);
@@ -197,6 +201,10 @@ final class SchemaChange {
       return;
     }
     // If the name is known, its table is replaced, or was dropped without a word in the binlog.
+    if (known) {
+      registrar.keepRows(table, Keep.DROPS);
+    }
+
     text.get()
         .ifPresentOrElse(
             definition ->

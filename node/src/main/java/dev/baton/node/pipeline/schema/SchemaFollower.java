@@ -11,7 +11,6 @@ import dev.baton.node.catalog.SnapshotState;
 import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.store.EventLog;
 import dev.baton.node.codec.InexactDatesException;
-import dev.baton.node.config.Keep;
 import dev.baton.node.pipeline.ReplayDivergedException;
 import dev.baton.node.pipeline.catalog.CatalogEdit;
 import dev.baton.node.pipeline.catalog.CatalogUpdater;
@@ -32,7 +31,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,9 +69,10 @@ public final class SchemaFollower {
       Iterator<LoggedAlter> upcoming,
       boolean foldsCase)
       throws InterruptedException {
-    keepReplacedRows(changes, new NameResolver(checkpoint.catalog(), foldsCase, transaction));
+
     Catalog catalog = checkpoint.catalog();
     CatalogEdit edit = updater.edit();
+    edit.committedAt(commitMicros);
     Catalog untouched = edit.catalog();
     SourcePosition read = source.touchedAt(edit.position()).with(transaction);
     AlterRun run = new AlterRun(untouched, source.lookup(read));
@@ -101,7 +100,7 @@ public final class SchemaFollower {
     }
 
     edit.apply(transaction);
-    dateSnapshots(edit, untouched, commitMicros);
+    dateSnapshots(edit, untouched);
     joined.forEach(next -> edit.apply(next.transaction()));
     driftCheck.add(change.interpreted());
     for (TableState.Live live : catalog.live()) {
@@ -115,39 +114,10 @@ public final class SchemaFollower {
   }
 
   /**
-   * A CREATE of a table that is known has dropped that first. One plan can't both note an archive's
-   * rows and alter it, so this is an amendment of its own, which is harmless to repeat.
-   */
-  private void keepReplacedRows(List<TableChange> changes, NameResolver names)
-      throws InterruptedException {
-    for (TableChange change : changes) {
-      TableId table = createdAnew(change).map(names::resolve).orElse(null);
-      if (table != null
-          && !checkpoint.replaying()
-          && names.catalog().tables().get(table) instanceof TableState.Live
-          && names.catalog().capture().keeps(table, Keep.DROPS)) {
-        CatalogEdit edit = updater.edit();
-        new TableRegistrar(edit, () -> updater.executed(edit.position()).toString())
-            .keepRows(table, Keep.DROPS);
-        updater.commit(edit, table + " was replaced");
-      }
-    }
-  }
-
-  private static Optional<TableId> createdAnew(TableChange change) {
-    if (change instanceof TableChange.Create create && !create.ifNotExists()) {
-      return Optional.of(create.table());
-    }
-    return change instanceof TableChange.CreateLike like && !like.ifNotExists()
-        ? Optional.of(like.table())
-        : Optional.empty();
-  }
-
-  /**
    * What a changelog lacks after DDL, such as the rows of a TRUNCATE, MySQL committed with that
    * DDL.
    */
-  private static void dateSnapshots(CatalogEdit edit, Catalog before, long commitMicros) {
+  private static void dateSnapshots(CatalogEdit edit, Catalog before) {
     for (TableState.Live live : edit.catalog().live()) {
       Changelog log = live.changelog();
       if (log != null
@@ -156,7 +126,7 @@ public final class SchemaFollower {
           && log.snapshot() instanceof SnapshotState.Pending
           && !(before.tables().get(live.id()) instanceof TableState.Live was
               && was.changelogSnapshot().equals(log.snapshot()))) {
-        edit.put(live.with(log.changedAt(commitMicros)));
+        edit.put(live.with(log.changedAt(edit.commitMicros())));
       }
     }
   }

@@ -103,11 +103,15 @@ final class TableRenames {
     }
     Set<TableId> staying = names.stream().filter(this::keepsItsTargets).collect(Collectors.toSet());
     staying.forEach(name -> edit.put(Objects.requireNonNull(before.remove(name))));
+    List<TableId> captured = names.stream().filter(edit.capture()::captures).toList();
+    Set<TableId> merged = TargetSpecs.shared(captured, edit.capture());
+    registrar.expect(captured);
     Map<TableId, TableState.Live> movers = new TreeMap<>();
     for (TableId name : names) {
       if (!staying.contains(name)
           && known.containsKey(name)
-          && edit.capture().captures(name)
+          && captured.contains(name)
+          && !merged.contains(edit.capture().target(name))
           && before.get(origins.get(name)) instanceof TableState.Live live
           && canMove(live, name)) {
         movers.put(name, live);
