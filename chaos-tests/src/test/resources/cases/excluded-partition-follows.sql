@@ -16,6 +16,6 @@ INSERT INTO secrets VALUES (1, 'c@x', 'd@x');
 -- step: start
 ALTER TABLE people EXCHANGE PARTITION p0 WITH TABLE old;
 ALTER TABLE secrets EXCHANGE PARTITION p0 WITH TABLE spare;
--- check: SELECT * EXCEPT (_version, is_deleted) FROM app.old FINAL => 1
+-- check: SELECT id, mail, tax FROM app.old FINAL => 1	\N	\N
 -- check: SELECT count() FROM app.spare => 0
 -- check: SELECT count() FROM app.people FINAL => 0

@@ -125,6 +125,40 @@ class ReloadIT {
 
   @Tag("long")
   @Test
+  void aViewFollowsATenantThatIsDroppedWhileItIsFilled(Stack stack) {
+    try (Scene scene = new Scene(stack, "leaving", 1)) {
+      scene.mysql(
+          "CREATE TABLE t1 (id INT PRIMARY KEY) SELECT 1 AS id",
+          "CREATE TABLE t2 (id INT PRIMARY KEY) SELECT 1 AS id",
+          "CREATE TABLE other LIKE t1");
+      Cluster cluster =
+          scene
+              .cluster
+              .set("tables.t.match", "leaving[.]t.")
+              .set("tables.t.target", "leaving.all")
+              .set("tables.t.history", "true")
+              .start();
+      Hold fill =
+          scene.traps().holdRequest(Request.containing("INSERT INTO", "draft_", "all__changes"));
+      var made =
+          CompletableFuture.runAsync(
+              () -> create(cluster, "SELECT sum(_sign) AS n FROM leaving.all__changes"));
+      fill.await();
+      scene.mysql("DROP TABLE t2", "INSERT INTO other VALUES (1)");
+      Await.until(
+          "the stream to pass the DROP",
+          () -> scene.select("SELECT count() FROM $db.other").equals(List.of("1")));
+      String unused = fill.release();
+      made.join();
+
+      cluster.awaitCaughtUp();
+      ClickHouse.awaitAlike(stack.replicas(), scene.name);
+      assertThat(scene.select("SELECT sum(n) FROM $db.sums")).containsExactly("1");
+    }
+  }
+
+  @Tag("long")
+  @Test
   void aReloadTakesUpAPasswordAndChangesNothingUnlessAllFilesAreGood(Stack stack) {
     stack
         .mysql()

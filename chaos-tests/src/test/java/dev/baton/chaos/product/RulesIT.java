@@ -131,7 +131,8 @@ class RulesIT {
 
       for (String table : types.keySet()) {
         scene.mysql("INSERT INTO %s VALUES ('bob@secret', 'none of them')".formatted(table));
-        assertThat(scene.awaitHalted(table, "TARGET_UNSUITABLE").getMessage()).contains("v");
+        assertThat(scene.awaitHalted(table, "TARGET_REJECTS").getMessage())
+            .contains("v is " + types.get(table).substring(0, 4), "can't hold");
         assertThat(scene.select("SELECT count() FROM $db." + table)).containsExactly("0");
       }
       assertThat(differences).contains("MISSING");

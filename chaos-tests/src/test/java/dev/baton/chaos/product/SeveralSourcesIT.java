@@ -9,6 +9,7 @@ import dev.baton.chaos.cluster.Cluster.NamedSource;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Await;
 import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.proxy.Trap;
 import dev.baton.chaos.proxy.Wire;
 import dev.baton.chaos.stack.ClickHouse;
@@ -22,6 +23,7 @@ import dev.baton.v1.Problem;
 import dev.baton.v1.Source;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -388,13 +390,19 @@ class SeveralSourcesIT {
       ClickHouse wiped = stack.replicas().get(2);
       stack.replicaSet().wipe(wiped);
       pair.both("ALTER TABLE items MODIFY id BIGINT", "INSERT INTO items VALUES (2, 2)");
-      stack.heal();
-      Await.until(
-          "its tables",
-          () ->
-              wiped.number(
-                      "SELECT count() FROM system.replicas WHERE database = 'wiped' AND NOT is_readonly")
-                  == 3);
+      try (Trap drops =
+          pair.scene
+              .traps()
+              .delay(Request.containing("SYSTEM DROP REPLICA"), Duration.ofMillis(200))) {
+        stack.heal();
+        Await.until(
+            "its tables",
+            () ->
+                wiped.number(
+                        "SELECT count() FROM system.replicas WHERE (database = 'wiped' OR match(table, '^(state|schema_history)')) AND NOT is_readonly")
+                    == 9);
+        assertThat(drops.caught()).extracting(Request::text).isNotEmpty().doesNotHaveDuplicates();
+      }
       pair.both("INSERT INTO more VALUES (3, 3)");
       pair.requireEqual();
     }

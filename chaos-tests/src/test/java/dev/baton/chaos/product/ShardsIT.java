@@ -9,6 +9,8 @@ import dev.baton.chaos.cluster.Cluster;
 import dev.baton.chaos.cluster.Node;
 import dev.baton.chaos.process.Address;
 import dev.baton.chaos.process.Await;
+import dev.baton.chaos.proxy.Hold;
+import dev.baton.chaos.proxy.Request;
 import dev.baton.chaos.stack.ClickHouse;
 import dev.baton.chaos.stack.Layout;
 import dev.baton.chaos.stack.NativeStack;
@@ -17,8 +19,12 @@ import dev.baton.chaos.workload.CountingViews;
 import dev.baton.chaos.workload.SteadyWriter;
 import dev.baton.v1.Status;
 import dev.baton.v1.Table;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -355,10 +361,120 @@ class ShardsIT {
       scene.requireEqualEverywhere("sales");
       assertThat(scene.select(split)).containsExactly("0");
 
+      scene.mysql(
+          "ALTER TABLE sales CHANGE shop store INT NOT NULL",
+          "INSERT INTO sales SELECT n % 10, n + 2000, n FROM numbers.t");
+      scene.requireEqualEverywhere("sales");
+      assertThat(scene.select(split.replace("shop", "store"))).containsExactly("0");
+
       scene.clickhouse(
           "CREATE MATERIALIZED VIEW $db.idle ENGINE = Null AS SELECT id FROM $db.sales");
       assertThat(scene.cluster.awaitProblem("VIEW_OUTDATED").getProblemsList())
           .anyMatch(it -> it.getFix().contains("on chosen.sales__local"));
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void mergedTablesAgreeOnTheShardsWhileTheyDifferAndAViewFollowsOneThatGoes() {
+    try (Scene scene = new Scene(stack, "merging", 1)) {
+      scene.mysql(
+          "CREATE TABLE t1 (id INT PRIMARY KEY, code INT NOT NULL, n INT NOT NULL)",
+          "CREATE TABLE t2 LIKE t1",
+          "INSERT INTO t1 SELECT n, n * 7 + 1000, 0 FROM numbers.t",
+          "INSERT INTO t2 SELECT * FROM t1 LIMIT 100",
+          "CREATE TABLE n1 (a INT, b INT)",
+          "CREATE TABLE n2 (a INT, b INT, c INT)",
+          "CREATE TABLE n3 (a INT, b INT, d INT)",
+          "INSERT INTO n1 SELECT n, n FROM numbers.t");
+      scene
+          .cluster
+          .set("tables.m.match", "merging[.](.)\\d")
+          .set("tables.m.target", "merging.all_$1")
+          .set("tables.m.history", "true")
+          .start();
+      scene
+          .cluster
+          .baton(
+              "view",
+              "create",
+              "merging.total",
+              "--select",
+              "SELECT sum(_sign) AS n FROM merging.all_t__changes")
+          .expect(0);
+
+      scene.mysql(
+          "ALTER TABLE t1 DROP PRIMARY KEY, ADD PRIMARY KEY (code)",
+          "UPDATE t1 SET n = 1",
+          "UPDATE t1 SET id = -id WHERE id < 500",
+          "DELETE FROM t1 WHERE id >= 900",
+          "ALTER TABLE n1 CHANGE b e INT",
+          "DELETE FROM n1 WHERE a >= 10");
+      new Verdicts(scene).requireEqual();
+      scene.mysql("ALTER TABLE t2 DROP PRIMARY KEY, ADD PRIMARY KEY (code)", "DROP TABLE t2");
+      new Verdicts(scene).requireEqual();
+
+      ClickHouse.awaitAlike(stack.replicas(), scene.name);
+      assertThat(
+              scene.select(
+                  "SELECT count(), (SELECT sum(n) FROM $db.total), (SELECT sum(e) FROM $db.all_n) FROM $db.all_t FINAL"))
+          .containsExactly("900 900 45");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void aRepairRemovesRowsThatLieOnTheWrongShard() {
+    try (Scene scene = new Scene(stack, "misplaced", 1)) {
+      scene.mysql(ITEMS, FILL);
+      scene.cluster.start();
+      stack
+          .replicaSet()
+          .of(1)
+          .get(0)
+          .execute(
+              "INSERT INTO misplaced.items__local (id, n, _version) SELECT -1 - number, 0, 1 FROM numbers(20)");
+      ClickHouse.awaitAlike(stack.replicas(), scene.name);
+
+      new Verdicts(scene).requireRepaired("items");
+      scene.requireEqualEverywhere("items");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void readersSeeAllRowsThoughTheLeaderDiesBetweenTwoReplicasSwaps() {
+    try (Scene scene = new Scene(stack, "swapped", 2)) {
+      scene.mysql(
+          "CREATE TABLE items (id INT PRIMARY KEY, n INT NOT NULL)",
+          "INSERT INTO items SELECT n, n * 7 FROM numbers.t");
+      Node leader = scene.cluster.start().leader();
+      Predicate<Request> swap = Request.containing("EXCHANGE TABLES");
+      AtomicInteger swaps = new AtomicInteger();
+      // The new key's own rebuild swaps on the four servers first.
+      Hold first = scene.traps().holdAnswer(swap.and(any -> swaps.incrementAndGet() > 4));
+      scene.mysql(
+          "ALTER TABLE items DROP PRIMARY KEY, ADD PRIMARY KEY (n)",
+          "INSERT INTO items VALUES (-1, -7)");
+      first.await();
+      leader.kill();
+      first.drop();
+
+      Set<String> answers = new HashSet<>();
+      Await.until(
+          "the row that follows the move",
+          () -> {
+            stack
+                .replicas()
+                .forEach(
+                    replica ->
+                        answers.add(
+                            replica.value(
+                                "SELECT count(), sum(id) FROM swapped.items FINAL WHERE id >= 0 SETTINGS load_balancing = 'random', prefer_localhost_replica = 0")));
+            return stack.clickhouse().number("SELECT count() FROM swapped.items WHERE id < 0") > 0;
+          });
+      assertThat(answers).containsExactly("1000\t499500");
+      scene.requireEqualEverywhere("items");
     }
   }
 

@@ -86,15 +86,15 @@ public final class Backlogs {
             spooled.values().stream().filter(Backlog::hasRange).map(Backlog::table),
             publishing().stream()
                 .flatMap(it -> it.plan().steps().stream())
-                .filter(DdlStep::hasToken)
+                .filter(DdlStep.Publish.class::isInstance)
                 .flatMap(it -> it.sources().stream()))
         .collect(Collectors.toSet());
   }
 
-  /** The plans that are next, and that insert under a token. */
+  /** The plans that are next, and that publish a staged snapshot. */
   public List<DeferredPlan> publishing() {
     return firstPlans().stream()
-        .filter(it -> it.plan().steps().stream().anyMatch(DdlStep::hasToken))
+        .filter(it -> it.plan().steps().stream().anyMatch(DdlStep.Publish.class::isInstance))
         .toList();
   }
 

@@ -173,5 +173,13 @@ public record DdlPlan(
     return placed;
   }
 
+  /** All that these steps give, to whichever table, and for however short a time. */
+  public static Set<Marker> markers(List<DdlStep> steps) {
+    return steps.stream()
+        .flatMap(step -> placements(List.of(step)).values().stream())
+        .map(Placement::marker)
+        .collect(Collectors.toSet());
+  }
+
   public record Placement(DdlStep step, Marker marker) {}
 }

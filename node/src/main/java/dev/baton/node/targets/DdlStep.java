@@ -37,17 +37,15 @@ public sealed interface DdlStep {
   /** The names in ClickHouse whose tables it changes. */
   List<TableId> names();
 
-  /** Whether it changes what the tables of those names are, and not only their rows. */
+  /**
+   * Whether other sources must stop for it, as when it changes what the tables of those names are,
+   * and not only their rows.
+   */
   default boolean reshapes() {
     return !(this instanceof Empty
         || this instanceof KeepHistory
-        || hasToken()
+        || this instanceof Publish
         || this instanceof Follow);
-  }
-
-  /** Whether it inserts rows that views see, so that only its token makes it harmless to repeat. */
-  default boolean hasToken() {
-    return this instanceof Publish || this instanceof Cancel;
   }
 
   /**
@@ -303,7 +301,7 @@ public sealed interface DdlStep {
 
   /**
    * Appends to a changelog, with the opposite sign, the rows that one table of several still has in
-   * it.
+   * it. Other sources stop for it, since their blocks would push its tokens out of the window.
    *
    * @param upTo the counter that those lie below. The new rows lie just above it
    */

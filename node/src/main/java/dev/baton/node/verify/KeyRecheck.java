@@ -69,14 +69,29 @@ final class KeyRecheck {
     List<String> open = new ArrayList<>();
     for (String key : unequal) {
       if (wrong.test(key)) {
-        int rows = target.getOrDefault(key, List.of()).size();
-        Kind kind = !source.containsKey(key) ? Kind.STRAY : rows == 0 ? Kind.MISSING : Kind.CHANGED;
-        differences.add(new Difference(kind, key, versions.getOrDefault(key, 0L), rows));
+        List<TargetRows.Row> rows = target.getOrDefault(key, List.of());
+        Kind kind =
+            !source.containsKey(key) ? Kind.STRAY : rows.isEmpty() ? Kind.MISSING : Kind.CHANGED;
+        differences.add(
+            new Difference(
+                kind, key, versions.getOrDefault(key, 0L), wrongAmong(rows, source.get(key))));
       } else {
         open.add(key);
       }
     }
     return open;
+  }
+
+  /** An archive keeps deleted rows, but its latest row of a key that MySQL has was not deleted. */
+  private List<TargetRows.Row> wrongAmong(List<TargetRows.Row> rows, SourceRows.@Nullable Row row) {
+    long latest = rows.stream().mapToLong(TargetRows.Row::version).max().orElse(0);
+    boolean outdated = row != null && rows.stream().noneMatch(it -> matches(row, it));
+    return rows.stream()
+        .filter(
+            it ->
+                !matches(row, it)
+                    && (!table.tolerance().keeps(it) || (outdated && it.version() == latest)))
+        .toList();
   }
 
   private boolean isSettled(long version, Version counter) {

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
@@ -45,11 +46,8 @@ record RowRepairer(KeyedTable table) {
     // Every key, since MySQL may have gained one that was stray. Rows go before tombstones, so that
     // a reader never misses one.
     writeRows(keys(differences), counter);
-    // Whatever is still live below the raised counter is wrong. The tombstones lie between the two,
-    // so a right row always wins.
-    bury(
-        differences.stream().filter(it -> it.kind() != Kind.MISSING).toList(),
-        new Version(counter.value() - 2));
+    // The tombstones lie below the raised counter, so a right row always wins.
+    bury(differences, new Version(counter.value() - 2));
   }
 
   /**
@@ -58,16 +56,10 @@ record RowRepairer(KeyedTable table) {
    */
   void writeAt(Version counter, List<Difference> differences)
       throws SQLException, InterruptedException {
-    TableState.Live entry = table.attempt().entry;
-    boolean moves = !entry.planned().key().containsAll(entry.layout().identity());
-    bury(
-        differences.stream()
-            .filter(it -> it.kind() == Kind.STRAY || (moves && it.kind() == Kind.CHANGED))
-            .toList(),
-        counter);
     writeRows(
         keys(differences.stream().filter(it -> it.kind() != Kind.STRAY).toList()),
         table.attempt().counter());
+    bury(differences, counter);
   }
 
   private void writeRows(List<String> keys, Version counter)
@@ -105,15 +97,22 @@ record RowRepairer(KeyedTable table) {
   }
 
   /**
-   * Removes these keys' live rows up to a counter, but for those that may stay. The latest row of a
-   * key that MySQL has is never one of those. Rows from before Baton are kept elsewhere.
+   * Removes the wrong rows up to a counter that no right one has replaced. Rows from before Baton
+   * are kept elsewhere.
    */
-  private void bury(List<Difference> differences, Version below) throws InterruptedException {
+  private void bury(List<Difference> differences, Version below)
+      throws SQLException, InterruptedException {
     VerifyAttempt attempt = table.attempt();
+    boolean moves = !attempt.entry.planned().key().containsAll(attempt.entry.layout().identity());
     List<Difference> due =
         differences.stream()
-            .filter(it -> it.kind() == Kind.CHANGED || !table.tolerance().keepsAll())
+            .filter(it -> !it.wrongRows().isEmpty() && (moves || it.kind() == Kind.STRAY))
             .toList();
+    if (table.tolerance().keepsAll() && !due.isEmpty()) {
+      // One that MySQL has deleted meanwhile was not written again, and is to be kept.
+      Set<String> written = table.source().lookUp(keys(due), table.now(), false).keySet();
+      due = due.stream().filter(it -> written.contains(it.key())).toList();
+    }
     int atOnce = Math.max(1, attempt.services.maxBytes() / table.target().tombstoneBytes());
     for (List<Difference> some : Lists.partition(due, Math.min(atOnce, 10_000))) {
       Version history = attempt.entry.layout().history();
@@ -132,21 +131,12 @@ record RowRepairer(KeyedTable table) {
             .target()
             .keepHistory(attempt.entry.layout(), table.target().having(strays));
       }
-      int count = some.stream().mapToInt(Difference::wrongRows).sum();
       Rows tombstones =
           table
               .target()
               .tombstones(
                   attempt.entry.queue(),
-                  keys(some),
-                  count,
-                  table.tolerance().keptUpTo(),
-                  some.stream()
-                      .filter(
-                          it ->
-                              it.kind() == Kind.CHANGED
-                                  && it.version() <= table.tolerance().keptUpTo())
-                      .collect(Collectors.toMap(Difference::key, Difference::version)),
+                  some.stream().collect(Collectors.toMap(Difference::key, Difference::wrongRows)),
                   below.forSnapshot());
       if (tombstones.size() > 0) {
         insert(tombstones, below);

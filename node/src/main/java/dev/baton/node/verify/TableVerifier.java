@@ -42,6 +42,7 @@ final class TableVerifier {
   private boolean snapshotted;
   private boolean gaveUp;
   private boolean more;
+  private boolean misplaced;
   private Optional<String> clusterBlocker = Optional.empty();
 
   TableVerifier(
@@ -152,10 +153,16 @@ final class TableVerifier {
   /** False if it has requested a snapshot of the table, after which the table is compared again. */
   private boolean attempt(TableState.Live entry) throws InterruptedException {
     findings.restart();
+    misplaced = false;
     attemptBegan = System.nanoTime();
     VerifyAttempt attempt = new VerifyAttempt(entry, stream, services);
     try (attempt) {
-      return entry.keyed() ? compareKeyed(attempt) : compareChangelog(attempt, KeySlice.ALL);
+      if (!entry.keyed()) {
+        return compareChangelog(attempt, KeySlice.ALL);
+      }
+      return compareKeyed(attempt)
+          && (!misplaced
+              || snapshot("some wrong rows may lie on another shard than their keys", Part.ROWS));
     } catch (InexactDatesException e) {
       stream.amend(repairs -> repairs.addExactDates(id, e.columns()));
       throw VerifyException.passing(e.problem().message());
@@ -255,6 +262,11 @@ final class TableVerifier {
       }
     }
     if (!left.isEmpty()) {
+      // A tombstone goes to its key's shard, and a snapshot clears each.
+      misplaced |=
+          table.attempt().entry.layout().shards() > 1
+              && !table.tolerance().any()
+              && left.stream().allMatch(RowRepairer::canBeat);
       findings.note(
           left.stream().allMatch(RowRepairer::canBeat)
               ? "%d keys still differ after being written again; see what else writes to the target"

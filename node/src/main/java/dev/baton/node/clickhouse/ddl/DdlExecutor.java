@@ -1,5 +1,6 @@
 package dev.baton.node.clickhouse.ddl;
 
+import com.google.common.collect.Sets;
 import dev.baton.coordinator.ledger.Ledger;
 import dev.baton.coordinator.problem.Code;
 import dev.baton.coordinator.problem.ProblemException;
@@ -20,7 +21,6 @@ import dev.baton.node.util.Deadline;
 import dev.baton.node.util.Poll;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -152,14 +152,7 @@ final class DdlExecutor {
    * may be done.
    */
   private void requireFollowed(DdlStep.Follow step, DdlPlan whole) {
-    Set<Marker> expected = new HashSet<>(Set.of(step.marker()));
-    whole
-        .steps()
-        .forEach(
-            later ->
-                DdlPlan.placements(List.of(later))
-                    .values()
-                    .forEach(it -> expected.add(it.marker())));
+    Set<Marker> expected = Sets.union(Set.of(step.marker()), DdlPlan.markers(whole.steps()));
     if (step.marker().exists()
         && group.alive().stream()
             .flatMap(server -> TargetTables.marker(server, step.target()).stream())

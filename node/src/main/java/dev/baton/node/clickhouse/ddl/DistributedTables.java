@@ -112,9 +112,7 @@ record DistributedTables(ServerGroup group) {
    */
   void redirect(TableId local, TableId other) {
     for (Server server : group.healthy()) {
-      if (server.has(other)) {
-        distribute(server, Shards.distributed(local), other, "");
-      }
+      distribute(server, Shards.distributed(local), other, "");
     }
   }
 

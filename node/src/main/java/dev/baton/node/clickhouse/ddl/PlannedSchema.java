@@ -129,7 +129,13 @@ final class PlannedSchema {
    */
   String views(TableId id) {
     if (views == null) {
-      views = readViews();
+      views = new HashMap<>(readViews());
+      for (DdlStep step : deferred) {
+        // A table of sums is filled by the query that its view will have.
+        if (step instanceof DdlStep.Create sums && sums.from() != null) {
+          views.merge(sums.from().target(), sums.fill(), (known, more) -> known + " " + more);
+        }
+      }
     }
     return views.getOrDefault(id, "");
   }

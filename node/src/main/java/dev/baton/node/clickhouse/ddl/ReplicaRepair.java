@@ -101,11 +101,17 @@ final class ReplicaRepair {
         ExistingTarget.read(holder, table)
             .orElseThrow(() -> DdlExecutor.waiting(table + " has just gone from " + holder));
     ddl.createDatabase(server, name.database());
-    ReplicatedTables.addReplica(
-        server,
-        "CREATE %s %s %s".formatted(model.kind(), Sql.name(name), model.definitionOn(holder)),
-        holder,
-        table);
+    try (ReplicaLock unused = ReplicaLock.take(server, name.database())) {
+      // Another leader may have had the lock first.
+      if (server.has(name)) {
+        return;
+      }
+      ReplicatedTables.addReplica(
+          server,
+          "CREATE %s %s %s".formatted(model.kind(), Sql.name(name), model.definitionOn(holder)),
+          holder,
+          table);
+    }
   }
 
   /** One table that a replica refuses must not keep the others from it. */

@@ -18,6 +18,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * Runs a {@link DdlStep.Reshard}. No statement swaps a table on all shards at once, but one does
@@ -33,23 +35,29 @@ record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) 
       "SELECT 1 FROM system.processes WHERE is_initial_query AND query_kind = 'Select' AND elapsed * 1000 >= %d AND query_id != queryID()";
 
   void run() throws InterruptedException {
+    DdlStep.Create via = step.via();
+    if (!has(laterMarkers()::contains).contains(true)) {
+      move();
+    }
+    Parallel.each(
+        shards,
+        shard ->
+            () ->
+                shard.perform(
+                    new DdlStep.Retire(via.source(), via.target(), via.marker(), false), plan));
+  }
+
+  /** A query may reach any replica, so readers are led only to a table that all have whole. */
+  private void move() throws InterruptedException {
     DdlStep.Create rebuild = step.rebuild();
     DdlStep.Create via = step.via();
-    List<Boolean> swapped =
-        Parallel.map(
-            shards,
-            shard ->
-                shard.servers().stream()
-                    .anyMatch(
-                        server ->
-                            TargetTables.marker(server, rebuild.target())
-                                .filter(rebuild.marker()::sameTable)
-                                .isPresent()));
+    List<Boolean> swapped = has(rebuild.marker()::sameTable);
     if (!swapped.contains(true)) {
-      Parallel.each(shards, shard -> () -> requireAllRows(shard));
+      requireAllRows(rebuild.target(), rebuild.replaces());
       PlanRun.create(shards, this::gathering);
     }
     if (swapped.contains(false)) {
+      requireAllRows(via.target(), via.marker());
       Parallel.each(
           shards,
           shard ->
@@ -57,17 +65,31 @@ record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) 
       awaitReaders();
       PlanRun.create(shards, shard -> rebuild);
     }
+    requireAllRows(rebuild.target(), rebuild.marker());
     Parallel.each(
         shards,
         shard ->
             () -> new DistributedTables(shard.group()).follow(List.of(rebuild.target()), Map.of()));
     awaitReaders();
-    Parallel.each(
+  }
+
+  /** For each shard, whether the target has such a marker on any of its servers. */
+  private List<Boolean> has(Predicate<Marker> wanted) throws InterruptedException {
+    return Parallel.map(
         shards,
         shard ->
-            () ->
-                shard.perform(
-                    new DdlStep.Retire(via.source(), via.target(), via.marker(), false), plan));
+            shard.servers().stream()
+                .anyMatch(
+                    server ->
+                        TargetTables.marker(server, step.rebuild().target())
+                            .filter(wanted)
+                            .isPresent()));
+  }
+
+  /** When a plan is run again, its later steps may be done. */
+  private Set<Marker> laterMarkers() {
+    return DdlPlan.markers(
+        plan.steps().subList(plan.steps().indexOf(step) + 1, plan.steps().size()));
   }
 
   /**
@@ -91,18 +113,21 @@ record Resharding(DdlStep.Reshard step, List<DdlExecutor> shards, DdlPlan plan) 
    * ClickHouse chooses which replica of a shard it reads. No rows come meanwhile, so those that
    * have caught up stay so.
    */
-  private void requireAllRows(DdlExecutor shard) {
-    TableId target = step.rebuild().target();
+  private void requireAllRows(TableId table, Marker marker) throws InterruptedException {
+    Parallel.each(shards, shard -> () -> requireAllRows(shard, table, marker));
+  }
+
+  private void requireAllRows(DdlExecutor shard, TableId target, Marker marker) {
     ServerGroup group = shard.group();
     if (!group.allAnswer()) {
       throw DdlExecutor.waiting(
-          "the rows of %s move to other shards only while all replicas answer".formatted(target));
+          "the rows of %s move to other shards only while all replicas answer"
+              .formatted(step.rebuild().target()));
     }
-    shard.bring(target, step.rebuild().replaces());
+    shard.bring(target, marker);
     for (Server server : group.alive()) {
       if (server.topology().weights().size() < shards.size()
-          || !DdlExecutor.requireAltered(server, target, step.rebuild().replaces())
-              .equals(Optional.of(step.rebuild().replaces()))
+          || !DdlExecutor.requireAltered(server, target, marker).equals(Optional.of(marker))
           || TargetTables.isMutating(server, target)) {
         throw DdlExecutor.waiting(
             "%s does not yet have %s and the shards as the other servers do"

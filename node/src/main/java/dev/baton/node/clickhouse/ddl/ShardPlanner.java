@@ -257,15 +257,25 @@ final class ShardPlanner {
 
   /**
    * The columns are those of a rule, or else the whole key. They then stay for as long as they can,
-   * so that a longer key moves no row.
+   * so that a longer key moves no row, and the tables of a merged target agree though their keys
+   * differ.
    */
   private static Sharding resolve(
       TargetSpec spec, Sharding wanted, List<String> noted, CreateStatement table) {
     Map<String, String> types =
         Maps.transformValues(table.columns(), it -> Expressions.words(it).get(0));
-    List<String> possible = spec.source().key().isEmpty() ? spec.names() : spec.source().key();
+    List<String> common =
+        spec.names().stream()
+            .filter(name -> spec.others().stream().allMatch(it -> it.columns().contains(name)))
+            .toList();
+    List<String> possible = spec.source().key().isEmpty() ? common : spec.source().key();
+    // A change of any column that the rows are sorted by is a tombstone and a new row.
+    List<String> lasting =
+        spec.tenant().isEmpty()
+            ? possible
+            : spec.kind() == TargetSpec.Kind.ROWS ? table.identity(common) : common;
     List<String> columns = wanted.columns();
-    if (columns.isEmpty() && possible.containsAll(noted)) {
+    if (columns.isEmpty() && lasting.containsAll(noted)) {
       columns = noted;
     }
     if (columns.isEmpty() && spec.source().key().isEmpty()) {
@@ -275,9 +285,10 @@ final class ShardPlanner {
               .toList();
     }
     List<String> chosen = columns.isEmpty() ? possible : columns;
-    if (!spec.others().stream().allMatch(other -> other.columns().containsAll(chosen))) {
+    if (chosen.isEmpty() || !common.containsAll(chosen)) {
       throw spec.cannotMerge(
-          "not all of them have the columns %s, which choose a row's shard".formatted(chosen));
+          "not all of them have the columns %s, which choose a row's shard"
+              .formatted(chosen.isEmpty() ? spec.names() : chosen));
     }
     return new Sharding(
         wanted.weights(),

@@ -306,7 +306,7 @@ public final class TablePlanner {
             lineage.blanking(inClear),
             plan.schema().views(spec.target()),
             new RuledTypes(server, spec, ruled).changes(found),
-            () -> holdsStrays(table, spec));
+            () -> holdsStrays(table, spec, own.get(1)));
     if (spec.kind() == TargetSpec.Kind.CHANGES && change.isReadByViews(change.rewritten())) {
       plan.warn(
           spec.source().id(),
@@ -360,20 +360,29 @@ public final class TablePlanner {
         layout, floor.orElse(Version.ZERO), asBefore ? Content.AS_BEFORE : Content.UNKNOWN);
   }
 
-  private boolean holdsStrays(ExistingTarget table, TargetSpec spec) {
+  private boolean holdsStrays(ExistingTarget table, TargetSpec spec, String flag) {
     String column = table.sourceColumn(spec.source().columnNames()).orElse(null);
+    // Until its plans have run, the table under that name may be another, or none.
+    if (column == null
+        || spec.tenant().isEmpty()
+        || ExistingTarget.read(plan.schema().server(), table.id())
+            .filter(it -> it.stores(column))
+            .isEmpty()) {
+      return false;
+    }
     List<String> live =
         Stream.concat(
                 spec.tenant().stream(), spec.others().stream().flatMap(it -> it.tenant().stream()))
             .map(Tenant::source)
             .toList();
-    // Until its plans have run, the table under that name may be another, or none.
-    return column != null
-        && !live.isEmpty()
-        && ExistingTarget.read(plan.schema().server(), table.id())
-            .filter(it -> it.stores(column))
-            .isPresent()
-        && plan.holds(table.id(), "%s NOT IN (%s)".formatted(Sql.name(column), Sql.texts(live)));
+    String stray = "%s NOT IN (%s)".formatted(Sql.name(column), Sql.texts(live));
+    // In a changelog, the rows of a table that was dropped cancel each other.
+    return plan.holds(
+        table.id(),
+        spec.kind() == TargetSpec.Kind.ROWS
+            ? stray
+            : "%1$s IN (SELECT %1$s FROM %2$s WHERE %3$s GROUP BY %1$s HAVING sum(%4$s) != 0)"
+                .formatted(Sql.name(column), Sql.name(table.id()), stray, Sql.name(flag)));
   }
 
   private Layout rebuild(NewTable table, Marker replaces, boolean versions) {

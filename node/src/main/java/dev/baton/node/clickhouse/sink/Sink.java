@@ -45,6 +45,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -163,22 +164,23 @@ public final class Sink {
       UnaryOperator<String> query,
       long mostRows,
       String token,
-      Ledger ledger) {
-    Optional<String> fence = fences.forDdlStep(ledger.epoch(), ledger.committed().catalogId());
-    String sql =
-        "INSERT INTO %s %s %s"
-            .formatted(
-                Sql.name(layout.target()),
-                InsertStatement.columns(layout),
-                query.apply(InsertStatement.where(layout, fence, server, List.of())));
+      Supplier<Ledger> under) {
     IntConsumer insert =
-        quorum ->
-            server.execute(
-                sql,
-                settings(
-                    server,
-                    Inserts.forOneBlock(mostRows, Optional.of(token), quorum),
-                    queryId(source, ledger.committed().version(), ledger.epoch())));
+        quorum -> {
+          Ledger ledger = under.get();
+          Optional<String> fence =
+              fences.forDdlStep(ledger.epoch(), ledger.committed().catalogId());
+          server.execute(
+              "INSERT INTO %s %s %s"
+                  .formatted(
+                      Sql.name(layout.target()),
+                      InsertStatement.columns(layout),
+                      query.apply(InsertStatement.where(layout, fence, server, List.of()))),
+              settings(
+                  server,
+                  Inserts.forOneBlock(mostRows, Optional.of(token), quorum),
+                  queryId(source, ledger.committed().version(), ledger.epoch())));
+        };
     try {
       // It may be a repeat, which is acknowledged also if the first attempt's quorum has failed.
       if (Acknowledgement.await(group, server, layout.target(), insert)) {

@@ -198,27 +198,22 @@ public final class TargetRows {
   }
 
   /**
-   * A tombstone for each live row of these keys whose version is above {@code keptUpTo}, and at
-   * most its own. They are read from the target, in its own types, since only it knows where a
-   * wrong row is sorted.
-   *
-   * @param outdated by key, the version of a row that gets one though it is not above {@code
-   *     keptUpTo}
+   * A tombstone of version {@code at} for each of these rows, by key, that is still live and not
+   * above that. They are read from the target, in its own types, since only it knows where a wrong
+   * row is sorted.
    */
-  public Rows tombstones(
-      TableId source,
-      List<String> keys,
-      int rows,
-      long keptUpTo,
-      Map<String, Long> outdated,
-      long at) {
-    StringJoiner buried = new StringJoiner(" OR ", "(", ")").add(version + " > " + keptUpTo);
-    if (!outdated.isEmpty()) {
-      buried.add(
-          outdated.entrySet().stream()
-              .map(it -> "('%s', %d)".formatted(it.getKey(), it.getValue()))
-              .collect(Collectors.joining(", ", "(%s, %s) IN (".formatted(keyText, version), ")")));
-    }
+  public Rows tombstones(TableId source, Map<String, List<Row>> wrong, long at) {
+    List<String> rows = new ArrayList<>();
+    wrong.forEach(
+        (key, own) ->
+            own.forEach(
+                row ->
+                    rows.add(
+                        "'%s %s %s'"
+                            .formatted(
+                                key,
+                                Long.toUnsignedString(row.version()),
+                                Long.toUnsignedString(row.hash())))));
     List<ComparedColumn> fields = reader.fields();
     StringJoiner columns = new StringJoiner(", ");
     for (ComparedColumn field : fields) {
@@ -232,17 +227,20 @@ public final class TargetRows {
     }
     byte[] bytes =
         reader.rowBinary(
-            "SELECT %s, toUInt64(%d), toUInt8(1) FROM %s FINAL %s AND %s = 0 AND %s <= %d AND %s"
+            "SELECT %s, toUInt64(%d), toUInt8(1) FROM %s FINAL %s AND %s = 0 AND %s <= %d AND concatWithSeparator(' ', %s, toString(%s), toString(%s)) IN (%s)"
                 .formatted(
                     columns,
                     at,
                     table,
-                    having(keys),
+                    having(List.copyOf(wrong.keySet())),
                     Sql.name(layout.flagColumn()),
                     version,
                     at,
-                    buried));
-    return new Rows(source, reader.asStored(), bytes, bytes.length, rows);
+                    keyText,
+                    version,
+                    rowHash,
+                    String.join(", ", rows)));
+    return new Rows(source, reader.asStored(), bytes, bytes.length, rows.size());
   }
 
   /** A key for people. */

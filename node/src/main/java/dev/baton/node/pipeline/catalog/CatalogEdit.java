@@ -26,6 +26,7 @@ import dev.baton.node.catalog.TableState;
 import dev.baton.node.clickhouse.ddl.DdlPlanner;
 import dev.baton.node.codec.DateRange;
 import dev.baton.node.config.CaptureConfig;
+import dev.baton.node.config.TableRules;
 import dev.baton.node.source.Source;
 import dev.baton.node.source.SourceLookup;
 import dev.baton.node.source.SourcePosition;
@@ -110,9 +111,9 @@ public final class CatalogEdit {
     return capture;
   }
 
-  /** The columns that the rules named for hashing before this edit. */
-  List<String> hashedSoFar(TableId table) {
-    return firstCapture.rulesOf(table).hashed();
+  /** As they were before this edit. */
+  TableRules rulesSoFar(TableId table) {
+    return firstCapture.rulesOf(table);
   }
 
   public DdlPlanner planner() {

@@ -303,8 +303,9 @@ public final class CatalogUpdater {
     return true;
   }
 
-  /** Nobody has counted the others' blocks while this source was out of the configuration. */
   private boolean mayLackTokens() {
+    // Nobody counts the others' blocks while a source is out of the configuration.
+
     return !services.turns().read().knowsSelf()
         || services
             .window()

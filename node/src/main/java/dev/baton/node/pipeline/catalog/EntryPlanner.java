@@ -140,7 +140,7 @@ final class EntryPlanner {
     List<Problem> obstacles =
         specs.obstacles(
             logs,
-            request.before() == null ? List.of() : edit.hashedSoFar(request.before().id()),
+            Optional.ofNullable(request.before()).map(it -> edit.rulesSoFar(it.id())),
             name -> edit.allWriters(name).findFirst().map(TableState.Live::definition));
     if (!obstacles.isEmpty()) {
       throw new ProblemException(obstacles.get(0));

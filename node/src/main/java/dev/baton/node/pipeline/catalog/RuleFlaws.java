@@ -18,7 +18,7 @@ final class RuleFlaws {
   private RuleFlaws() {}
 
   /** A phrase for each, which names its key. */
-  static List<String> of(TargetSpec spec, CaptureConfig capture, List<String> hashedSoFar) {
+  static List<String> of(TargetSpec spec, CaptureConfig capture, Optional<TableRules> soFar) {
     TableDefinition table = spec.source();
     TableRules rules = capture.rulesOf(table.id());
     List<String> flaws = new ArrayList<>(rules.conflicts());
@@ -33,7 +33,7 @@ final class RuleFlaws {
       refuse.accept(TableRules.WHERE, String.valueOf(e.getMessage()));
     }
     for (String name : rules.hashed()) {
-      if (!hashedSoFar.contains(name)
+      if (soFar.filter(it -> it.hashed().contains(name)).isEmpty()
           && table.columnNames().stream().noneMatch(name::equalsIgnoreCase)) {
         refuse.accept(TableRules.HASH, "the table has no column " + name);
       }
@@ -46,8 +46,12 @@ final class RuleFlaws {
       }
     }
     for (String name : rules.shardColumns()) {
-      if ((table.key().isEmpty() ? spec.names() : table.key())
-          .stream().noneMatch(name::equalsIgnoreCase)) {
+      boolean lost =
+          soFar.filter(it -> it.shardColumns().contains(name)).isPresent()
+              && table.columnNames().stream().noneMatch(name::equalsIgnoreCase);
+      if (!lost
+          && (table.key().isEmpty() ? spec.names() : table.key())
+              .stream().noneMatch(name::equalsIgnoreCase)) {
         refuse.accept(
             TableRules.SHARD,
             table.key().isEmpty()

@@ -250,8 +250,9 @@ public final class TableRegistrar {
    * version they go: a snapshot leaves those, and a cascade moves aside those that it deletes.
    */
   public void keepRows(TableId table, Keep how) {
-    // Also if it keeps deleted rows, since that may end.
-    if (!edit.capture().keeps(table, how)) {
+    // Also if it keeps deleted rows, since that may end; unless it would keep all rows even then.
+    if (!edit.capture().keeps(table, how)
+        || (edit.capture().keepDropped() && edit.capture().keeps(table, Keep.DELETES))) {
       return;
     }
     if (edit.entry(table) instanceof TableState.Live live && live.keyed()) {

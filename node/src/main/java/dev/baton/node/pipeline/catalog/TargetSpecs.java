@@ -69,6 +69,10 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
             .map(column -> hashed.contains(column.name()) ? Masking.masked(column) : column)
             .toList();
     Shards shards = capture.shards();
+    List<String> shardBy =
+        sent.stream()
+            .filter(name -> rules.shardColumns().contains(name.toLowerCase(Locale.ROOT)))
+            .toList();
     Mapping mapping =
         new Mapping(
             rules.value(TableRules.WHERE).map(TableRules.Value::text).orElse(""),
@@ -81,10 +85,8 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
                 ? null
                 : new Sharding(
                     shards.weights(),
-                    sent.stream()
-                        .filter(
-                            name -> rules.shardColumns().contains(name.toLowerCase(Locale.ROOT)))
-                        .toList(),
+                    // Once MySQL has renamed one, the target's own note tells which they are.
+                    shardBy.size() < rules.shardColumns().size() ? List.of() : shardBy,
                     List.of()));
     TableId target = capture.target(id);
     boolean keepsColumns = capture.keeps(id, Keep.DROPS);
@@ -211,13 +213,16 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
    */
   public List<Problem> obstacles(
       boolean withLog, Function<TableId, Optional<TableDefinition>> writer) {
-    return obstacles(withLog, List.of(), writer);
+    return obstacles(withLog, Optional.empty(), writer);
   }
 
-  /** {@code hashedSoFar} are known not to be mistyped, so the table may have lost them. */
+  /**
+   * The columns that the rules {@code soFar} name are known not to be mistyped, so the table may
+   * have lost them.
+   */
   List<Problem> obstacles(
       boolean withLog,
-      List<String> hashedSoFar,
+      Optional<TableRules> soFar,
       Function<TableId, Optional<TableDefinition>> writer) {
     TableId table = table();
     List<Problem> problems = new ArrayList<>();
@@ -238,7 +243,7 @@ public record TargetSpecs(TargetSpec main, TargetSpec log, boolean logged, Captu
           .ifPresent(problems::add);
     }
     if (problems.isEmpty()) {
-      RuleFlaws.of(main, capture, hashedSoFar)
+      RuleFlaws.of(main, capture, soFar)
           .forEach(
               why -> problems.add(new Problem(Code.TABLE_UNSUPPORTED, table, why, TableRules.FIX)));
     }

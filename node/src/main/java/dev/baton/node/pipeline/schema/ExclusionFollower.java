@@ -128,8 +128,9 @@ final class ExclusionFollower {
    * partitioned one.
    */
   void movedRows(TableId partitioned, TableId other) {
-    List<InheritedExclusion> more = new ArrayList<>(columns(partitioned, other));
-    more.addAll(columns(other, partitioned));
+    Optional<TableDefinition> ofBoth = known.apply(partitioned).or(() -> known.apply(other));
+    List<InheritedExclusion> more = new ArrayList<>(columns(partitioned, other, ofBoth));
+    more.addAll(columns(other, partitioned, ofBoth));
     now().wholeFrom(partitioned, other).ifPresent(more::add);
     edit.inherit(now().plus(more));
   }

@@ -136,7 +136,9 @@ final class SchemaChange {
         .filter(it -> !it.gone() && !inherited.contains(it))
         .map(InheritedExclusion::table)
         .filter(table -> isPassedOver(table) || exchanged.contains(table))
-        .forEach(this::lookUp);
+        .distinct()
+        .toList()
+        .forEach(this::planAgain);
     if (!unknown.isEmpty()) {
       SchemaSnapshot schemaSnapshot = lookup.schemaSnapshot(unknown);
       unknown.forEach(
@@ -195,14 +197,14 @@ final class SchemaChange {
       TableId table, boolean ifNotExists, Supplier<Optional<TableDefinition>> text) {
     TableState entry = edit.entry(table);
     boolean known = entry != null && !(entry instanceof TableState.Absent);
+    // If the name is known, its table is replaced, or was dropped without a word in the binlog.
+    if (known && !ifNotExists) {
+      registrar.keepRows(table, Keep.DROPS);
+    }
     if (isPassedOver(table)
         || (known && ifNotExists)
         || (!edit.capture().captures(table) && TableRenames.replacedBy(table).isEmpty())) {
       return;
-    }
-    // If the name is known, its table is replaced, or was dropped without a word in the binlog.
-    if (known) {
-      registrar.keepRows(table, Keep.DROPS);
     }
 
     text.get()
@@ -235,6 +237,17 @@ final class SchemaChange {
       interpreted.add(table);
     } else {
       follow(live, altered);
+    }
+  }
+
+  private void planAgain(TableId table) {
+    if (edit.capture().captures(table)
+        && !isPassedOver(table)
+        && !unknown.contains(table)
+        && edit.entry(table) instanceof TableState.Live live) {
+      registrar.renew(live, live.since(), TableRegistrar.SourceRows.UNKNOWN, false);
+    } else {
+      lookUp(table);
     }
   }
 
