@@ -132,7 +132,7 @@ class RulesIT {
       for (String table : types.keySet()) {
         scene.mysql("INSERT INTO %s VALUES ('bob@secret', 'none of them')".formatted(table));
         assertThat(scene.awaitHalted(table, "TARGET_REJECTS").getMessage())
-            .contains("v is " + types.get(table).substring(0, 4), "can't hold");
+            .containsPattern("v is .*, which can't hold one of its values. \\([A-Z_]+\\)$");
         assertThat(scene.select("SELECT count() FROM $db." + table)).containsExactly("0");
       }
       assertThat(differences).contains("MISSING");

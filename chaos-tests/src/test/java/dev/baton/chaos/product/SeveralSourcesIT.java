@@ -470,8 +470,9 @@ class SeveralSourcesIT {
       cluster.baton("pause", "--source", "us").expect(0);
       stack.onEveryReplica("DROP VIEW rested.picky");
       fillTheWindow(pair, "blocks");
-      cluster.baton("resume").expect(0);
       cluster.awaitProblem("REPLAY_ABANDONED");
+      cluster.baton("resume").expect(0);
+
       pair.requireEqual();
       assertThat(pair.rows("SELECT sum(_sign) FROM $db.items__changes")).containsExactly("3");
     }

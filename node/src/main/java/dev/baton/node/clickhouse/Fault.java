@@ -136,9 +136,16 @@ public final class Fault extends ProblemException {
     return request.reason();
   }
 
+  /**
+   * ClickHouse's dump of an expression would push out what follows it, such as the name of a view.
+   */
   private static String tidy(String message) {
     String text =
-        message.replaceAll("\\s*\\((version|queryId)[^\\n]*", "").replaceAll("\\s+", " ").strip();
+        message
+            .replaceAll("(?s): while executing 'FUNCTION .*?(?=: while |\\. \\([A-Z_]+\\)|$)", "")
+            .replaceAll("\\s*\\((version|queryId)[^\\n]*", "")
+            .replaceAll("\\s+", " ")
+            .strip();
     return text.substring(0, Math.min(text.length(), LONGEST_MESSAGE)).replaceAll("\\.$", "");
   }
 }

@@ -258,7 +258,7 @@ public final class CatalogUpdater {
             (table, why) ->
                 reportAbandoned(
                     "the spooled rows of %s were given up, since %s, so views on it miss those changes"
-                        .formatted(table, why)));
+                        .formatted(table.toString().strip(), why)));
     logSnapshots(before, checkpoint.catalog(), cause);
     for (InheritedExclusion inherited : edit.capture().inherited()) {
       if (!inherited.gone() && !before.capture().inherited().contains(inherited)) {
