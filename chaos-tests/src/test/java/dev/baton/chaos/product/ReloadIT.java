@@ -18,8 +18,10 @@ import dev.baton.v1.CreateViewRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -69,6 +71,49 @@ class ReloadIT {
       writer.stop();
       scene.requireEqualEverywhere("orders", "payments");
       requireSums(scene, "revenue");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void readersSeeAllRowsThroughARebuildAndSqlTellsTheLag(Stack stack) {
+    try (Scene scene = new Scene(stack, "reading", 1)) {
+      stack.mysql().createNumbers();
+      scene.mysql(
+          "CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL) SELECT n AS id, n % 7 AS n FROM numbers.t");
+      Cluster cluster = scene.cluster.start();
+      scene.requireEqualEverywhere("t");
+      cluster.set("tables.t.match", "reading.t").set("tables.t.order.by", "n");
+
+      var reload = CompletableFuture.runAsync(() -> cluster.baton("reload").expect(0));
+      Set<String> answers = new HashSet<>();
+      do {
+        stack
+            .replicas()
+            .forEach(it -> answers.add(it.value("SELECT count() FROM reading.t FINAL")));
+      } while (!reload.isDone());
+      reload.join();
+      assertThat(answers).containsExactly("1000");
+      assertThat(
+              scene.select(
+                  "SELECT sorting_key FROM system.tables WHERE database = '$db' AND name = 't'"))
+          .containsExactly("n, id");
+
+      cluster.baton("pause").expect(0);
+      scene.mysql("DELETE FROM t");
+      for (String view : List.of("status", "tables")) {
+        String sql =
+            "SELECT state FROM baton.%s WHERE cluster = '$db' AND lag_seconds > 2".formatted(view);
+        Await.until("a lag in baton." + view, () -> scene.select(sql).equals(List.of("PAUSED")));
+      }
+      cluster.stop();
+      Await.until(
+          "the status to age",
+          () ->
+              scene
+                  .select(
+                      "SELECT state FROM baton.status WHERE cluster = '$db' AND lag_seconds > 15")
+                  .equals(List.of("UNKNOWN")));
     }
   }
 

@@ -241,10 +241,49 @@ class SeveralSourcesIT {
       assertThat(cluster.baton("skip", unwanted, "--yes").expect(2).err()).contains("--source");
       cluster.baton("skip", unwanted, "--source", "eu", "--yes").expect(0);
       cluster.baton("position", "set", "--gtids", dumped, "--source", "us", "--yes").expect(0);
-      cluster.baton("resume").expect(0);
+      cluster.baton("resume", "--source", "eu").expect(0);
+      cluster.baton("resume", "--source", "us").expect(0);
 
+      assertThat(cluster.baton("history", "--source", "us").expect(0).out())
+          .contains("POSITION_SET")
+          .doesNotContain("SKIP");
+      assertThat(cluster.baton("verify", "--source", "us").expect(1).out())
+          .contains("MISSING id=1")
+          .doesNotContain("id=2");
+      assertThat(cluster.baton("check", "--source", "us").expect(0).out())
+          .contains("MySQL us:")
+          .doesNotContain("MySQL eu:");
       assertThat(pair.select("SELECT _source, id FROM $db.items FINAL ORDER BY 1, 2"))
           .containsExactly("eu:items 1", "eu:items 3", "us:items 2", "us:items 3");
+    }
+  }
+
+  @Tag("long")
+  @Test
+  void aHaltOfOneSourceAndAnOperatorsSwitchoverStayWithThatSource() {
+    try (Pair pair = new Pair("halting", 2)) {
+      pair.both(ITEMS);
+      Cluster cluster = pair.cluster.start();
+      awaitSpread(cluster);
+      long epoch = Cluster.of("eu", cluster.awaitCaughtUp()).getEpoch();
+      Node other = cluster.leaderOf("eu");
+
+      cluster.baton("switchover", "--source", "us").expect(0);
+      assertThat(cluster.leaderOf("us")).isEqualTo(other);
+
+      cluster.baton("pause", "--source", "us").expect(0);
+      pair.on(pair.us, "INSERT INTO items VALUES (1, 1)");
+      second.execute("PURGE BINARY LOGS TO '" + second.rotateBinlog() + "'");
+      cluster.baton("resume").expect(0);
+      cluster.await(
+          "us to halt", status -> Cluster.of("us", status).getState() == Status.State.HALTED);
+      pair.on(pair.eu, "ALTER TABLE items ADD m INT", "INSERT INTO items VALUES (2, 2, 2)");
+
+      assertThat(Cluster.of("eu", cluster.awaitCaughtUp("eu")).getEpoch()).isEqualTo(epoch);
+      assertThat(pair.rows("SELECT _source, id FROM $db.items FINAL"))
+          .containsExactly("eu:items 2");
+      cluster.baton("resync", "--source", "us", "--all").expect(0);
+      pair.requireEqual();
     }
   }
 
@@ -373,6 +412,11 @@ class SeveralSourcesIT {
               pair.rows(
                   "SELECT sorting_key FROM system.tables WHERE database = '$db' AND name = 'items'"))
           .containsExactly("n, _source, id");
+
+      pair.on(pair.us, "DROP TABLE items");
+      pair.on(pair.eu, "INSERT INTO items VALUES (3, 3)");
+      assertThat(pair.select("SELECT _source, sum(n) FROM $db.totals GROUP BY 1 ORDER BY 1"))
+          .containsExactly("eu:items 16", "us:items 0");
     }
   }
 
