@@ -56,10 +56,24 @@ record RowRepairer(KeyedTable table) {
    */
   void writeAt(Version counter, List<Difference> differences)
       throws SQLException, InterruptedException {
+    if (moves()
+        && differences.stream().anyMatch(it -> it.kind() == Kind.CHANGED)
+        && (table.tolerance().keepsAll() || !table.target().keptColumns().isEmpty())) {
+      // What only the old row has must not go before the new one is there, and then the tombstone
+      // needs a lower version.
+      write(differences);
+      return;
+    }
+    bury(differences, counter);
     writeRows(
         keys(differences.stream().filter(it -> it.kind() != Kind.STRAY).toList()),
         table.attempt().counter());
-    bury(differences, counter);
+  }
+
+  /** Whether a changed row may lie elsewhere in the target than its old version. */
+  private boolean moves() {
+    TableState.Live entry = table.attempt().entry;
+    return !entry.planned().key().containsAll(entry.layout().identity());
   }
 
   private void writeRows(List<String> keys, Version counter)
@@ -97,13 +111,13 @@ record RowRepairer(KeyedTable table) {
   }
 
   /**
-   * Removes the wrong rows up to a counter that no right one has replaced. Rows from before Baton
-   * are kept elsewhere.
+   * Removes the wrong rows up to a counter that a right one does not replace. Rows from before
+   * Baton are kept elsewhere.
    */
   private void bury(List<Difference> differences, Version below)
       throws SQLException, InterruptedException {
     VerifyAttempt attempt = table.attempt();
-    boolean moves = !attempt.entry.planned().key().containsAll(attempt.entry.layout().identity());
+    boolean moves = moves();
     List<Difference> due =
         differences.stream()
             .filter(it -> !it.wrongRows().isEmpty() && (moves || it.kind() == Kind.STRAY))

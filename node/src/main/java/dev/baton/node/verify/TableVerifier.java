@@ -264,7 +264,9 @@ final class TableVerifier {
     if (!left.isEmpty()) {
       // A tombstone goes to its key's shard, and a snapshot clears each.
       misplaced |=
-          table.attempt().entry.layout().shards() > 1
+          purpose != Purpose.ROUTINE
+              && table.attempt().entry.layout().shards() > 1
+              && left.stream().anyMatch(it -> !it.wrongRows().isEmpty())
               && !table.tolerance().any()
               && left.stream().allMatch(RowRepairer::canBeat);
       findings.note(

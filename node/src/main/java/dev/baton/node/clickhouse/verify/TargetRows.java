@@ -200,7 +200,7 @@ public final class TargetRows {
   /**
    * A tombstone of version {@code at} for each of these rows, by key, that is still live and not
    * above that. They are read from the target, in its own types, since only it knows where a wrong
-   * row is sorted.
+   * row is sorted. A newer row in another partition does not end one.
    */
   public Rows tombstones(TableId source, Map<String, List<Row>> wrong, long at) {
     List<String> rows = new ArrayList<>();
@@ -227,7 +227,7 @@ public final class TargetRows {
     }
     byte[] bytes =
         reader.rowBinary(
-            "SELECT %s, toUInt64(%d), toUInt8(1) FROM %s FINAL %s AND %s = 0 AND %s <= %d AND concatWithSeparator(' ', %s, toString(%s), toString(%s)) IN (%s)"
+            "SELECT %s, toUInt64(%d), toUInt8(1) FROM %s FINAL %s AND %s = 0 AND %s <= %d AND concatWithSeparator(' ', %s, toString(%s), toString(%s)) IN (%s) SETTINGS do_not_merge_across_partitions_select_final = 1"
                 .formatted(
                     columns,
                     at,
