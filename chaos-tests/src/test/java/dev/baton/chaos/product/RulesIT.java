@@ -135,7 +135,7 @@ class RulesIT {
             .containsPattern("v is .*, which can't hold one of its values. \\([A-Z_]+\\)$");
         assertThat(scene.select("SELECT count() FROM $db." + table)).containsExactly("0");
       }
-      assertThat(differences).contains("MISSING");
+      assertThat(differences).contains("1 missing");
       assertThat(differences + cluster.status().orElseThrow() + cluster.node("n1").log().text())
           .doesNotContain("@secret", "pepper");
     }

@@ -248,7 +248,7 @@ class SeveralSourcesIT {
           .contains("POSITION_SET")
           .doesNotContain("SKIP");
       assertThat(cluster.baton("verify", "--source", "us").expect(1).out())
-          .contains("MISSING id=1")
+          .contains("missing  id=1")
           .doesNotContain("id=2");
       assertThat(cluster.baton("check", "--source", "us").expect(0).out())
           .contains("MySQL us:")
