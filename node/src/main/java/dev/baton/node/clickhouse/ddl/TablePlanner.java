@@ -417,25 +417,11 @@ public final class TablePlanner {
 
   /** Throws the problem of an archive whose rows would all come again under other hashes. */
   public void requireSameHashes(TargetSpec spec, ColumnLineage lineage, BooleanSupplier isArchive) {
-
     List<String> changed =
         plan.schema()
             .table(spec.target())
             .filter(it -> !isForeign(it))
-            .map(
-                it ->
-                    it.notes()
-                        .rehashed(
-                            spec,
-                            spec.names().stream()
-                                .filter(
-                                    name ->
-                                        spec.source().key().isEmpty()
-                                            || spec.source().key().contains(name)
-                                            || (lineage.origin(name) instanceof Origin.Kept kept
-                                                && it.identity().contains(kept.name())))
-                                .toList(),
-                            lineage))
+            .map(it -> it.notes().rehashed(spec, identity(spec, lineage, it), lineage))
             .orElse(List.of());
     if (!changed.isEmpty() && isArchive.getAsBoolean()) {
       throw new ProblemException(
@@ -447,6 +433,20 @@ public final class TablePlanner {
               "Change the settings back. Or move the target aside, and run \"baton resync %s\"."
                   .formatted(spec.source().id())));
     }
+  }
+
+  /** The columns by which a target tells its rows apart, under their new names. */
+  private static List<String> identity(
+      TargetSpec spec, ColumnLineage lineage, ExistingTarget table) {
+    List<String> key = spec.source().key();
+    return spec.names().stream()
+        .filter(
+            name ->
+                key.isEmpty()
+                    || key.contains(name)
+                    || (lineage.origin(name) instanceof Origin.Kept kept
+                        && table.identity().contains(kept.name())))
+        .toList();
   }
 
   /** A snapshot writes the rows anew, but removes none from an archive. */

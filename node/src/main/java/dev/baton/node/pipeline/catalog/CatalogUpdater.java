@@ -305,7 +305,6 @@ public final class CatalogUpdater {
 
   private boolean mayLackTokens() {
     // Nobody counts the others' blocks while a source is out of the configuration.
-
     return !services.turns().read().knowsSelf()
         || services
             .window()

@@ -131,7 +131,6 @@ final class SchemaChange {
           .forEach(registrar::haltUnlogged);
     }
     // These have been planned with what they now turn out to exclude.
-
     edit.capture().inherited().stream()
         .filter(it -> !it.gone() && !inherited.contains(it))
         .map(InheritedExclusion::table)
