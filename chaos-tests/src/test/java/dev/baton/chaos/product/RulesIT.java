@@ -31,12 +31,12 @@ class RulesIT {
     refusals.put("codecs.sold=ZSTDX", "Unknown codec");
     refusals.put("ttl=toString(sold)", "TTL expression");
     refusals.put("order.by=rand()", "deterministic");
-    refusals.put("order.by=sold) ENGINE = Null; DROP TABLE t", "");
+    refusals.put("order.by=sold) ENGINE = Null; DROP TABLE t", "a stray )");
     refusals.put("partition.by=(SELECT 1)", "no query");
-    refusals.put("types.sold=Date) ENGINE = Null PARALLEL WITH DROP TABLE t", "");
-    refusals.put("codecs.sold=ZSTD), x UInt8 CODEC(ZSTD", "");
-    refusals.put("settings=index_granularity = 1 AS SELECT 1", "");
-    refusals.put("where=id = 1; DROP TABLE t", "");
+    refusals.put("types.sold=Date) ENGINE = Null PARALLEL WITH DROP TABLE t", "a stray )");
+    refusals.put("codecs.sold=ZSTD), x UInt8 CODEC(ZSTD", "a stray )");
+    refusals.put("settings=index_granularity = 1 AS SELECT 1", "no query");
+    refusals.put("where=id = 1; DROP TABLE t", "can't evaluate ;");
     try (Scene scene = new Scene(stack, "ruled", 1)) {
       scene.mysql("CREATE TABLE good" + COLUMNS);
       scene
